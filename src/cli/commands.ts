@@ -1,0 +1,128 @@
+import type { ExitCode } from './errors.ts'
+
+export interface Flag {
+  /** As help prints it: `--root <dir>`. */
+  syntax: string
+  help: string
+  choices?: readonly string[]
+  default?: string
+  isRepeatable?: true
+  isRequired?: true
+}
+
+export interface Operand {
+  /** As help prints it: `<format>`, `[id]` or `[command...]`. */
+  syntax: string
+  help: string
+  choices?: readonly string[]
+}
+
+/** Takes the operands in order and then the flags, by camel-cased name. It never exits the process. */
+export type Run = (...args: never[]) => Promise<ExitCode>
+
+export interface Command {
+  name: string
+  help: string
+  isDefault?: true
+  operands?: readonly Operand[]
+  flags?: readonly Flag[]
+  commands?: readonly Command[]
+  load?: () => Promise<{ run: Run }>
+}
+
+const dryRun: Flag = { syntax: '--dry-run', help: 'show every change and write nothing' }
+const yes: Flag = { syntax: '--yes', help: 'do not ask for confirmation' }
+const json: Flag = { syntax: '--json', help: 'print one JSON object and nothing else' }
+const image: Flag[] = [
+  { syntax: '--root <dir>', help: 'act on an image or a copy of a machine' },
+  { syntax: '--platform <name>', help: "that machine's platform", choices: ['linux', 'macos', 'windows', 'wsl'] },
+]
+const handoffId: Operand = { syntax: '[id]', help: 'a handoff from the list; the latest by default' }
+
+export const EXPORT_FORMATS = [
+  'script',
+  'intune',
+  'mobileconfig',
+  'plist',
+  'reg',
+  'deb',
+  'rpm',
+  'ansible',
+  'server',
+] as const
+
+/** The one table behind parsing, help and shell completion. */
+export const COMMANDS: readonly Command[] = [
+  {
+    name: 'setup',
+    help: 'install the handoff by the least privileged route that works',
+    isDefault: true,
+    flags: [
+      { syntax: '--scope <scope>', help: 'whom to install for', choices: ['auto', 'user', 'managed'], default: 'auto' },
+      { syntax: '--target <target>', help: 'the managed file', choices: ['auto', 'file', 'drop-in'], default: 'auto' },
+      dryRun,
+      yes,
+      json,
+      ...image,
+    ],
+    load: () => import('./setup.ts'),
+  },
+  {
+    name: 'doctor',
+    help: 'check that your next compaction will reach the plugin',
+    flags: [
+      { syntax: '--strict', help: 'fail on warnings and unknowns too' },
+      { syntax: '--no-probe', help: 'skip the live check with Claude Code' },
+      json,
+      ...image,
+    ],
+    load: () => import('./doctor.ts'),
+  },
+  {
+    name: 'uninstall',
+    help: 'remove what setup added; handoffs and edited templates stay',
+    flags: [dryRun, yes, json, ...image],
+    load: () => import('./uninstall.ts'),
+  },
+  {
+    name: 'export',
+    help: 'write a rollout for an MDM, a package manager or Ansible',
+    operands: [{ syntax: '<format>', help: 'what to write', choices: EXPORT_FORMATS }],
+    flags: [
+      { syntax: '--out <dir>', help: 'the folder to write to', isRequired: true },
+      { syntax: '--merge <file>', help: 'the policy that the fleet has now' },
+      { syntax: '--no-existing-policy', help: 'the fleet has no Claude Code policy yet' },
+      { syntax: '--source <git-url>', help: 'where you will push the marketplace (server)' },
+      { syntax: '--option <key=value>', help: 'pin a plugin option', isRepeatable: true },
+      dryRun,
+    ],
+    load: () => import('./export.ts'),
+  },
+  {
+    name: 'handoffs',
+    help: "list, read and prune this project's handoffs",
+    commands: [
+      { name: 'list', help: 'list them', isDefault: true, flags: [json], load: () => import('./handoffs/list.ts') },
+      { name: 'show', help: 'print one', operands: [handoffId], load: () => import('./handoffs/show.ts') },
+      { name: 'open', help: 'open its page', operands: [handoffId], load: () => import('./handoffs/open.ts') },
+      {
+        name: 'prune',
+        help: 'delete old ones, after showing what would go',
+        flags: [{ syntax: '--older-than <age>', help: 'such as 30d, 12h or 8w', isRequired: true }, yes],
+        load: () => import('./handoffs/prune.ts'),
+      },
+    ],
+  },
+  {
+    name: 'statusline',
+    help: "run your status line command and add the handoff's link",
+    operands: [{ syntax: '[command...]', help: 'your own command, after --' }],
+    load: () => import('./statusline.ts'),
+  },
+  {
+    name: 'completion',
+    help: 'print a shell completion script',
+    operands: [{ syntax: '<shell>', help: 'the shell', choices: ['bash', 'zsh', 'fish'] }],
+    load: () => import('./completion.ts'),
+  },
+]

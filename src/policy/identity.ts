@@ -1,0 +1,17 @@
+import { version } from '../../package.json'
+
+export const VERSION: string = version
+
+/** The name of the plugin and of its marketplace. */
+export const NAME = 'carryover'
+export const PLUGIN_ID = `${NAME}@${NAME}`
+
+export const OLDEST_CLIENT = '2.1.337'
+
+/** Every file of the plugin, relative to its folder. That folder is the marketplace too. */
+export const PLUGIN_FILES = [
+  '.claude-plugin/marketplace.json',
+  '.claude-plugin/plugin.json',
+  'hooks/hooks.json',
+  'hooks/register.js',
+] as const

@@ -1,0 +1,154 @@
+export interface Options {
+  compaction: 'handoff' | 'fresh-session' | 'built-in'
+  /** 0 means by model. */
+  threshold: number
+  writer: 'fork' | 'haiku'
+  writeAhead: boolean
+  storage: 'project' | 'private'
+  keepDays: number
+  maxConsecutiveHandoffs: number
+  briefTemplate: string
+  instructionsTemplate: string
+  ignoreFiles: string
+  viewer: string
+}
+
+export type OptionName = keyof Options
+
+interface OptionRow<Value> {
+  type: 'string' | 'number' | 'boolean'
+  title: string
+  description: string
+  default: Value
+  options?: Value[]
+}
+
+export const LOWEST_THRESHOLD = 60_000
+
+/** The plugin's rows in `/plugin` and `/config`, in the shape of the manifest's `userConfig`. */
+export const OPTION_ROWS: { [Name in OptionName]: OptionRow<Options[Name]> } = {
+  compaction: {
+    type: 'string',
+    title: 'Compaction',
+    description:
+      'handoff replaces the summary in place; fresh-session clears and starts anew; built-in turns Carryover off',
+    default: 'handoff',
+    options: ['handoff', 'fresh-session', 'built-in'],
+  },
+  threshold: {
+    type: 'number',
+    title: 'Threshold',
+    description: 'Tokens at which to hand off, 60000 or more; 0 chooses by model',
+    default: 0,
+  },
+  writer: {
+    type: 'string',
+    title: 'Writer',
+    description: "fork writes the brief with the conversation's own model; haiku writes it from a digest",
+    default: 'fork',
+    options: ['fork', 'haiku'],
+  },
+  writeAhead: {
+    type: 'boolean',
+    title: 'Write ahead',
+    description: 'Write the brief in the background shortly before the threshold, so that there is no pause',
+    default: true,
+  },
+  storage: {
+    type: 'string',
+    title: 'Storage',
+    description: 'project saves handoffs in .carryover/handoff; private keeps every file under the config folder',
+    default: 'project',
+    options: ['project', 'private'],
+  },
+  keepDays: {
+    type: 'number',
+    title: 'Days to keep handoffs',
+    description: 'Delete handoffs older than this; 0 keeps them all',
+    default: 0,
+  },
+  maxConsecutiveHandoffs: {
+    type: 'number',
+    title: 'Fresh sessions in a row',
+    description: 'Fresh sessions in a row before you must type',
+    default: 2,
+  },
+  briefTemplate: {
+    type: 'string',
+    title: 'Brief template',
+    description:
+      'A Markdown file whose ## headings are the sections of the brief; blank uses carryover/brief.md in the config folder',
+    default: '',
+  },
+  instructionsTemplate: {
+    type: 'string',
+    title: 'Instructions template',
+    description:
+      'A file that tells the reader how to use the handoff; blank uses carryover/instructions.md in the config folder',
+    default: '',
+  },
+  ignoreFiles: {
+    type: 'string',
+    title: 'Ignore files',
+    description: 'A regular expression for edited files to leave out of the ledger',
+    default: '',
+  },
+  viewer: {
+    type: 'string',
+    title: 'Page server',
+    description: 'host:port or tailscale:3846 serves the handoff pages; blank links to the local file',
+    default: '',
+  },
+}
+
+const isCount = (value: number, least: number): boolean => Number.isSafeInteger(value) && value >= least
+
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source))
+  } catch {
+    return false
+  }
+}
+
+function isAddress(text: string): boolean {
+  const port = Number(/^(?:[\w.-]+|\[[\da-f:]+\]):(\d+)$/i.exec(text)?.[1])
+  return port >= 1 && port <= 65_535
+}
+
+const RULES: { [Name in OptionName]?: [accepts: (value: Options[Name]) => boolean, expected: string] } = {
+  threshold: [
+    (value) => value === 0 || isCount(value, LOWEST_THRESHOLD),
+    `0 or a whole number from ${LOWEST_THRESHOLD}`,
+  ],
+  keepDays: [(value) => isCount(value, 0), 'a whole number from 0'],
+  maxConsecutiveHandoffs: [(value) => isCount(value, 1), 'a whole number from 1'],
+  ignoreFiles: [isPattern, 'a regular expression'],
+  viewer: [(value) => value === '' || isAddress(value), 'blank, host:port or tailscale:PORT'],
+}
+
+export const isOptionName = (name: string): name is OptionName => Object.hasOwn(OPTION_ROWS, name)
+
+/** What the option must be, as the end of a sentence, or undefined when the value is good. */
+export function expectationMissed<Name extends OptionName>(name: Name, value: unknown): string | undefined {
+  const row = OPTION_ROWS[name]
+  if (row.options) return row.options.some((one) => one === value) ? undefined : `one of ${row.options.join(', ')}`
+  if (typeof value !== row.type) return row.type === 'boolean' ? 'true or false' : `a ${row.type}`
+  const rule = RULES[name]
+  return rule && !rule[0](value as Options[Name]) ? rule[1] : undefined
+}
+
+/** The options in force: each bad value gives way to its default and is named in `problems`. */
+export function readOptions(given: Readonly<Record<string, unknown>>): { options: Options; problems: string[] } {
+  const problems: string[] = []
+  const entries = (Object.keys(OPTION_ROWS) as OptionName[]).map((name) => {
+    const value = given[name] ?? OPTION_ROWS[name].default
+    const expected = expectationMissed(name, value)
+    if (!expected) return [name, value]
+    problems.push(
+      `The option ${name} is ${JSON.stringify(value)} but must be ${expected}. Using its default; change it in /config.`,
+    )
+    return [name, OPTION_ROWS[name].default]
+  })
+  return { options: Object.fromEntries(entries), problems }
+}

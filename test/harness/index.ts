@@ -1,0 +1,32 @@
+import { describe, onTestFinished } from 'vitest'
+import { hasTwoUsers, isOnPath, sandboxLack } from './requirements.ts'
+import { Sandbox, type SandboxOptions } from './sandbox.ts'
+
+export * from './replies.ts'
+export { VERSIONS } from './requirements.ts'
+export { PLUGIN_DIR, type Sandbox } from './sandbox.ts'
+export { openTerminal, until } from './terminal.ts'
+
+/** A new machine that is thrown away when the test ends. */
+export async function newMachine(options?: SandboxOptions): Promise<Sandbox> {
+  const box = await Sandbox.open(options)
+  onTestFinished(() => box.close())
+  return box
+}
+
+const lacksSandbox = sandboxLack() !== undefined
+
+/**
+ * A `describe` for tests in the sandbox. `needs` names programs, or `root` for tests with two users.
+ * Where something is missing they skip and say what; in CI they fail.
+ */
+export function inSandbox(title: string, body: () => void, needs: string[] = []): void {
+  const missing = needs.filter((need) => (need === 'root' ? !hasTwoUsers : !isOnPath(need)))
+  if (missing.length > 0) {
+    const mends = missing.map((need) => (need === 'root' ? 'run as root' : `install ${need}`))
+    const line = `To run "${title}", ${mends.join(' and ')}.`
+    if (process.env.CI) throw new Error(line)
+    console.warn(line)
+  }
+  describe.skipIf(lacksSandbox || missing.length > 0)(title, body)
+}

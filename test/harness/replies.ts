@@ -1,0 +1,37 @@
+export type ReplyBlock = { type: 'text'; text: string } | { type: 'tool_use'; name: string; input: object }
+
+/** How a scripted reply arrives. */
+export interface Manner {
+  /** The size of the prompt that the API reports. It drives auto compaction. By default, the request's real size. */
+  tokens?: number
+  /** Milliseconds to wait, or a promise to wait for. */
+  after?: number | Promise<unknown>
+}
+
+export interface Reply extends Manner {
+  blocks: ReplyBlock[]
+  error?: { status: number; message: string }
+}
+
+export const say = (text: string, manner?: Manner): Reply => ({ blocks: [{ type: 'text', text }], ...manner })
+
+export const call = (name: string, input: object, manner?: Manner): Reply => ({
+  blocks: [{ type: 'tool_use', name, input }],
+  ...manner,
+})
+
+export const bash = (command: string, manner?: Manner): Reply => call('Bash', { command }, manner)
+
+/** One reply with the blocks of several. */
+export const together = (replies: Reply[], manner?: Manner): Reply => ({
+  blocks: replies.flatMap((reply) => reply.blocks),
+  ...manner,
+})
+
+export const fail = (status: number, message = 'Scripted failure', manner?: Manner): Reply => ({
+  blocks: [],
+  error: { status, message },
+  ...manner,
+})
+
+export const hang = (): Reply => say('', { after: new Promise(() => {}) })
