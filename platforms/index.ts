@@ -1,0 +1,17 @@
+import { decode } from './decode.ts'
+import { linux } from './linux.ts'
+import type { Machine } from './machine.ts'
+import { macos } from './macos.ts'
+import type { Platform, PlatformName } from './platform.ts'
+import { windows } from './windows.ts'
+import { wsl } from './wsl.ts'
+
+export const PLATFORMS: Record<PlatformName, Platform> = { linux, macos, windows, wsl }
+
+/** Tells the platform from the machine alone, for the plugin, which has no `process`. */
+export async function detectPlatform(machine: Machine, home: string): Promise<Platform> {
+  if (windows.isAbsolute(home)) return windows
+  if (await machine.stat('/System/Library/CoreServices').catch(() => undefined)) return macos
+  const release = await machine.read('/proc/sys/kernel/osrelease').catch(() => undefined)
+  return release && /microsoft|wsl/i.test(decode(release)) ? wsl : linux
+}

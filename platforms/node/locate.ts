@@ -1,0 +1,37 @@
+import { lstatSync, readlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { Problem } from '../problem.ts'
+
+const MOST_LINKS = 40
+
+const namesIn = (path: string): string[] =>
+  path
+    .replace(/^[a-z]:/i, '')
+    .split(/[\\/]/)
+    .filter((name) => name !== '' && name !== '.')
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return lstatSync(path).isSymbolicLink() ? readlinkSync(path) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Where a machine's path lies in its image. Links are followed as that machine would, so none leads out of `root`. */
+export function locateIn(root: string, path: string): string {
+  const ahead = namesIn(path)
+  let reached: string[] = []
+  let links = 0
+  for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
+    const target = name === '..' ? undefined : linkTarget(join(root, ...reached, name))
+    if (target === undefined) {
+      reached = name === '..' ? reached.slice(0, -1) : [...reached, name]
+      continue
+    }
+    if (++links > MOST_LINKS) throw new Problem(`${path} in ${root} is a loop of symbolic links.`, 'Mend the link.')
+    if (target.startsWith('/')) reached = []
+    ahead.unshift(...namesIn(target))
+  }
+  return join(root, ...reached)
+}

@@ -1,0 +1,32 @@
+import type { Machine } from './machine.ts'
+import type { DevicePolicy, Platform } from './platform.ts'
+
+/** Under HKLM or HKCU. */
+export const REGISTRY_KEY = 'SOFTWARE\\Policies\\ClaudeCode'
+export const REGISTRY_VALUE = 'Settings'
+
+async function query(machine: Machine, program: string, hive: 'HKLM' | 'HKCU'): Promise<DevicePolicy[]> {
+  const found = { kind: hive === 'HKLM' ? 'registry' : 'user-registry', place: `${hive}\\${REGISTRY_KEY}` } as const
+  const outcome = await machine.run([program, 'query', found.place, '/v', REGISTRY_VALUE])
+  if (!outcome) return [{ ...found, unknown: 'reg.exe cannot be run here' }]
+  // The text of "not found" is translated, so only the exit code can be relied on.
+  if (outcome.code !== 0) return []
+  const text = /^[ \t]+Settings[ \t]+REG_(?:EXPAND_)?SZ[ \t]*([\s\S]*)/im.exec(outcome.stdout)?.[1]
+  return [text === undefined ? { ...found, unknown: 'its Settings value is not a string' } : { ...found, text }]
+}
+
+export async function registryPolicies(machine: Machine, program: string): Promise<DevicePolicy[]> {
+  return (await Promise.all([query(machine, program, 'HKLM'), query(machine, program, 'HKCU')])).flat()
+}
+
+export const windows: Platform = {
+  name: 'windows',
+  title: 'Windows',
+  // Claude Code uses this literal path, whichever drive Windows is on.
+  managedFolder: 'C:\\Program Files\\ClaudeCode',
+  join: (folder, ...parts) => [folder.replace(/[\\/]+$/, ''), ...parts].join('\\').replaceAll('/', '\\'),
+  isAbsolute: (path) => /^(?:[a-z]:[\\/]|\\\\)/i.test(path),
+  homeOf: (userName) => `C:\\Users\\${userName}`,
+  elevation: 'administrator',
+  devicePolicies: (machine) => registryPolicies(machine, 'reg.exe'),
+}

@@ -1,0 +1,43 @@
+/** A parsed settings file. Nothing about its values can be assumed. */
+export type Settings = Readonly<Record<string, unknown>>
+
+export const isObject = (value: unknown): value is Settings =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export const asObject = (value: unknown): Settings => (isObject(value) ? value : {})
+
+export const asArray = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [])
+
+/** Each canonical key's alias. Claude Code ignores the alias in a file that has the canonical key too. */
+export const ALIASES = {
+  extraKnownMarketplaces: 'additionalMarketplaces',
+  strictKnownMarketplaces: 'allowedMarketplaces',
+} as const
+
+/** The spelling of `key` that counts in this one file: write to that one, or the entries under the other are lost. */
+export function spellingIn(settings: Settings, key: string): string {
+  const alias = (ALIASES as Record<string, string>)[key]
+  return alias && !(key in settings) && alias in settings ? alias : key
+}
+
+function withoutAliases(settings: Settings): Settings {
+  const result = { ...settings }
+  for (const [key, alias] of Object.entries(ALIASES)) {
+    if (!(alias in settings)) continue
+    result[key] = settings[spellingIn(settings, key)]
+    delete result[alias]
+  }
+  return result
+}
+
+function mergeValues(earlier: unknown, later: unknown, key?: string): unknown {
+  if (Array.isArray(earlier) && Array.isArray(later)) return [...new Set([...earlier, ...later])]
+  if (!isObject(earlier) || !isObject(later)) return later
+  if (key === 'extraKnownMarketplaces') return { ...earlier, ...later }
+  const merged = Object.entries(later).map(([name, value]) => [name, mergeValues(earlier[name], value, name)])
+  return { ...earlier, ...Object.fromEntries(merged) }
+}
+
+/** Merges as Claude Code merges drop-ins: arrays join, objects merge, later scalars and marketplaces win. */
+export const mergeSettings = (layers: readonly Settings[]): Settings =>
+  layers.map(withoutAliases).reduce((merged, layer) => asObject(mergeValues(merged, layer)), {})
