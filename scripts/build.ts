@@ -60,5 +60,11 @@ await Promise.all([
   }),
   // The client reads this file to list what the plugin hooks and calls, and admins audit it: it stays unminified.
   build({ ...common, platform: 'neutral', entryPoints: ['src/plugin/register.ts'], outdir: 'dist/plugin/hooks' }),
+  build({
+    ...common,
+    platform: 'node',
+    entryPoints: ['src/viewer/server/main.ts'],
+    outfile: 'dist/plugin/viewer/server.mjs',
+  }),
   writeManifests(),
 ])

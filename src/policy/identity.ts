@@ -8,10 +8,14 @@ export const PLUGIN_ID = `${NAME}@${NAME}`
 
 export const OLDEST_CLIENT = '2.1.337'
 
+/** The optional page server, relative to the plugin's folder. */
+export const SERVER_FILE = 'viewer/server.mjs'
+
 /** Every file of the plugin, relative to its folder. That folder is the marketplace too. */
 export const PLUGIN_FILES = [
   '.claude-plugin/marketplace.json',
   '.claude-plugin/plugin.json',
   'hooks/hooks.json',
   'hooks/register.js',
+  SERVER_FILE,
 ] as const
