@@ -1,0 +1,12 @@
+import { utf16fromString } from '@exodus/bytes/utf16.js'
+
+const MARK = '\ufeff'
+
+export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text)
+
+/** The text as bytes, with the byte order mark and the encoding of the file that it replaces. */
+export function encodeLike(original: Uint8Array, text: string): Uint8Array {
+  if (original[0] === 0xff) return utf16fromString(MARK + text, 'uint8-le')
+  if (original[0] === 0xfe) return utf16fromString(MARK + text, 'uint8-be')
+  return utf8(original[0] === 0xef ? MARK + text : text)
+}

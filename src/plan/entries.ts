@@ -1,0 +1,59 @@
+import { Problem } from '../../platforms/problem.ts'
+import { NAME, PLUGIN_ID } from '../policy/identity.ts'
+import type { Options } from '../policy/options.ts'
+import { isObject, type JsonObject } from './json.ts'
+
+export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string }
+
+export interface Wanted {
+  source: MarketplaceSource
+  /** Options that the policy pins. */
+  options?: Partial<Options>
+  /** `managed` by default. `appendPlugins` counts only there. */
+  scope?: 'user' | 'managed'
+}
+
+/** The client ignores the alias in a file that also has the canonical key, so we use whichever the file has. */
+export function marketplacesKey(settings: JsonObject): string {
+  const hasOnlyAlias = 'additionalMarketplaces' in settings && !('extraKnownMarketplaces' in settings)
+  return hasOnlyAlias ? 'additionalMarketplaces' : 'extraKnownMarketplaces'
+}
+
+function wrongType(key: string, expected: string, where: string): Problem {
+  return new Problem(
+    `${key} in ${where} is not ${expected}, so Carryover cannot add its entry.`,
+    `Make it ${expected} or remove it, then try again.`,
+  )
+}
+
+/** The settings with our entries added and all else kept in order. `where` names them in an error. */
+export function withEntries(settings: JsonObject, wanted: Wanted, where = 'the policy'): JsonObject {
+  const { source, options = {}, scope = 'managed' } = wanted
+  const objectAt = (parent: JsonObject, key: string): JsonObject => {
+    const value = parent[key] ?? {}
+    if (!isObject(value)) throw wrongType(key, 'an object', where)
+    return value
+  }
+  const key = marketplacesKey(settings)
+  const marketplaces = objectAt(settings, key)
+  const result: JsonObject = {
+    ...settings,
+    [key]: { ...marketplaces, [NAME]: { ...objectAt(marketplaces, NAME), source } },
+    enabledPlugins: { ...objectAt(settings, 'enabledPlugins'), [PLUGIN_ID]: true },
+  }
+  if (scope === 'managed') {
+    const appended = settings.appendPlugins ?? []
+    if (!Array.isArray(appended)) throw wrongType('appendPlugins', 'a list', where)
+    result.appendPlugins = appended.includes(PLUGIN_ID) ? appended : [...appended, PLUGIN_ID]
+  }
+  if (Object.keys(options).length > 0) {
+    const configs = objectAt(settings, 'pluginConfigs')
+    const ours = objectAt(configs, PLUGIN_ID)
+    const pinned = { ...objectAt(ours, 'options'), ...options }
+    result.pluginConfigs = { ...configs, [PLUGIN_ID]: { ...ours, options: pinned } }
+  }
+  return result
+}
+
+/** Our entries alone: the whole of a drop-in. */
+export const entries = (wanted: Wanted): JsonObject => withEntries({}, wanted)

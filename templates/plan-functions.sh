@@ -1,0 +1,121 @@
+# shellcheck shell=sh disable=SC2154
+# Every path below is relative to $folder, Claude Code's managed folder.
+set -eu
+umask 022
+PATH=/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin
+export PATH
+
+fail() {
+  printf 'carryover: %s\n' "$*" >&2
+  exit 1
+}
+
+# Prints a file's SHA-256, or "none".
+digest() {
+  if [ ! -f "$1" ]; then
+    echo none
+  elif command -v sha256sum >/dev/null; then
+    sha256sum <"$1" | cut -c1-64
+  else
+    shasum -a 256 <"$1" | cut -c1-64
+  fi
+}
+
+# Prints what is a link, or can be written by anyone but root. Further arguments go to find.
+exposed() {
+  find "$@" \( -type l -o ! -user 0 -o -perm -020 -o -perm -002 \) -print
+}
+
+is_sound() {
+  [ -z "$(exposed "$1")$(find "$1" \( ! -perm -004 -o -type d ! -perm -001 \) -print)" ]
+}
+
+# Stops unless root alone controls each folder on the way to a path. Otherwise a user could redirect our writes.
+trust_way_to() {
+  way=$folder
+  rest=$1
+  while [ -e "$way" ] || [ -L "$way" ]; do
+    [ -z "$(exposed "$way" -prune)" ] ||
+      fail "$way is a link, or someone other than root can write it. Make it a folder of root's with mode 755."
+    case $rest in */*) ;; *) break ;; esac
+    way=$way/${rest%%/*}
+    rest=${rest#*/}
+  done
+}
+
+# unchanged PATH BEFORE AFTER
+unchanged() {
+  [ "$2" != any ] || return 0
+  trust_way_to "$1"
+  [ ! -L "$folder/$1" ] || fail "$folder/$1 is a link, and root does not write through links."
+  case $(digest "$folder/$1") in
+    "$2" | "$3") ;;
+    *) fail "$folder/$1 has changed since this command was made, and was left as it is. Ask Carryover for a new command." ;;
+  esac
+}
+
+# Removes what a killed run left in a folder.
+sweep() {
+  for left in "$1"/.carryover.*.tmp; do
+    pid=${left%.tmp}
+    kill -0 "${pid##*.}" 2>/dev/null || rm -f "$left"
+  done
+}
+
+# put PATH AFTER BEFORE LIKE: replaces a file with standard input in one step. LIKE lends its owner and mode.
+put() {
+  trust_way_to "$1"
+  target=$folder/$1
+  staged=${target%/*}/.carryover.$$.tmp
+  mkdir -p "${target%/*}"
+  sweep "${target%/*}"
+  if [ "$(digest "$target")" = "$2" ] && { [ -n "$4" ] || is_sound "$target"; }; then
+    cat >/dev/null
+    return
+  fi
+  trap 'rm -f "$staged"' EXIT
+  rm -f "$staged"
+  [ ! -d "$target" ] || fail "$target is a folder. Move it away and run this again."
+  { { [ -z "$4" ] || cp -p "$folder/$4" "$staged"; } && cat >"$staged" && [ "$(digest "$staged")" = "$2" ]; } ||
+    fail "$target could not be written, and was left as it is. Is the disk full or read-only?"
+  sync "$staged" 2>/dev/null || :
+  unchanged "$1" "$3" "$2"
+  mv -f "$staged" "$target"
+}
+
+# drop PATH BEFORE
+drop() {
+  trust_way_to "$1"
+  unchanged "$1" "$2" none
+  rm -f "$folder/$1"
+}
+
+clear_folder() {
+  trust_way_to "$1"
+  rm -rf "${folder:?}/$1"
+}
+
+reclaim_folder() {
+  [ -e "$folder/$1" ] || [ -L "$folder/$1" ] || return 0
+  is_sound "$folder/$1" || clear_folder "$1"
+}
+
+prune_folder() {
+  trust_way_to "$1/"
+  target=$folder/$1
+  sweep "${target%/.}"
+  rmdir "${target%/.}" 2>/dev/null || :
+}
+
+# check_file PATH AFTER
+check_file() {
+  case $(digest "$folder/$1") in
+    "$2") [ "$2" = none ] || is_sound "$folder/$1" || echo "$folder/$1 has the wrong owner or mode" ;;
+    none) echo "$folder/$1 is missing" ;;
+    *) echo "$folder/$1 differs" ;;
+  esac
+}
+
+check_folder() {
+  [ ! -e "$folder/$1" ] || is_sound "$folder/$1" || echo "$folder/$1 has the wrong owner or mode"
+}
