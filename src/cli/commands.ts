@@ -94,6 +94,7 @@ export const COMMANDS: readonly Command[] = [
       { syntax: '--no-existing-policy', help: 'the fleet has no Claude Code policy yet' },
       { syntax: '--source <git-url>', help: 'where you will push the marketplace (server)' },
       { syntax: '--option <key=value>', help: 'pin a plugin option', isRepeatable: true },
+      { syntax: '--revision <n>', help: 'the package revision (deb, rpm); raise it when only the options change' },
       dryRun,
     ],
     load: () => import('./export.ts'),
