@@ -1,0 +1,41 @@
+// Where links lead: to a local file, or through the page server.
+import { stateFolder } from '../handoff/locations.ts'
+
+/** Holds `TOKEN.json` for each served link, in the shape of a session pointer. */
+export const linksFolder = (configFolder: string): string => `${stateFolder(configFolder)}/viewer/links`
+
+/** Holds the `ServerState` of the server at a URL's `host`. */
+export const serverFile = (configFolder: string, host: string): string =>
+  `${stateFolder(configFolder)}/viewer/${host.replace(/[^\w.-]/g, '_')}.json`
+
+/** Written by a server once it listens. The file's own time is when a conversation last asked for that server. */
+export interface ServerState {
+  format: 1
+  startedAt: number
+  /** Absent once the server has ended. */
+  pid?: number
+  /** Lets the server prove that it, and no other program, holds the port. */
+  key: string
+}
+
+/** What the server's launcher prints: where pages are served, or why they are not, as the end of a sentence. */
+export type Launch = { origin: string } | { failure: string }
+
+/** 128 random bits, in 22 characters. */
+export function newToken(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16))
+  return btoa(String.fromCharCode(...bytes))
+    .replaceAll('+', '-')
+    .replaceAll('/', '_')
+    .slice(0, 22)
+}
+
+export const isServed = (link: string): boolean => link.startsWith('http://')
+
+/** The `file:` URL of an absolute path, be it POSIX, on a Windows drive or on a Windows share. */
+export function fileUrl(path: string): string {
+  const slashed = path.startsWith('/') ? path : path.replaceAll('\\', '/')
+  const encoded = encodeURI(slashed).replace(/[?#]/g, encodeURIComponent)
+  if (path.startsWith('\\\\')) return `file:${encoded}`
+  return `file://${path.startsWith('/') ? '' : '/'}${encoded}`
+}

@@ -1,0 +1,74 @@
+import { spawn, spawnSync } from 'node:child_process'
+import { utimesSync } from 'node:fs'
+import { request } from 'node:http'
+import { isIPv4 } from 'node:net'
+import { parse } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { type Launch, newToken, type ServerState, serverFile } from '../links.ts'
+import { nodeDisk } from '../node-disk.ts'
+import { readStored } from '../records.ts'
+import { type Address, addressOf } from './address.ts'
+import { CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './proof.ts'
+
+const RESTART_AFTER_MS = 5 * 60_000
+const PATIENCE_MS = 3000
+
+function tailscaleHost(): string {
+  const { status, stdout } = spawnSync('tailscale', ['ip', '-4'], {
+    encoding: 'utf8',
+    timeout: PATIENCE_MS,
+    windowsHide: true,
+  })
+  const host = status === 0 ? (stdout.trim().split(/\s/)[0] ?? '') : ''
+  return isIPv4(host) ? host : '127.0.0.1'
+}
+
+/** Whether our server answers there. Asking also tells it that a conversation still wants it. */
+async function isServing({ localHost, port, url }: Address, stateFile: string): Promise<boolean> {
+  const challenge = newToken()
+  const headers = { host: url.host, [CHALLENGE_HEADER]: challenge }
+  const proof = await new Promise((resolve) => {
+    request({ host: localHost, port, method: 'HEAD', headers, agent: false, signal: AbortSignal.timeout(PATIENCE_MS) })
+      .on('response', (response) => resolve(response.destroy().headers[PROOF_HEADER]))
+      .on('error', () => resolve(undefined))
+      .end()
+  })
+  const key = (await readStored<ServerState>(nodeDisk, stateFile))?.key
+  if (!key || proof !== proofOf(key, challenge)) return false
+  utimesSync(stateFile, new Date(), new Date())
+  return true
+}
+
+/** Starts the server, apart from this process and from the conversation's variables. Gives `ready`, or an error's code. */
+function start(args: string[]): Promise<string> {
+  const child = spawn(process.execPath, [fileURLToPath(import.meta.url), 'serve', ...args], {
+    cwd: parse(process.execPath).root,
+    env: {},
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  })
+  child.unref()
+  return new Promise<string>((resolve) => {
+    child.stdout.once('data', (word) => resolve(String(word))).once('close', () => resolve('it ended at once'))
+  }).finally(() => child.stdout.destroy())
+}
+
+/** Makes sure that one server is running at the address. */
+export async function launch(configFolder: string, option: string, idleSeconds: string): Promise<Launch> {
+  const wanted = option.replace(/^tailscale(?=:)/i, tailscaleHost)
+  if (!URL.canParse(`http://${wanted}`)) return { failure: `${wanted} is not an address` }
+  const address = addressOf(wanted)
+  const { origin, host } = address.url
+  const stateFile = serverFile(configFolder, host)
+  const { startedAt = 0 } = (await readStored<ServerState>(nodeDisk, stateFile)) ?? {}
+  if (await isServing(address, stateFile)) return { origin }
+  if (Math.abs(Date.now() - startedAt) < RESTART_AFTER_MS) {
+    return { failure: 'it has stopped, and is started at most every five minutes' }
+  }
+  const outcome = await start([configFolder, wanted, idleSeconds])
+  // Another conversation may have started it in the same moment.
+  if (outcome === 'ready' || (await isServing(address, stateFile))) return { origin }
+  if (outcome === 'EADDRINUSE') return { failure: `another program has port ${address.port}` }
+  return { failure: `it cannot listen on ${wanted} (${outcome})` }
+}

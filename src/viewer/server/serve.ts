@@ -1,0 +1,61 @@
+import { mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { dirname } from 'node:path'
+import { newToken, type ServerState, serverFile } from '../links.ts'
+import { addressOf } from './address.ts'
+import { answerTo } from './answer.ts'
+import { CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './proof.ts'
+
+// The page's own policy narrows the styles to its one sheet. This one holds even if the file was changed.
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; sandbox",
+  'cache-control': 'no-store',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+}
+
+/** Serves handoff pages until, for `idleMs`, nobody has read one and no conversation has asked for the server. */
+export function serve(configFolder: string, wanted: string, idleMs: number): void {
+  const { host, port, url } = addressOf(wanted)
+  const stateFile = serverFile(configFolder, url.host)
+  const state: ServerState = { format: 1, startedAt: Date.now(), key: newToken() }
+  const save = (saved: ServerState): void => writeFileSync(stateFile, JSON.stringify(saved), { mode: 0o600 })
+  let readAt = 0
+
+  async function respond(
+    { method, headers, url: path = '' }: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<void> {
+    // Under any other Host, a web page could have pointed its own name at this address.
+    const isExpected = headers.host?.toLowerCase() === url.host && (method === 'GET' || method === 'HEAD')
+    const answer = isExpected ? await answerTo(configFolder, path).catch(() => undefined) : undefined
+    const challenge = headers[CHALLENGE_HEADER]
+    if (isExpected && challenge) response.setHeader(PROOF_HEADER, proofOf(state.key, String(challenge)))
+    if (!answer) {
+      response.writeHead(404, { ...HEADERS, 'content-type': 'text/plain' }).end('Not found.\n')
+    } else if ('redirect' in answer) {
+      response.writeHead(302, { ...HEADERS, location: answer.redirect }).end()
+    } else {
+      readAt = Date.now()
+      response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' }).end(answer.page)
+    }
+  }
+
+  function endIfIdle(): void {
+    const askedAt = statSync(stateFile, { throwIfNoEntry: false })?.mtimeMs
+    if (askedAt === undefined) process.exit()
+    if (Date.now() - Math.max(askedAt, readAt) < idleMs) return
+    save(state)
+    process.exit()
+  }
+
+  createServer(respond)
+    .once('error', (error: NodeJS.ErrnoException) => process.stdout.write(error.code ?? error.message))
+    .listen(port, host, () => {
+      mkdirSync(dirname(stateFile), { recursive: true, mode: 0o700 })
+      save({ ...state, pid: process.pid })
+      setInterval(endIfIdle, Math.min(idleMs / 4, 10_000))
+      process.stdout.write('ready')
+    })
+}
