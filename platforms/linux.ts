@@ -9,5 +9,11 @@ export const linux: Platform = {
   homeOf: (userName) => (userName === 'root' ? '/root' : `/home/${userName}`),
   elevation: 'sudo',
   managedOwner: { user: 'root', group: 'root' },
+  clientCommands: (home) => [
+    'claude',
+    ...[`${home}/.local/bin`, `${home}/.claude/local`, '/opt/homebrew/bin', '/usr/local/bin'].map(
+      (bin) => `${bin}/claude`,
+    ),
+  ],
   devicePolicies: async () => [],
 }

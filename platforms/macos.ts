@@ -6,17 +6,24 @@ export const PREFERENCE_DOMAIN = 'com.anthropic.claudecode'
 
 const PREFERENCES = '/Library/Managed Preferences'
 
-async function parse(machine: Machine, path: string): Promise<unknown> {
-  if (machine.parsePlist) return machine.parsePlist((await machine.read(path)) ?? new Uint8Array())
+async function parse(machine: Machine, path: string, bytes: Uint8Array): Promise<unknown> {
+  if (machine.parsePlist) return machine.parsePlist(bytes)
   const outcome = await machine.run(['/usr/bin/plutil', '-convert', 'json', '-o', '-', '--', path])
-  return JSON.parse(outcome?.stdout ?? '')
+  return outcome && JSON.parse(outcome.stdout)
 }
 
 async function profileAt(machine: Machine, place: string): Promise<DevicePolicy[]> {
+  const found = { kind: 'profile', place } as const
+  const bytes = await machine.read(place).catch(() => null)
+  if (bytes === undefined) return []
+  if (bytes === null) return [{ ...found, unknown: 'cannot be read by this user' }]
   try {
-    return (await machine.stat(place)) ? [{ kind: 'profile', place, value: await parse(machine, place) }] : []
+    const value = await parse(machine, place, bytes)
+    return [
+      value === undefined ? { ...found, unknown: 'was not read, since plutil cannot be run' } : { ...found, value },
+    ]
   } catch {
-    return [{ kind: 'profile', place, unknown: 'it cannot be read as a property list' }]
+    return [{ ...found, fault: 'is not a property list' }]
   }
 }
 
@@ -27,8 +34,8 @@ export const macos: Platform = {
   managedFolder: '/Library/Application Support/ClaudeCode',
   homeOf: (userName) => (userName === 'root' ? '/var/root' : `/Users/${userName}`),
   managedOwner: { user: 'root', group: 'wheel' },
-  async devicePolicies(machine, userName) {
-    const places = [`${PREFERENCES}/${userName}`, PREFERENCES].map((folder) => `${folder}/${PREFERENCE_DOMAIN}.plist`)
+  async devicePolicies({ machine, user }) {
+    const places = [`${PREFERENCES}/${user.name}`, PREFERENCES].map((folder) => `${folder}/${PREFERENCE_DOMAIN}.plist`)
     return (await Promise.all(places.map((place) => profileAt(machine, place)))).flat()
   },
 }

@@ -2,12 +2,12 @@ import type { Machine, Stat } from './machine.ts'
 
 export type PlatformName = 'linux' | 'macos' | 'windows' | 'wsl'
 
-/** A policy that a device manager put outside the managed folder, as found. */
+/** A policy that a device manager put outside the managed folder. `fault` and `unknown` follow its place in a sentence. */
 export type DevicePolicy = {
   kind: 'profile' | 'registry' | 'user-registry'
   /** A path or a registry key. */
   place: string
-} & ({ text: string } | { value: unknown } | { unknown: string })
+} & ({ text: string } | { value: unknown } | { fault: string } | { unknown: string })
 
 export interface Platform {
   name: PlatformName
@@ -24,8 +24,10 @@ export interface Platform {
   elevation: 'sudo' | 'administrator'
   /** The owner of managed files, as `chown` takes it. Windows has none: files inherit the folder's access list. */
   managedOwner?: { user: string; group: string }
+  /** Ways to start Claude Code, the PATH first. `sudo` resets the PATH, so its usual folders follow. */
+  clientCommands(home: string, env: Host['env']): string[]
   /** Profiles or registry values, highest rank first. */
-  devicePolicies(machine: Machine, userName: string): Promise<DevicePolicy[]>
+  devicePolicies(host: Host): Promise<DevicePolicy[]>
   /** WSL alone: the managed folder of the Windows around it, whose policy counts only when it says so. */
   outerManagedFolder?: string
 }
@@ -41,6 +43,8 @@ export interface User {
 /** A machine, and who is asking. */
 export interface Host {
   machine: Machine
+  /** Under `sudo`: the same machine with only the user's rights, for the files that they control. */
+  userMachine?: Machine
   platform: Platform
   user: User
   /** `CLAUDE_CONFIG_DIR`, or `.claude` in the user's home. */
@@ -56,8 +60,9 @@ export interface Host {
 export const canUsersWrite = ({ access }: Stat): boolean | undefined =>
   access && (access.uid !== 0 || (access.mode & 0o002) !== 0 || ((access.mode & 0o020) !== 0 && access.gid !== 0))
 
-/** Whether every user can read this file, or enter this folder. Undefined where the machine cannot tell. */
+/** Whether users, or a group that is not root's, can read this file or folder. Undefined where the machine cannot tell. */
 export function canUsersRead({ kind, access }: Stat): boolean | undefined {
   const needed = kind === 'folder' ? 0o005 : 0o004
-  return access && (access.mode & needed) === needed
+  const allows = (bits: number): boolean => (bits & needed) === needed
+  return access && (allows(access.mode) || (access.gid !== 0 && allows(access.mode >> 3)))
 }

@@ -7,5 +7,5 @@ export const wsl: Platform = {
   name: 'wsl',
   title: 'WSL',
   outerManagedFolder: '/mnt/c/Program Files/ClaudeCode',
-  devicePolicies: (machine) => registryPolicies(machine, '/mnt/c/Windows/System32/reg.exe'),
+  devicePolicies: ({ machine }) => registryPolicies(machine, '/mnt/c/Windows/System32/reg.exe'),
 }

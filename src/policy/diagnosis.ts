@@ -31,16 +31,18 @@ export interface BadFile {
   line?: number
 }
 
+/** What is wrong and what to do about it, each in whole sentences. */
+export interface Trouble {
+  cause: string
+  mend: string
+}
+
 /** Something that keeps the plugin from loading, and that Carryover will not change. */
-export interface Blocker {
+export interface Blocker extends Trouble {
   key: string
   /** The file, profile or registry key that sets it. */
   place: string
-  /** A whole sentence that names the key and the place. */
-  cause: string
-  /** A whole sentence, with the exact entry where there is one to add. */
-  mend: string
-  /** The same addition as data: `{ strictKnownMarketplaces: [ourSource] }`. */
+  /** What the mend adds, as data: `{ strictKnownMarketplaces: [ourSource] }`. */
   entry?: Settings
 }
 
@@ -53,6 +55,8 @@ export interface Login {
   kind: 'organization' | 'personal' | 'key' | 'none' | 'unknown-plan' | 'unknown'
   /** For a sentence: `a Team login`. It never names the account. */
   name: string
+  /** False where the client fetches no server-managed settings for this login, and ignores any that it has cached. */
+  getsServerPolicy: boolean
 }
 
 export type Client =
@@ -76,8 +80,12 @@ export interface Findings {
   winner?: Source
   /** Those that the winner silences. */
   hidden: Source[]
+  /** Whether the highest source asks for the lower ones to be merged in. */
+  merges: boolean
   /** The policy in force: the winner's, or several merged where it asks for that. */
   policy: Settings
+  /** The layers behind `policy`, lowest precedence first. */
+  layers: Layer[]
   /** The sound files of the managed folder in load order, those without keys too. */
   managedFiles: Layer[]
   /** The names in `managed-settings.d` that Claude Code loads, sound or not. */
@@ -85,7 +93,7 @@ export interface Findings {
   hasManagedMcp: boolean
   /** Managed files that stop Claude Code for every user. */
   broken: BadFile[]
-  /** Managed files and folders that this process may not read. */
+  /** Managed files and folders that this user, or under root any ordinary user, may not read. */
   unreadable: BadFile[]
   /** The user's `settings.json`; its settings are empty when it is missing or has a fault. */
   userSettings: Layer & { fault?: BadFile }
@@ -102,6 +110,8 @@ export interface Routing {
   why: string
   /** Whether an `admin` route is for the organization's console or MDM, or for a local file that Windows guards. */
   isOrganization: boolean
+  /** Whether the policy in force already gives the plugin the hook, so that there is nothing to ask an admin for. */
+  isEnabledByPolicy: boolean
   /** Whether writing the managed entries would seat the guard for everyone on a machine that has none now. */
   wouldSeatGuard: boolean
   /** What keeps this route's install from working. On an organization's machine they belong in the request. */
@@ -109,7 +119,7 @@ export interface Routing {
   /** What keeps a user install from loading. On the `sudo` and `admin` routes, leave that part out if there are any. */
   userBlockers: Blocker[]
   /** Why setup must stop and write nothing: `throw new Problem(refusal.cause, refusal.mend)`. */
-  refusal?: { cause: string; mend: string }
+  refusal?: Trouble
 }
 
 export type Diagnosis = Findings & Routing

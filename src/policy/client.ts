@@ -1,0 +1,37 @@
+import type { Host } from '../../platforms/platform.ts'
+import type { Client, Trouble } from './diagnosis.ts'
+import { OLDEST_CLIENT } from './identity.ts'
+
+const sortable = (version: string): string => version.replace(/\d+/g, (part) => part.padStart(12, '0'))
+
+export const isOlder = (version: string, than: string): boolean => sortable(version) < sortable(than)
+
+/** The client that printed this version. */
+export function clientOf(versionText: string, command = 'claude'): Client {
+  const version = /\d+\.\d+\.\d+/.exec(versionText)?.[0]
+  if (!version) return { state: 'unknown', command }
+  return { state: isOlder(version, OLDEST_CLIENT) ? 'too-old' : 'supported', version, command }
+}
+
+export async function findClient(host: Host): Promise<Client> {
+  if (host.isImage) return { state: 'unknown' }
+  for (const command of host.platform.clientCommands(host.user.home, host.env)) {
+    const outcome = await host.machine.run([command, '--version'])
+    if (outcome) return clientOf(outcome.code === 0 ? outcome.stdout : '', command)
+  }
+  return { state: 'missing' }
+}
+
+export function clientTrouble(client: Client): Trouble | undefined {
+  if (client.state === 'missing') {
+    return {
+      cause: 'Claude Code was not found: there is no claude on the PATH or in its usual folders.',
+      mend: `Install Claude Code ${OLDEST_CLIENT} or later (https://code.claude.com/docs/en/setup), or put it on the PATH.`,
+    }
+  }
+  if (client.state !== 'too-old') return undefined
+  return {
+    cause: `Claude Code ${client.version} is too old: Carryover needs ${OLDEST_CLIENT} or later.`,
+    mend: 'Run "claude update".',
+  }
+}

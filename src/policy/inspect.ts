@@ -1,0 +1,88 @@
+import type { Host } from '../../platforms/platform.ts'
+import { findClient } from './client.ts'
+import type { Client, Findings, Login, Source } from './diagnosis.ts'
+import { guardOf } from './guard.ts'
+import { policyKeys } from './in-force.ts'
+import { askLogin, UNKNOWN_LOGIN } from './login.ts'
+import { userSettingsFile } from './places.ts'
+import { rank } from './ranking.ts'
+import { describeBadFile, readLayer } from './read-layer.ts'
+import { asObject, mergeSettings, type Settings } from './settings.ts'
+import { gatherSources, SERVER_PLACE, sourceOf } from './sources.ts'
+
+/** What the caller knows already, so that no program is run to learn it. */
+export interface Known {
+  client?: Client
+  login?: Login
+  /** The policy as a running client reports it. It can come from a source that leaves nothing on disk. */
+  policy?: Settings
+}
+
+const PROVIDER_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
+
+export const isSwitchedOn = (value: unknown): boolean => /^(?:1|true|yes|on)$/i.test(String(value).trim())
+
+function talksToAnthropic(env: Settings): boolean {
+  const isUsualUrl = /^(?:https?:\/\/api\.anthropic\.com(?:[:/].*)?)?$/i.test(String(env.ANTHROPIC_BASE_URL ?? ''))
+  return isUsualUrl && !PROVIDER_SWITCHES.some((name) => isSwitchedOn(env[name]))
+}
+
+async function clientAndLogin(host: Host, known: Known): Promise<{ client: Client; login: Login }> {
+  const finding = known.client ?? findClient(host)
+  // Asking is the slowest step, so it starts before the client is found, in the hope that it is on the PATH.
+  const asking = known.login ?? (host.isImage ? UNKNOWN_LOGIN : askLogin(host, 'claude'))
+  const [client, login] = await Promise.all([finding, asking])
+  const command = client.state === 'missing' ? undefined : client.command
+  const isElsewhere = !known.login && command !== undefined && command !== 'claude'
+  return { client, login: isElsewhere ? await askLogin(host, command) : login }
+}
+
+/** The source behind a reported policy that has a key which no source on this machine has. */
+function unlistedSource(reported: Settings, sources: Source[]): Source[] {
+  const local = mergeSettings(sources.map(({ settings }) => settings))
+  const hasNewKey = policyKeys(reported).some((key) => !(key in local))
+  if (!hasNewKey || local.policyHelper) return []
+  return [sourceOf('server', 'the server-managed settings', [{ place: SERVER_PLACE, settings: reported }])]
+}
+
+function unknownsOf({ host, client, login, helperPlace }: Omit<Findings, 'guard' | 'unknowns'>): string[] {
+  const helper = helperPlace
+    ? [`The policyHelper in ${helperPlace} replaces the policy. It is never run here, so its policy is unknown.`]
+    : []
+  if (host.isImage)
+    return [...helper, "No program is run in an image, so its login and Claude Code's version are unknown."]
+  const onLogin: Partial<Record<Login['kind'], string>> = {
+    unknown: 'The login is unknown. A Team or Enterprise login needs the managed install.',
+    'unknown-plan': "The plan of this claude.ai login is unknown. A Team or Enterprise plan needs an admin's install.",
+  }
+  const version = client.state === 'unknown' ? ["Claude Code's version is unknown."] : []
+  return [...helper, ...version, ...(onLogin[login.kind] ? [String(onLogin[login.kind])] : [])]
+}
+
+/** Reads the machine. It writes nothing, and opens no file that holds a credential. */
+export async function inspect(host: Host, known: Known = {}): Promise<Findings> {
+  const place = userSettingsFile(host)
+  const [{ client, login }, gathered, own] = await Promise.all([
+    clientAndLogin(host, known),
+    gatherSources(host),
+    readLayer(host.userMachine ?? host.machine, place),
+  ])
+  const { server, local, folder, broken, unreadable, unseen } = gathered
+  const userSettings = { place, settings: own.layer?.settings ?? {}, fault: own.broken ?? own.unreadable }
+  const env = { ...host.env, ...asObject(userSettings.settings.env), ...asObject(rank(local).policy.env) }
+  const onMachine = server && login.getsServerPolicy && talksToAnthropic(env) ? [server, ...local] : local
+  const evidence = {
+    host,
+    client,
+    login,
+    ...rank([...unlistedSource(known.policy ?? {}, onMachine), ...onMachine]),
+    managedFiles: folder.readings.flatMap(({ layer }) => layer ?? []),
+    dropIns: folder.dropIns,
+    hasManagedMcp: folder.hasManagedMcp,
+    broken,
+    unreadable,
+    userSettings,
+  }
+  const notSeen = unseen.map((one) => `${describeBadFile(one)}. A policy there would hide the managed files.`)
+  return { ...evidence, guard: guardOf(evidence, unseen.length === 0), unknowns: [...notSeen, ...unknownsOf(evidence)] }
+}

@@ -1,0 +1,35 @@
+import type { Host } from '../../platforms/platform.ts'
+import type { Login } from './diagnosis.ts'
+import { parseSettings } from './parse.ts'
+
+export const UNKNOWN_LOGIN: Login = { kind: 'unknown', name: 'an unknown login', getsServerPolicy: true }
+
+const PLANS: Record<string, Login> = {
+  team: { kind: 'organization', name: 'a Team login', getsServerPolicy: true },
+  enterprise: { kind: 'organization', name: 'an Enterprise login', getsServerPolicy: true },
+  pro: { kind: 'personal', name: 'a Pro login', getsServerPolicy: false },
+  max: { kind: 'personal', name: 'a Max login', getsServerPolicy: false },
+}
+
+/** The login that `claude auth status` printed. Nothing that names the account is kept. */
+export function loginOf(status: string): Login {
+  const parsed = parseSettings(status)
+  if (!('settings' in parsed)) return UNKNOWN_LOGIN
+  const { loggedIn, authMethod, apiProvider, apiKeySource, subscriptionType } = parsed.settings
+  if (loggedIn === false) return { kind: 'none', name: 'no login', getsServerPolicy: false }
+  if (loggedIn !== true) return UNKNOWN_LOGIN
+  if (typeof apiProvider === 'string' && apiProvider !== 'firstParty') {
+    return { kind: 'key', name: 'a cloud provider or gateway', getsServerPolicy: false }
+  }
+  const plan = Object.entries(PLANS).find(([name]) => name === subscriptionType)?.[1]
+  if (plan) return plan
+  if (authMethod === 'api_key' || authMethod === 'api_key_helper') {
+    return { kind: 'key', name: 'an API key', getsServerPolicy: apiKeySource !== 'apiKeyHelper' }
+  }
+  return { kind: 'unknown-plan', name: 'a claude.ai login whose plan is unknown', getsServerPolicy: true }
+}
+
+export async function askLogin(host: Host, command: string): Promise<Login> {
+  const outcome = await host.machine.run([command, 'auth', 'status'], { cwd: host.user.home })
+  return loginOf(outcome?.stdout ?? '')
+}

@@ -1,0 +1,66 @@
+import { blockersIn } from './blockers.ts'
+import type { Blocker, Findings } from './diagnosis.ts'
+import { NAME, PLUGIN_ID } from './identity.ts'
+import { asArray, asObject, isObject, mergeSettings, type Settings } from './settings.ts'
+
+export type Tier = 'prepend' | 'append' | 'user'
+
+/** Where the settings, as they are now, put the plugin. */
+export interface Standing {
+  /** The marketplace's source. A managed declaration replaces the user's. */
+  source?: Settings
+  declaredBy?: 'managed' | 'user'
+  isEnabled: boolean
+  /** The tier that the plugin gets if it loads. */
+  tier: Tier
+  blockers: Blocker[]
+}
+
+export function declaredSource(settings: Settings): Settings | undefined {
+  const { source } = asObject(asObject(settings.extraKnownMarketplaces)[NAME])
+  return isObject(source) ? source : undefined
+}
+
+export const enabledState = (settings: Settings): unknown => asObject(settings.enabledPlugins)[PLUGIN_ID]
+
+/** Whether a policy makes the plugin the organization's own, which the guard lets through. */
+export const enablesPlugin = (policy: Settings): boolean =>
+  enabledState(policy) === true && declaredSource(policy) !== undefined
+
+/** Whether these settings speak of the plugin at all. */
+export const namesPlugin = (settings: Settings): boolean =>
+  declaredSource(settings) !== undefined ||
+  enabledState(settings) !== undefined ||
+  [...asArray(settings.appendPlugins), ...asArray(settings.prependPlugins)].includes(PLUGIN_ID)
+
+function tierOf(policy: Settings): Tier {
+  if (!enablesPlugin(policy)) return 'user'
+  const names = (key: string): boolean => asArray(policy[key]).includes(PLUGIN_ID)
+  return names('appendPlugins') && !names('prependPlugins') ? 'append' : 'prepend'
+}
+
+/** What keeps a user's own install from this source from loading: the policy, and their own settings. */
+export function userInstallBlockers({ layers, policy, userSettings }: Findings, source: Settings): Blocker[] {
+  const blockers = blockersIn(layers, source, 'user')
+  const { place, settings } = userSettings
+  if (settings.disableAllHooks !== true || 'disableAllHooks' in policy) return blockers
+  const cause = `disableAllHooks in ${place} turns off every mod that you install.`
+  return [...blockers, { key: 'disableAllHooks', place, cause, mend: `Remove disableAllHooks from ${place}.` }]
+}
+
+export function standingOf(findings: Findings): Standing {
+  const { layers, winner, userSettings } = findings
+  const policy = winner?.kind === 'user-registry' ? {} : findings.policy
+  const own = mergeSettings([userSettings.settings])
+  const source = declaredSource(policy) ?? declaredSource(own)
+  const tier = tierOf(policy)
+  const blockersOf = (from: Settings): Blocker[] =>
+    tier === 'user' ? userInstallBlockers(findings, from) : blockersIn(layers, from, 'managed')
+  return {
+    source,
+    declaredBy: source && (declaredSource(policy) ? 'managed' : 'user'),
+    isEnabled: (enabledState(policy) ?? enabledState(own)) === true,
+    tier,
+    blockers: source ? blockersOf(source) : [],
+  }
+}
