@@ -4,6 +4,7 @@ import { resolve } from 'node:path'
 import { PLATFORMS } from '../index.ts'
 import type { Host, Platform, PlatformName } from '../platform.ts'
 import { Problem } from '../problem.ts'
+import { configFolderOf } from './config-folder.ts'
 import { locateIn } from './locate.ts'
 import { nodeMachine } from './machine.ts'
 import { isPrivileged, realUser } from './user.ts'
@@ -27,10 +28,11 @@ function liveHost(): NodeHost {
   const { env } = process
   const locate = (path: string): string => path
   return {
-    machine: nodeMachine(platform, locate, user),
+    machine: nodeMachine(platform, { locate, runner: user }),
+    userMachine: user.ids && nodeMachine(platform, { locate, runner: user, reader: user }),
     platform,
     user,
-    configFolder: env.CLAUDE_CONFIG_DIR ? resolve(env.CLAUDE_CONFIG_DIR) : platform.join(user.home, '.claude'),
+    configFolder: configFolderOf(user.home),
     isPrivileged: isPrivileged(),
     isImage: false,
     env,
@@ -48,7 +50,7 @@ function imageHost(root: string, platform: Platform): NodeHost {
   const user = { ...caller, home: hasSameHome ? caller.home : platform.homeOf(caller.name) }
   const chosen = process.env.CLAUDE_CONFIG_DIR
   return {
-    machine: nodeMachine(platform, locate),
+    machine: nodeMachine(platform, { locate }),
     platform,
     user,
     configFolder: chosen && platform.isAbsolute(chosen) ? chosen : platform.join(user.home, '.claude'),

@@ -1,15 +1,19 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import type { Machine, Stat } from '../machine.ts'
 import type { Platform, User } from '../platform.ts'
+import { borrowRights } from './rights.ts'
 import { runAs } from './run.ts'
 
-async function unlessMissing<Value>(look: () => Value): Promise<Value | undefined> {
+async function unlessMissing<Value>(look: () => Value, reader?: User): Promise<Value | undefined> {
+  const giveBack = reader && borrowRights(reader)
   try {
     return look()
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined
     throw error
+  } finally {
+    giveBack?.()
   }
 }
 
@@ -20,14 +24,21 @@ function statOf(path: string, hasOwners: boolean): Stat {
   return { kind, size: stats.size, ...(hasOwners && { access }) }
 }
 
-/** Node's machine. Without a `user` it runs nothing, as befits an image. */
-export function nodeMachine(platform: Platform, locate: (path: string) => string, user?: User): Machine {
+interface MachineOptions {
+  locate: (path: string) => string
+  /** Whom programs run as. Without one nothing is run, as befits an image. */
+  runner?: User
+  /** Whose rights files are read with, when not this process's own. */
+  reader?: User
+}
+
+export function nodeMachine(platform: Platform, { locate, runner, reader }: MachineOptions): Machine {
   const hasOwners = platform.managedOwner !== undefined && process.platform !== 'win32'
   return {
-    read: (path) => unlessMissing(() => readFileSync(locate(path))),
-    list: (folder) => unlessMissing(() => readdirSync(locate(folder))),
-    stat: (path) => unlessMissing(() => statOf(locate(path), hasOwners)),
-    run: async (command, options = {}) => user && runAs(user, command, options),
+    read: (path) => unlessMissing(() => readFileSync(locate(path)), reader),
+    list: (folder) => unlessMissing(() => readdirSync(locate(folder)), reader),
+    stat: (path) => unlessMissing(() => statOf(locate(path), hasOwners), reader),
+    run: async (command, options = {}) => runner && runAs(runner, command, options),
     parsePlist: async (bytes) => (await import('./plist.ts')).parsePlist(bytes),
   }
 }
