@@ -124,6 +124,12 @@ export const COMMANDS: readonly Command[] = [
     name: 'completion',
     help: 'print a shell completion script',
     operands: [{ syntax: '<shell>', help: 'the shell', choices: ['bash', 'zsh', 'fish'] }],
-    load: () => import('./completion.ts'),
+    load: () => import('./completion/print.ts'),
   },
 ]
+
+export const PROGRAM: Command = {
+  name: 'carryover',
+  help: "Replaces Claude Code's compaction with a handoff.",
+  commands: COMMANDS,
+}

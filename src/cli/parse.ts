@@ -1,6 +1,6 @@
 import { Argument, CommanderError, Option, Command as Parser } from 'commander'
 import { VERSION } from '../policy/identity.ts'
-import { COMMANDS, type Command, type Flag } from './commands.ts'
+import { COMMANDS, type Command, type Flag, PROGRAM } from './commands.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 
 function optionOf(flag: Flag): Option {
@@ -11,14 +11,18 @@ function optionOf(flag: Flag): Option {
   return option
 }
 
-function declare(parent: Parser, command: Command, finish: (code: ExitCode) => void): void {
-  const parser = parent.command(command.name, { isDefault: command.isDefault ?? false }).description(command.help)
+/** `words` are those after the parent's name. */
+function declare(parent: Parser, command: Command, words: string[], finish: (code: ExitCode) => void): void {
+  // A word that is no flag was meant as a command: it gets "did you mean", and not the default command's complaint.
+  const isDefault = Boolean(command.isDefault) && (words[0]?.startsWith('-') ?? true)
+  const help = command.isDefault ? `${command.help} (the default)` : command.help
+  const parser = parent.command(command.name, { isDefault }).description(help)
   for (const { syntax, help, choices } of command.operands ?? []) {
     const argument = new Argument(syntax, help)
     parser.addArgument(choices ? argument.choices(choices) : argument)
   }
   for (const flag of command.flags ?? []) parser.addOption(optionOf(flag))
-  for (const child of command.commands ?? []) declare(parser, child, finish)
+  for (const child of command.commands ?? []) declare(parser, child, words.slice(1), finish)
   const { load } = command
   if (load) parser.action(async (...args) => finish(await (await load()).run(...(args as never[]))))
 }
@@ -26,13 +30,13 @@ function declare(parent: Parser, command: Command, finish: (code: ExitCode) => v
 /** Runs the command that the words name. */
 export async function parseAndRun(words: string[]): Promise<ExitCode> {
   let code: ExitCode = EXIT.done
-  const program = new Parser('carryover')
-    .description("Replaces Claude Code's compaction with a handoff.")
+  const program = new Parser(PROGRAM.name)
+    .description(PROGRAM.help)
     .version(VERSION)
     .showHelpAfterError('Run "carryover --help" for the commands and their flags.')
     .exitOverride()
   for (const command of COMMANDS) {
-    declare(program, command, (finished) => {
+    declare(program, command, words, (finished) => {
       code = finished
     })
   }

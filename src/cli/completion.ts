@@ -1,3 +1,0 @@
-export function run(): never {
-  throw new Error('Not built yet.')
-}
