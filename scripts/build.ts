@@ -1,4 +1,5 @@
 // Builds dist/: the command as a split bundle, and dist/plugin, which is both the plugin and its marketplace.
+import { execFileSync } from 'node:child_process'
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
@@ -17,6 +18,13 @@ const withoutDevtools: Plugin = {
   setup(bundler) {
     bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'empty' }))
     bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: 'export default {}' }))
+  },
+}
+
+const mainApart: Plugin = {
+  name: 'main-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './chunks/main.mjs', external: true }))
   },
 }
 
@@ -48,16 +56,31 @@ async function writeManifests(): Promise<void> {
   }
 }
 
-rmSync('dist', { recursive: true, force: true })
-await Promise.all([
-  build({
+/** dist/carryover.js, and in dist/chunks all that it loads only when it is needed. */
+async function buildCommand(): Promise<void> {
+  await build({
     ...forNode,
-    entryPoints: { carryover: 'src/cli/main.ts' },
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
+    entryPoints: ['src/cli/main.ts'],
+    outdir: 'dist/chunks',
+    outExtension: { '.js': '.mjs' },
     splitting: true,
     minify: true,
-  }),
+  })
+  await build({
+    ...common,
+    platform: 'node',
+    format: 'cjs',
+    entryPoints: ['src/cli/entry.ts'],
+    outfile: 'dist/carryover.js',
+    plugins: [mainApart],
+  })
+  writeFileSync('dist/package.json', '{ "type": "commonjs" }\n')
+  writeFileSync('dist/chunks/help.txt', execFileSync(process.execPath, ['dist/chunks/main.mjs', '--help']))
+}
+
+rmSync('dist', { recursive: true, force: true })
+await Promise.all([
+  buildCommand(),
   // The client reads this file to list what the plugin hooks and calls, and admins audit it: it stays unminified.
   build({ ...common, platform: 'neutral', entryPoints: ['src/plugin/register.ts'], outdir: 'dist/plugin/hooks' }),
   build({

@@ -1,9 +1,10 @@
 // Claude Code runs this at every redraw of its status line, so it loads as little as it can.
-import { spawnSync } from 'node:child_process'
-import { existsSync, fstatSync, readFileSync, writeFileSync } from 'node:fs'
-import { nodeHost } from '../../platforms/node/host.ts'
+import { type SpawnSyncOptions, spawnSync } from 'node:child_process'
+import { existsSync, fstatSync, readFileSync } from 'node:fs'
+import { configFolderOf } from '../../platforms/node/config-folder.ts'
 import { statusLink } from '../viewer/status-link.ts'
 import { EXIT, type ExitCode } from './errors.ts'
+import { printAtOnce } from './print-at-once.ts'
 
 /** What Claude Code says of the session. A person who tries the command in a terminal is not waited for. */
 function readInput(): Buffer {
@@ -14,22 +15,24 @@ function readInput(): Buffer {
   }
 }
 
+const PLAIN_WORD = /^[\w@:./=-]+$/
+
 /** Runs the user's command. A single word that is not a file is a line for the shell, as in the setting itself. */
-async function runTheirs([program = '', ...args]: string[], input: Buffer): Promise<{ text: string; isOk: boolean }> {
-  const shell = args.length === 0 && /\W/.test(program) && !existsSync(program)
-  const options = { input, shell, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true } as const
-  const { stdout, status } = spawnSync(program, args, { ...options, stdio: [...options.stdio] })
-  if (stdout) return { text: String(stdout), isOk: status === 0 }
-  // It did not start. On Windows that is so for `npx` and for scripts, which execa knows how to run.
-  const { execa } = await import('execa')
-  const retry = await execa(program, args, { ...options, reject: false, stripFinalNewline: false })
-  if (retry.exitCode === undefined) console.error(`carryover: ${retry.shortMessage}`)
-  return { text: retry.stdout ?? '', isOk: !retry.failed }
+function runTheirs(command: string[], input: Buffer): { text: string; isOk: boolean } {
+  const [program = '', ...args] = command
+  const options: SpawnSyncOptions = { input, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true }
+  const inShell = () => spawnSync(command.join(' '), { ...options, shell: true })
+  const isLine = args.length === 0 && !PLAIN_WORD.test(program) && !existsSync(program)
+  let outcome = isLine ? inShell() : spawnSync(program, args, options)
+  // On Windows only the shell can start `npx` and its like.
+  if (!outcome.pid && command.every((word) => PLAIN_WORD.test(word))) outcome = inShell()
+  if (!outcome.pid) console.error(`carryover: ${program} could not be started: ${outcome.error?.message}`)
+  return { text: String(outcome.stdout ?? ''), isOk: outcome.status === 0 }
 }
 
 async function ourLink(input: Buffer): Promise<string | undefined> {
   try {
-    return await statusLink(nodeHost().configFolder, JSON.parse(String(input)).session_id)
+    return await statusLink(configFolderOf(), JSON.parse(String(input)).session_id)
   } catch {
     return undefined
   }
@@ -37,9 +40,9 @@ async function ourLink(input: Buffer): Promise<string | undefined> {
 
 export async function run(command: string[]): Promise<ExitCode> {
   const input = readInput()
-  const { text, isOk } = command.length > 0 ? await runTheirs(command, input) : { text: '', isOk: true }
+  const { text, isOk } = command.length > 0 ? runTheirs(command, input) : { text: '', isOk: true }
   const link = await ourLink(input)
   const theirs = text.trimEnd()
-  writeFileSync(1, link ? `${theirs && `${theirs} · `}${link}\n` : text)
+  printAtOnce(link ? `${theirs && `${theirs} · `}${link}\n` : text)
   return isOk ? EXIT.done : EXIT.failed
 }
