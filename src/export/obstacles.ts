@@ -1,0 +1,57 @@
+import { Problem } from '../../platforms/problem.ts'
+import { blockersIn } from '../policy/blockers.ts'
+import { asRead, policyKeys } from '../policy/in-force.ts'
+import type { ExistingPolicy } from './existing/policy.ts'
+import { FORMATS } from './formats.ts'
+import type { Delivery } from './rendering.ts'
+import type { Format } from './request.ts'
+
+function refuseHiddenDropIn({ path, settings, plist, registry }: ExistingPolicy): void {
+  if (!(plist || registry) || policyKeys(settings).length === 0 || settings.managedSourcesBehavior === 'merge') return
+  throw new Problem(
+    `${path} is a ${plist ? 'macOS' : 'registry'} policy, which would hide the drop-in that this format writes.`,
+    `Export ${plist ? '"mobileconfig" or "plist"' : '"reg"'} with the same --merge instead.`,
+  )
+}
+
+/** Claude Code drops a whole key for one entry of the wrong type, and our entry with it. */
+function refuseDroppedKeys(path: string, { before, after }: Delivery): void {
+  const read = asRead(after)
+  const key = ['appendPlugins', 'pluginConfigs'].find((name) => after[name] !== before?.[name] && !(name in read))
+  if (!key) return
+  throw new Problem(
+    `${key} in ${path} has an entry of the wrong type, so Claude Code ignores all of it, and would ignore ours.`,
+    'Mend or remove that entry, then try again.',
+  )
+}
+
+/**
+ * Refuses an export that the existing policy would defeat on every platform that it is for, since we never loosen a
+ * policy. Returns notes on whatever else that policy means for it.
+ */
+export function checkObstacles(format: Format, existing: ExistingPolicy, deliveries: Delivery[]): string[] {
+  const { path, settings } = existing
+  const isDropIn = FORMATS[format].carrier === 'drop-in'
+  if (isDropIn) refuseHiddenDropIn(existing)
+  for (const delivery of deliveries) refuseDroppedKeys(path, delivery)
+  if (settings.policyHelper) {
+    throw new Problem(
+      `${path} has a policyHelper, whose output replaces every other setting.`,
+      'Have the helper print the entries that this export shows with --no-existing-policy --dry-run.',
+    )
+  }
+  const blocked = deliveries
+    .map(({ audience, source }) => ({ audience, blockers: blockersIn([{ place: path, settings }], source, 'managed') }))
+    .filter(({ blockers }) => blockers.length > 0)
+  if (blocked.length === deliveries.length) {
+    const linesOf = (field: 'cause' | 'mend'): string =>
+      [...new Set(blocked.flatMap(({ blockers }) => blockers.map((blocker) => blocker[field])))].join('\n')
+    throw new Problem(linesOf('cause'), `${linesOf('mend')}\nCarryover never loosens a policy, so nothing was written.`)
+  }
+  return [
+    ...(isDropIn ? [`${path} was only checked: this format adds a drop-in, and leaves that policy as it is.`] : []),
+    ...blocked.flatMap(({ audience, blockers }) =>
+      blockers.map(({ cause, mend }) => `On ${audience}, ${cause} ${mend}`),
+    ),
+  ]
+}

@@ -1,0 +1,60 @@
+import { execFile } from 'node:child_process'
+import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { promisify } from 'node:util'
+import { Problem } from '../../../platforms/problem.ts'
+import type { Artifact } from '../rendering.ts'
+
+/** The time of every file in a package: the start of 2026. */
+const FIXED_TIME = '1767225600'
+
+export interface NativeBuild {
+  program: string
+  /** How to get the program. */
+  mend: string
+  /** Written to a new folder, in which the program runs. */
+  inputs: Artifact[]
+  args: (folder: string) => string[]
+  /** What the program writes, relative to that folder. */
+  output: string
+}
+
+// Modes end up in the package, so the admin's umask must not reach them.
+async function stage(folder: string, { path, bytes, mode }: Artifact): Promise<void> {
+  await mkdir(join(folder, dirname(path)), { recursive: true })
+  for (let parent = dirname(path); parent !== '.'; parent = dirname(parent)) await chmod(join(folder, parent), 0o755)
+  await writeFile(join(folder, path), bytes)
+  await chmod(join(folder, path), mode)
+}
+
+async function runIn(folder: string, { program, args, mend }: NativeBuild): Promise<void> {
+  // A home of its own keeps the admin's macros and defaults out of the package.
+  const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, LC_ALL: 'C', SOURCE_DATE_EPOCH: FIXED_TIME }
+  try {
+    await promisify(execFile)(program, args(folder), { cwd: folder, env })
+  } catch (error) {
+    const { code, stderr } = error as { code?: unknown; stderr?: string }
+    if (code === 'ENOENT') throw new Problem(`${program} is not installed, and this format is built with it.`, mend)
+    throw new Problem(`${program} failed: ${stderr?.trim() || code}`, `Mend that and try again. ${mend}`)
+  }
+}
+
+/** The package that the system's own tool builds from these files. */
+export async function buildNatively(build: NativeBuild): Promise<Uint8Array> {
+  let folder: string | undefined
+  try {
+    folder = await mkdtemp(join(tmpdir(), 'carryover-'))
+    for (const input of build.inputs) await stage(folder, input)
+    await runIn(folder, build)
+    return await readFile(join(folder, build.output))
+  } catch (error) {
+    if (error instanceof Problem) throw error
+    throw new Problem(
+      `The package cannot be built in ${tmpdir()}: ${(error as Error).message}`,
+      'Make room there, or name another folder in TMPDIR.',
+    )
+  } finally {
+    if (folder) await rm(folder, { recursive: true, force: true })
+  }
+}

@@ -1,0 +1,28 @@
+import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
+import { REGISTRY_KEY, REGISTRY_VALUE } from '../../../platforms/windows.ts'
+import { fill } from '../../plan/fill.ts'
+import { DROP_IN, DROP_IN_FOLDER, INSTALLED_BY, MANAGED_FILE, PLUGIN_FOLDER } from '../../plan/layout.ts'
+import { OLDEST_CLIENT, PLUGIN_ID, VERSION } from '../../policy/identity.ts'
+
+/** The folders on the way to our files, below the managed folder. Other policy may live in them too. */
+export const SHARED_FOLDERS = [DROP_IN_FOLDER, PLUGIN_FOLDER.managed.replace(/\/[^/]+$/, '')]
+
+const CONSTANTS = {
+  version: VERSION,
+  oldestClient: OLDEST_CLIENT,
+  pluginId: PLUGIN_ID,
+  managedFile: MANAGED_FILE,
+  dropInFolder: DROP_IN_FOLDER,
+  dropIn: DROP_IN,
+  pluginFolder: PLUGIN_FOLDER.managed,
+  installedBy: INSTALLED_BY,
+  domain: PREFERENCE_DOMAIN,
+  registryKey: REGISTRY_KEY,
+  registryValue: REGISTRY_VALUE,
+}
+
+/** Fills a template from the names that every export shares, and from `values`. */
+export const filled = (template: string, values: Record<string, string> = {}): string =>
+  fill(template, { ...CONSTANTS, ...values })
+
+export const indented = (lines: string, spaces: number): string => lines.replace(/^(?=.)/gm, ' '.repeat(spaces))

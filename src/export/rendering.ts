@@ -1,0 +1,39 @@
+import { utf8 } from '../plan/encode.ts'
+import type { MarketplaceSource } from '../plan/entries.ts'
+import type { JsonObject } from '../plan/json.ts'
+
+/** One file of an export. */
+export interface Artifact {
+  /** Relative to the output folder, with forward slashes. */
+  path: string
+  bytes: Uint8Array
+  mode: number
+}
+
+/** The policy that an export gives one kind of machine. */
+export interface Delivery {
+  /** `macOS`, for messages. */
+  audience: string
+  /** Where the policy lands there. */
+  place: string
+  source: MarketplaceSource
+  /** What it replaces. Null for a drop-in, or where there is no policy yet. */
+  before: JsonObject | null
+  after: JsonObject
+}
+
+/** What a format makes of a request. */
+export interface Rendering {
+  files: Artifact[]
+  deliveries: Delivery[]
+  /** The format's own part of the page of steps. */
+  steps: string
+  /** What the admin must know and would not expect. */
+  notes?: string[]
+}
+
+export const artifact = (path: string, content: string | Uint8Array, mode = 0o644): Artifact => ({
+  path,
+  bytes: typeof content === 'string' ? utf8(content) : content,
+  mode,
+})

@@ -1,0 +1,19 @@
+import type { PluginFiles } from '../plan/plugin-files.ts'
+import type { Options } from '../policy/options.ts'
+import type { ExistingPolicy } from './existing/policy.ts'
+
+export type Format = 'script' | 'intune' | 'mobileconfig' | 'plist' | 'reg' | 'deb' | 'rpm' | 'ansible' | 'server'
+
+/** All that an export depends on: the same request gives the same bytes. */
+export interface Request {
+  format: Format
+  plugin: PluginFiles
+  /** The options to pin. */
+  options: Partial<Options>
+  /** What `--merge` named. */
+  existing?: ExistingPolicy
+  /** For `server`: where the marketplace will be pushed. */
+  gitUrl?: string
+  /** For `deb` and `rpm`. */
+  revision: number
+}

@@ -1,0 +1,48 @@
+import dropInCaution from '../../templates/export/pages/caution-drop-in.md?raw'
+import wholePolicyCaution from '../../templates/export/pages/caution-whole-policy.md?raw'
+import frame from '../../templates/export/pages/frame.md?raw'
+import { checksumFile } from './checksums.ts'
+import { FORMATS } from './formats.ts'
+import { checkObstacles } from './obstacles.ts'
+import { asciiJson } from './render/ascii-json.ts'
+import { filled } from './render/slots.ts'
+import { type Artifact, artifact, type Delivery } from './rendering.ts'
+import type { Format, Request } from './request.ts'
+
+export const PAGE = 'README.md'
+
+/** A whole export, not yet written. */
+export interface Rollout {
+  format: Format
+  /** The page of steps first, and the checksums last. */
+  files: Artifact[]
+  deliveries: Delivery[]
+  notes: string[]
+}
+
+/** The first line of the page, by which an earlier export is known. */
+export const titleOf = (format: string): string => `# Carryover rollout: ${format}`
+
+function page({ format, options, existing }: Request, steps: string): Artifact {
+  const basis = existing
+    ? 'It holds the policy that you merged, and nothing from any other source.'
+    : 'It holds only our entries, because you said that the fleet has no policy.'
+  const caution = FORMATS[format].carrier === 'drop-in' ? dropInCaution : wholePolicyCaution
+  const pinned = asciiJson(options).replaceAll('`', '\\u0060')
+  const text = filled(frame, {
+    title: titleOf(format),
+    options: pinned === '{}' ? 'none' : `\`${pinned}\``,
+    caution: filled(caution, { basis }).trimEnd(),
+    steps: steps.trimEnd(),
+  })
+  return artifact(PAGE, text)
+}
+
+export async function buildRollout(request: Request): Promise<Rollout> {
+  const { format, existing } = request
+  const { render } = await FORMATS[format].load()
+  const { files, deliveries, steps, notes = [] } = await render(request)
+  const obstacles = existing ? checkObstacles(format, existing, deliveries) : []
+  const listed = [page(request, steps), ...files]
+  return { format, files: [...listed, await checksumFile(listed)], deliveries, notes: [...notes, ...obstacles] }
+}

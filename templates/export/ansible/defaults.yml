@@ -1,0 +1,3 @@
+---
+# present or absent. The role also takes a plain `state`.
+carryover_state: "{{ state | default('present') }}"

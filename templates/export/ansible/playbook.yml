@@ -1,0 +1,7 @@
+---
+- name: Roll out Carryover
+  hosts: all
+  become: true
+  gather_facts: false
+  roles:
+    - carryover

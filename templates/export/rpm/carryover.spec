@@ -1,0 +1,53 @@
+Name: carryover
+Version: {{version}}
+Release: {{revision}}
+Summary: Handoff in place of Claude Code's compaction
+License: MIT
+BuildArch: noarch
+AutoReqProv: no
+
+%description
+Installs the Carryover plugin under {{folder}} and enables it for
+every user with one managed-settings drop-in.
+
+%install
+cp -R "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
+
+# rpm unpacks in name order, which would put the policy before the plugin. So the drop-in is a ghost that the package
+# owns and writes last. The scriptlets are Lua, which rpm runs itself, so the package requires nothing.
+%posttrans -p <lua>
+local folder = "{{folder}}/{{dropInFolder}}"
+local staged = folder .. "/.carryover.rpm.tmp"
+if posix.mkdir(folder) == 0 then posix.chmod(folder, "rwxr-xr-x") end
+local file = assert(io.open(staged, "wb"))
+local is_written = file:write("{{dropInContent}}") and file:flush()
+file:close()
+if not (is_written and posix.chmod(staged, "rw-r--r--") == 0 and os.rename(staged, "{{dropInPath}}")) then
+  os.remove(staged)
+  error("{{dropInPath}} could not be written. Is the disk full?")
+end
+
+# arg[2] counts the versions that stay: 0 on removal, 1 on an upgrade.
+%preun -p <lua>
+if tonumber(arg[2]) == 0 then os.remove("{{dropInPath}}") end
+
+%postun -p <lua>
+local function clear(path)
+  if posix.stat(path, "type") == "directory" and not posix.readlink(path) then
+    for _, name in ipairs(posix.dir(path)) do
+      if name ~= "." and name ~= ".." then clear(path .. "/" .. name) end
+    end
+  end
+  os.remove(path)
+end
+if tonumber(arg[2]) == 0 then
+  -- Claude Code, run as root, leaves files of its own beside the plugin.
+  clear("{{folder}}/{{pluginFolder}}")
+  for _, shared in ipairs({ {{sharedFolders}} }) do posix.rmdir(shared) end
+end
+
+# The shared folders are not listed: rpm would reset the owner and mode of those that exist.
+%files
+%defattr(644, root, root, 755)
+{{folder}}/{{pluginFolder}}
+%ghost %attr(644, root, root) {{dropInPath}}

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Carryover {{version}}, for macOS and Linux. It takes no arguments and needs neither Node nor a network.
+{{sections}}

@@ -1,0 +1,8 @@
+apply
+
+found=$(reasons)
+if [ -n "$found" ]; then
+  printf '%s\n' "Carryover {{version}} is installed, but not compliant: $found"
+  exit 3
+fi
+echo 'Carryover {{version}} is installed. Running sessions get it after a restart.'
