@@ -9,6 +9,7 @@ export const linux: Platform = {
   homeOf: (userName) => (userName === 'root' ? '/root' : `/home/${userName}`),
   elevation: 'sudo',
   managedOwner: { user: 'root', group: 'root' },
+  neutralFolder: '/usr',
   clientCommands: (home) => [
     'claude',
     ...[`${home}/.local/bin`, `${home}/.claude/local`, '/opt/homebrew/bin', '/usr/local/bin'].map(

@@ -10,7 +10,10 @@ export interface RunOptions {
   /** Set over the inherited variables. */
   env?: Record<string, string>
   cwd?: string
+  input?: string
   timeoutMs?: number
+  /** A variable to point at an empty folder, which is thrown away afterwards. */
+  scratchVariable?: string
 }
 
 export interface Outcome {
@@ -27,7 +30,7 @@ export interface Machine {
   read(path: string): Promise<Uint8Array | undefined>
   list(folder: string): Promise<string[] | undefined>
   stat(path: string): Promise<Stat | undefined>
-  /** Runs a program as the real user, with no shell and no input. Undefined when it cannot start or does not end. */
+  /** Runs a program as the real user, with no shell. Undefined when it cannot start or does not end. */
   run(command: string[], options?: RunOptions): Promise<Outcome | undefined>
   /** Parses an XML or binary property list. Without it, macOS's own `plutil` is run. */
   parsePlist?(bytes: Uint8Array): Promise<unknown>

@@ -24,6 +24,8 @@ export interface Platform {
   elevation: 'sudo' | 'administrator'
   /** The owner of managed files, as `chown` takes it. Windows has none: files inherit the folder's access list. */
   managedOwner?: { user: string; group: string }
+  /** A folder that is no project and that every user can enter, to start Claude Code in. */
+  neutralFolder: string
   /** Ways to start Claude Code, the PATH first. `sudo` resets the PATH, so its usual folders follow. */
   clientCommands(home: string, env: Host['env']): string[]
   /** Profiles or registry values, highest rank first. */
@@ -56,13 +58,20 @@ export interface Host {
   env: Readonly<Record<string, string | undefined>>
 }
 
-/** Whether someone other than root can change this file or folder. Undefined where the machine cannot tell. */
-export const canUsersWrite = ({ access }: Stat): boolean | undefined =>
-  access && (access.uid !== 0 || (access.mode & 0o002) !== 0 || ((access.mode & 0o020) !== 0 && access.gid !== 0))
+// Each of these gives undefined where the machine cannot tell.
 
-/** Whether users, or a group that is not root's, can read this file or folder. Undefined where the machine cannot tell. */
-export function canUsersRead({ kind, access }: Stat): boolean | undefined {
-  const needed = kind === 'folder' ? 0o005 : 0o004
-  const allows = (bits: number): boolean => (bits & needed) === needed
-  return access && (allows(access.mode) || (access.gid !== 0 && allows(access.mode >> 3)))
+/** Whether someone other than root can change this file, or replace what is in this folder. */
+export function canUsersWrite({ access }: Stat): boolean | undefined {
+  if (!access) return undefined
+  return access.uid !== 0 || grants(access, 0o2)
+}
+
+export const canUsersRead = ({ kind, access }: Stat): boolean | undefined =>
+  access && grants(access, kind === 'folder' ? 0o5 : 0o4)
+
+export const canUsersEnter = ({ access }: Stat): boolean | undefined => access && grants(access, 0o1)
+
+/** Whether everyone, or a group that is not root's, has these permission bits. */
+function grants({ gid, mode }: NonNullable<Stat['access']>, bits: number): boolean {
+  return (mode & bits) === bits || (gid !== 0 && ((mode >> 3) & bits) === bits)
 }

@@ -30,6 +30,7 @@ export const windows: Platform = {
   isAbsolute: (path) => /^(?:[a-z]:[\\/]|\\\\)/i.test(path),
   homeOf: (userName) => `C:\\Users\\${userName}`,
   elevation: 'administrator',
+  neutralFolder: '\\',
   // npm's `claude.cmd` cannot be started without a shell, so the program that it starts is named instead.
   clientCommands: (home, env) => [
     'claude',

@@ -1,19 +1,16 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import type { Machine, Stat } from '../machine.ts'
 import type { Platform, User } from '../platform.ts'
-import { borrowRights } from './rights.ts'
+import { withRightsOf } from './rights.ts'
 import { runAs } from './run.ts'
 
 async function unlessMissing<Value>(look: () => Value, reader?: User): Promise<Value | undefined> {
-  const giveBack = reader && borrowRights(reader)
   try {
-    return look()
+    return withRightsOf(reader, look)
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined
     throw error
-  } finally {
-    giveBack?.()
   }
 }
 

@@ -17,3 +17,13 @@ export function borrowRights({ ids }: User): () => void {
     process.setgroups?.(groups)
   }
 }
+
+/** Does synchronous work with that user's rights. */
+export function withRightsOf<Value>(user: User | undefined, work: () => Value): Value {
+  const giveBack = user && borrowRights(user)
+  try {
+    return work()
+  } finally {
+    giveBack?.()
+  }
+}

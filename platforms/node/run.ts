@@ -1,24 +1,19 @@
 import { spawn } from 'node:child_process'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import type { Outcome, RunOptions } from '../machine.ts'
 import type { User } from '../platform.ts'
+import { withRightsOf } from './rights.ts'
 
 const USUAL_TIMEOUT_MS = 20_000
 
-/** Runs a program as `user`. Loading execa takes longer than all of `doctor --no-probe` may, so it is not used here. */
-export function runAs(
-  user: User,
-  [program = '', ...args]: string[],
-  options: RunOptions,
-): Promise<Outcome | undefined> {
+// Loading execa would take a good part of the time that `doctor --no-probe` has, so this uses Node's own spawn.
+function start(user: User, [program = '', ...args]: string[], options: RunOptions): Promise<Outcome | undefined> {
   const identity = user.ids && { HOME: user.home, USER: user.name, LOGNAME: user.name }
+  const env = { ...process.env, ...identity, ...options.env }
   return new Promise((resolve) => {
-    const child = spawn(program, args, {
-      ...user.ids,
-      cwd: options.cwd,
-      env: { ...process.env, ...identity, ...options.env },
-      stdio: ['ignore', 'pipe', 'pipe'],
-      windowsHide: true,
-    })
+    const child = spawn(program, args, { ...user.ids, cwd: options.cwd, env, windowsHide: true })
     const output = { stdout: '', stderr: '' }
     const finish = (code: number | null): void => {
       clearTimeout(timer)
@@ -29,11 +24,27 @@ export function runAs(
       child.stdout.destroy()
       child.stderr.destroy()
     }, options.timeoutMs ?? USUAL_TIMEOUT_MS)
+    child.on('error', () => finish(null)).on('close', finish)
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text: string) => {
         output[stream] += text
       })
     }
-    child.on('error', () => finish(null)).on('close', finish)
+    // A program may end without reading its input.
+    child.stdin.on('error', () => {}).end(options.input)
   })
+}
+
+/** Runs a program as `user`. */
+export async function runAs(user: User, command: string[], options: RunOptions): Promise<Outcome | undefined> {
+  let scratch: string | undefined
+  try {
+    if (!options.scratchVariable) return await start(user, command, options)
+    scratch = withRightsOf(user, () => mkdtempSync(join(tmpdir(), 'carryover-')))
+    return await start(user, command, { ...options, env: { ...options.env, [options.scratchVariable]: scratch } })
+  } catch {
+    return undefined
+  } finally {
+    withRightsOf(user, () => scratch && rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
+  }
 }

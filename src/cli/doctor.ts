@@ -1,3 +1,21 @@
-export function run(): never {
-  throw new Error('Not built yet.')
+import { examine } from '../doctor/examine.ts'
+import { bundledPlugin } from '../install/bundled-plugin.ts'
+import { reportText } from './doctor-report.ts'
+import { EXIT, type ExitCode } from './errors.ts'
+import { hostFor, type ImageFlags } from './host.ts'
+
+interface Flags extends ImageFlags {
+  strict?: boolean
+  probe: boolean
+  json?: boolean
+}
+
+export async function run(flags: Flags): Promise<ExitCode> {
+  const host = hostFor(flags)
+  const project = host.isImage ? undefined : process.cwd()
+  const report = await examine(host, { probe: flags.probe, bundled: await bundledPlugin(), project })
+  const hasColour = process.stdout.isTTY && process.stdout.hasColors()
+  console.log(flags.json ? JSON.stringify({ schema: 1, ...report }, null, 2) : reportText(report, hasColour))
+  const isInDoubt = report.checks.some(({ status }) => status === 'warn' || status === 'unknown')
+  return report.ok && !(flags.strict && isInDoubt) ? EXIT.done : EXIT.failed
 }

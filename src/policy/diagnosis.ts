@@ -95,6 +95,8 @@ export interface Findings {
   broken: BadFile[]
   /** Managed files and folders that this user, or under root any ordinary user, may not read. */
   unreadable: BadFile[]
+  /** Profiles and registry keys that could not be looked at. */
+  unseen: BadFile[]
   /** The user's `settings.json`; its settings are empty when it is missing or has a fault. */
   userSettings: Layer & { fault?: BadFile }
   /** Where the policy in force names a `policyHelper`, whose output replaces it and is unknown. */

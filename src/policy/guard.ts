@@ -7,14 +7,10 @@ export const GUARD_IDS = ['cc-plugin-sec-default@builtin', 'sec-default@builtin'
 export const unseatsGuard = ({ prependPlugins }: Settings): boolean =>
   Array.isArray(prependPlugins) && !GUARD_IDS.some((id) => prependPlugins.includes(id))
 
-type Evidence = Pick<
-  Findings,
-  'policy' | 'winner' | 'helperPlace' | 'hasManagedMcp' | 'unreadable' | 'broken' | 'login'
->
+type Evidence = Omit<Findings, 'guard' | 'unknowns'>
 
-/** `isComplete` is false where a source that could seat the guard was not read. */
-export function guardOf(evidence: Evidence, isComplete: boolean): Guard {
-  const { policy, winner, helperPlace, hasManagedMcp, unreadable, broken, login } = evidence
+export function guardOf(evidence: Evidence): Guard {
+  const { policy, winner, helperPlace, hasManagedMcp, unreadable, broken, unseen, login } = evidence
   const seatedBy = (what: string): Guard => ({ state: 'seated', why: `The guard is seated by ${what}.` })
   const unknown = (what: string): Guard => ({
     state: 'unknown',
@@ -31,7 +27,7 @@ export function guardOf(evidence: Evidence, isComplete: boolean): Guard {
   if (login.kind === 'organization') return seatedBy(login.name)
   if (login.kind === 'unknown') return unknown('the login, which is unknown: a Team or Enterprise login seats it')
   if (login.kind === 'unknown-plan') return unknown("the login's plan, which is unknown: Team and Enterprise seat it")
-  if (!isComplete) return unknown('a policy source that could not be read')
+  if (unseen.length > 0) return unknown('a policy source that could not be read')
   return {
     state: 'unseated',
     why: 'The guard is not seated: there is no managed policy and no Team or Enterprise login.',

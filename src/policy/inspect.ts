@@ -9,6 +9,7 @@ import { rank } from './ranking.ts'
 import { describeBadFile, readLayer } from './read-layer.ts'
 import { asObject, mergeSettings, type Settings } from './settings.ts'
 import { gatherSources, SERVER_PLACE, sourceOf } from './sources.ts'
+import { isSwitchedOn } from './switches.ts'
 
 /** What the caller knows already, so that no program is run to learn it. */
 export interface Known {
@@ -20,21 +21,18 @@ export interface Known {
 
 const PROVIDER_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
 
-export const isSwitchedOn = (value: unknown): boolean => /^(?:1|true|yes|on)$/i.test(String(value).trim())
-
 function talksToAnthropic(env: Settings): boolean {
   const isUsualUrl = /^(?:https?:\/\/api\.anthropic\.com(?:[:/].*)?)?$/i.test(String(env.ANTHROPIC_BASE_URL ?? ''))
   return isUsualUrl && !PROVIDER_SWITCHES.some((name) => isSwitchedOn(env[name]))
 }
 
 async function clientAndLogin(host: Host, known: Known): Promise<{ client: Client; login: Login }> {
-  const finding = known.client ?? findClient(host)
+  if (host.isImage || known.login)
+    return { client: known.client ?? (await findClient(host)), login: known.login ?? UNKNOWN_LOGIN }
   // Asking is the slowest step, so it starts before the client is found, in the hope that it is on the PATH.
-  const asking = known.login ?? (host.isImage ? UNKNOWN_LOGIN : askLogin(host, 'claude'))
-  const [client, login] = await Promise.all([finding, asking])
+  const [client, login] = await Promise.all([known.client ?? findClient(host), askLogin(host, 'claude')])
   const command = client.state === 'missing' ? undefined : client.command
-  const isElsewhere = !known.login && command !== undefined && command !== 'claude'
-  return { client, login: isElsewhere ? await askLogin(host, command) : login }
+  return { client, login: command && command !== 'claude' ? await askLogin(host, command) : login }
 }
 
 /** The source behind a reported policy that has a key which no source on this machine has. */
@@ -62,14 +60,13 @@ function unknownsOf({ host, client, login, helperPlace }: Omit<Findings, 'guard'
 /** Reads the machine. It writes nothing, and opens no file that holds a credential. */
 export async function inspect(host: Host, known: Known = {}): Promise<Findings> {
   const place = userSettingsFile(host)
-  const [{ client, login }, gathered, own] = await Promise.all([
-    clientAndLogin(host, known),
-    gatherSources(host),
-    readLayer(host.userMachine ?? host.machine, place),
-  ])
+  const [gathered, own] = await Promise.all([gatherSources(host), readLayer(host.userMachine ?? host.machine, place)])
   const { server, local, folder, broken, unreadable, unseen } = gathered
+  const locally = rank(local)
+  // `claude auth status` would run the policy helper.
+  const { client, login } = await clientAndLogin(host, locally.helperPlace ? { login: UNKNOWN_LOGIN, ...known } : known)
   const userSettings = { place, settings: own.layer?.settings ?? {}, fault: own.broken ?? own.unreadable }
-  const env = { ...host.env, ...asObject(userSettings.settings.env), ...asObject(rank(local).policy.env) }
+  const env = { ...host.env, ...asObject(userSettings.settings.env), ...asObject(locally.policy.env) }
   const onMachine = server && login.getsServerPolicy && talksToAnthropic(env) ? [server, ...local] : local
   const evidence = {
     host,
@@ -81,8 +78,9 @@ export async function inspect(host: Host, known: Known = {}): Promise<Findings> 
     hasManagedMcp: folder.hasManagedMcp,
     broken,
     unreadable,
+    unseen,
     userSettings,
   }
   const notSeen = unseen.map((one) => `${describeBadFile(one)}. A policy there would hide the managed files.`)
-  return { ...evidence, guard: guardOf(evidence, unseen.length === 0), unknowns: [...notSeen, ...unknownsOf(evidence)] }
+  return { ...evidence, guard: guardOf(evidence), unknowns: [...notSeen, ...unknownsOf(evidence)] }
 }

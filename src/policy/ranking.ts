@@ -4,7 +4,9 @@ import { asRead, inForce, lastLayer, policyKeys } from './in-force.ts'
 export type Ranking = Pick<Findings, 'sources' | 'winner' | 'hidden' | 'layers' | 'policy' | 'helperPlace' | 'merges'>
 
 export const hasPolicy = (source: Source): boolean =>
-  source.layers.some(({ settings }) => policyKeys(settings).length > 0)
+  source.layers.some(({ settings }) =>
+    policyKeys(settings).some((key) => source.kind !== 'server' || key !== '$schema'),
+  )
 
 /** Under `merge`, a lower source cannot widen a higher one's allowlist, nor a higher one lift a lower one's lock. */
 function mergedLayers(sources: Source[]): Layer[] {

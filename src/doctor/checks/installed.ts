@@ -1,0 +1,43 @@
+import { NAME, PLUGIN_ID } from '../../policy/identity.ts'
+import { lastLayer } from '../../policy/in-force.ts'
+import { declaredSource, enabledState, namesPlugin } from '../../policy/standing.ts'
+import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
+import { setupMend } from '../mends.ts'
+
+function withoutMarketplace(exam: Exam): Result {
+  const { layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
+  if (helperPlace) return unknown('Whether the policy helper enables Carryover is unknown.')
+  const place = lastLayer([userSettings, ...layers], namesPlugin)?.place
+  const mayBeInBadFile = broken.length + unreadable.length > 0 || userSettings.fault !== undefined
+  const isHidden = hidden.some(({ settings }) => namesPlugin(settings))
+  const cause = place
+    ? `${place} names ${PLUGIN_ID}, but extraKnownMarketplaces does not declare the marketplace ${NAME}.`
+    : `Carryover is not installed${mayBeInBadFile || isHidden ? ' in any settings that Claude Code uses' : ''}.`
+  return fail({ cause, mend: mayBeInBadFile ? `Mend the files named here first. ${setupMend(exam)}` : setupMend(exam) })
+}
+
+export const installed: Check = {
+  id: 'installed',
+  isForecast: true,
+  run(exam) {
+    const { layers, policy, userSettings, host } = exam.diagnosis
+    const { source, declaredBy, isEnabled } = exam.standing
+    if (!source) return withoutMarketplace(exam)
+    const { place } =
+      lastLayer([userSettings, ...layers], (settings) => Boolean(declaredSource(settings))) ?? userSettings
+    if (source.source === 'directory' && declaredBy === 'managed' && !host.platform.isAbsolute(String(source.path))) {
+      return fail({ cause: `The path of the marketplace ${NAME} in ${place} is not absolute.`, mend: setupMend(exam) })
+    }
+    if (isEnabled) {
+      const from = source.source === 'directory' ? source.path : `a ${source.source} source`
+      return pass(`Configured in ${place}, from ${from}.`)
+    }
+    if (enabledState(policy) === false) return skip(`Declared in ${place}, but the policy disables it.`)
+    if (enabledState(userSettings.settings) === false) {
+      const cause = `enabledPlugins in ${userSettings.place} sets ${PLUGIN_ID} to false.`
+      return fail({ cause, mend: `Run "claude plugin enable ${PLUGIN_ID}".` })
+    }
+    const cause = `${place} declares the marketplace, but enabledPlugins does not set ${PLUGIN_ID} to true.`
+    return fail({ cause, mend: setupMend(exam) })
+  },
+}

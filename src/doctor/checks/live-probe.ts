@@ -1,0 +1,19 @@
+import { type Check, fail, pass, skip, unknown, warn } from '../check.ts'
+
+const SEE_LOG = 'run "claude --debug-file FILE" and look for carryover in that file'
+
+export const liveProbe: Check = {
+  id: 'probe',
+  run({ diagnosis, probe }) {
+    if (!probe) {
+      const reason = diagnosis.host.isImage ? 'No program is run in an image' : 'Claude Code was not started'
+      return skip(`${reason}, so nothing here proves that the plugin loads.`)
+    }
+    const { verdict, detail, startError } = probe
+    if (verdict === 'unknown') return unknown(detail, `Try again, or ${SEE_LOG}.`)
+    if (verdict !== 'reaches')
+      return fail({ cause: detail, mend: `Mend any failure above. If there is none, ${SEE_LOG}.` })
+    if (!startError) return pass(detail)
+    return warn({ cause: `${detail} But it then stops: ${startError}`, mend: 'Start "claude" and do as it says.' })
+  },
+}

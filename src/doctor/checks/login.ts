@@ -1,0 +1,16 @@
+import { type Check, pass, unknown } from '../check.ts'
+
+export const login: Check = {
+  id: 'login',
+  run({ diagnosis, standing, probe }) {
+    const { kind, name } = diagnosis.login
+    const message = `Claude Code has ${name}.`
+    if (kind !== 'unknown' && kind !== 'unknown-plan') return pass(message)
+    if (probe?.isGuardSeated !== undefined) return pass(`${message} The live probe shows its effect.`)
+    if (standing.tier !== 'user') return pass(`${message} A managed install works with any.`)
+    return unknown(
+      `${message} A Team or Enterprise plan would seat the guard.`,
+      'Run "carryover doctor" on the machine itself, with its live probe.',
+    )
+  },
+}

@@ -1,0 +1,80 @@
+import { decode } from '../../../platforms/decode.ts'
+import type { Host } from '../../../platforms/platform.ts'
+import { isOlder } from '../../policy/client.ts'
+import { VERSION } from '../../policy/identity.ts'
+import { readLayer } from '../../policy/read-layer.ts'
+import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.ts'
+import { filesMend } from '../mends.ts'
+import { asUserSees } from '../plugin-folder.ts'
+
+type State = 'same' | 'missing' | 'unreadable' | 'altered'
+
+/** What Claude Code would load from a plugin's folder besides our files. It keeps files of its own there too. */
+const ALSO_LOADED = ['.mcp.json', '.lsp.json', 'settings.json', 'agents', 'bin', 'commands', 'monitors', 'skills']
+
+const LARGEST_FILE_BYTES = 16 * 1024 * 1024
+
+async function textAt(host: Host, path: string): Promise<string | undefined> {
+  const stat = await asUserSees(host).stat(path)
+  if (stat && (stat.kind !== 'file' || stat.size > LARGEST_FILE_BYTES)) return ''
+  const bytes = await asUserSees(host).read(path)
+  // Git may check files out with CRLF.
+  return bytes && decode(bytes).replaceAll('\r\n', '\n')
+}
+
+async function stateOf(host: Host, path: string, wanted: Uint8Array): Promise<State> {
+  const text = await textAt(host, path).catch(() => null)
+  if (text === null) return 'unreadable'
+  if (text === undefined) return 'missing'
+  return text === decode(wanted).replaceAll('\r\n', '\n') ? 'same' : 'altered'
+}
+
+export const pluginFiles: Check = {
+  id: 'plugin-files',
+  async run(exam) {
+    const { diagnosis, standing, pluginFolder: folder, bundled } = exam
+    const { host } = diagnosis
+    if (!standing.source) return NOT_INSTALLED
+    if (!folder)
+      return unknown(
+        'Claude Code has not fetched the plugin yet.',
+        'Start Claude Code once, where it can reach the marketplace.',
+      )
+    const at = (name: string): string => host.platform.join(folder, name)
+    const [states, manifest, mark, names] = await Promise.all([
+      Promise.all([...bundled].map(async ([name, bytes]) => ({ name, state: await stateOf(host, at(name), bytes) }))),
+      readLayer(asUserSees(host), at('.claude-plugin/plugin.json')),
+      textAt(host, at('.installed-by')).catch(() => undefined),
+      asUserSees(host)
+        .list(folder)
+        .catch(() => undefined),
+    ])
+    const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark?.trim() ?? '')?.[0]
+    const mend = filesMend(exam, installedBy)
+    const named = (wanted: State): string[] => states.filter(({ state }) => state === wanted).map(({ name }) => name)
+    const failure = (what: string, files: string[]) =>
+      fail({ cause: `${what} ${folder}: ${files.sort().join(', ')}.`, mend })
+
+    if (named('unreadable').length > 0) return failure('You cannot read these files in', named('unreadable'))
+    if (named('missing').length === states.length) return fail({ cause: `The plugin is missing from ${folder}.`, mend })
+    const version = /^\d+\.\d+\.\d+[\w.+-]*$/.exec(String(manifest.layer?.settings.version))?.[0] ?? VERSION
+    if (isOlder(version, VERSION)) {
+      return warn({
+        cause: `The plugin in ${folder} is outdated: it is ${version}, and this command is ${VERSION}.`,
+        mend,
+      })
+    }
+    if (version !== VERSION) {
+      return unknown(
+        `The plugin in ${folder} is ${version}, so this ${VERSION} command cannot verify it.`,
+        'Update the carryover command.',
+      )
+    }
+    if (named('missing').length > 0) return failure('Files are missing from', named('missing'))
+    const altered = [...named('altered'), ...ALSO_LOADED.filter((name) => names?.includes(name))]
+    if (altered.length > 0) return failure('Files were altered or added in', altered)
+    return pass(
+      `The files are those of Carryover ${VERSION}${installedBy ? `, installed by the ${installedBy} export` : ''}.`,
+    )
+  },
+}

@@ -1,0 +1,31 @@
+import type { Diagnosis, Source } from '../../policy/diagnosis.ts'
+import { describeBadFile } from '../../policy/read-layer.ts'
+import { filesHidden } from '../../policy/refusals.ts'
+import { enablesPlugin, namesPlugin } from '../../policy/standing.ts'
+import { type Check, fail, pass, unknown } from '../check.ts'
+
+function describe(source: Source, { winner, hidden }: Diagnosis): string {
+  const role = source === winner ? 'In force' : hidden.includes(source) ? 'Hidden' : 'Merged in'
+  const fileNames = source.layers.map(({ place }) => place.split(/[\\/]/).at(-1)).join(', ')
+  return `${role}: ${source.name}${source.kind.endsWith('files') ? ` (${fileNames})` : ''}.`
+}
+
+export const sources: Check = {
+  id: 'sources',
+  isForecast: true,
+  run({ diagnosis, probe }) {
+    const { winner, hidden, policy, helperPlace, unseen } = diagnosis
+    const lines = diagnosis.sources.map((source) => describe(source, diagnosis))
+    const silenced = hidden.flatMap(({ layers }) => layers).find(({ settings }) => namesPlugin(settings))
+    if (winner && silenced && !enablesPlugin(policy) && !helperPlace) {
+      const cause = `Carryover's entries in ${silenced.place} are hidden by ${winner.name}: only the highest source counts.`
+      const mend = filesHidden(diagnosis)?.mend ?? `An admin moves the entries to ${winner.name}.`
+      return fail({ cause: [...lines, cause].join('\n'), mend })
+    }
+    const doubts = unseen.map((source) => `${describeBadFile(source)}.`)
+    if (helperPlace) doubts.push(`The policyHelper in ${helperPlace} replaces all of it with a policy that is unknown.`)
+    const message = [...(winner ? lines : ['No managed policy was found.']), ...doubts].join('\n')
+    if (doubts.length === 0 || probe?.verdict === 'reaches') return pass(message)
+    return unknown(message, 'Run /status in Claude Code: it names the source in force.')
+  },
+}

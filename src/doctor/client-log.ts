@@ -1,0 +1,70 @@
+// Reads Claude Code's debug log. Its wording is no contract, so tests run every pattern against the real clients.
+import { NAME, PLUGIN_ID } from '../policy/identity.ts'
+
+export interface LoadedMod {
+  id: string
+  tier: string
+  hooksCompaction: boolean
+}
+
+export interface ClientLog {
+  /** The plugin, when its module was both loaded and admitted. */
+  plugin?: LoadedMod
+  /** Mods that a compaction passes through before it comes to the plugin. */
+  earlierMods: string[]
+  isGuardSeated?: boolean
+  /** The client's own words on why the plugin did not load, or on settings that it skipped. */
+  complaint?: string
+}
+
+const TIERS = ['prepend', 'user', 'append']
+
+const lastMatch = (log: string, pattern: RegExp): string | undefined => [...log.matchAll(pattern)].at(-1)?.[1]
+
+/** Mods are loaded anew when a marketplace has been fetched, so the last line about each one counts. */
+function loadedMods(log: string): LoadedMod[] {
+  const mods = new Map<string, LoadedMod>()
+  for (const [, id = '', tier = '', events = ''] of log.matchAll(
+    /\] hooks module (\S+) loaded \(.*?tier (\w+)\); events: (.*)/g,
+  )) {
+    mods.delete(id)
+    mods.set(id, { id, tier, hooksCompaction: /(?:^|,)(?:session\.compact|session\.\*|\*)(?![\w.])/.test(events) })
+  }
+  return [...mods.values()].filter(({ id }) => {
+    const verdicts = log.split('\n').filter((line) => line.includes('] plugin.register: ') && line.includes(`, ${id})`))
+    return /: admitted\s*$/.test(verdicts.at(-1) ?? '')
+  })
+}
+
+export function readClientLog(log: string): ClientLog {
+  const mods = loadedMods(log)
+    .filter(({ id }) => !id.endsWith('@builtin'))
+    .sort((one, other) => TIERS.indexOf(one.tier) - TIERS.indexOf(other.tier))
+  const position = mods.findIndex(({ id }) => id === PLUGIN_ID)
+  const seat = lastMatch(log, /\] \S*sec-default@builtin (not seated|seated)/g)
+  const isGuardSeated = seat === undefined ? undefined : seat === 'seated'
+  const earlier = mods.slice(0, Math.max(position, 0))
+  return {
+    plugin: mods[position],
+    earlierMods: earlier
+      .filter((mod) => mod.hooksCompaction && !(isGuardSeated && mod.tier === 'user'))
+      .map(({ id }) => id),
+    isGuardSeated,
+    complaint:
+      lastMatch(log, new RegExp(`\\] hooks module ${PLUGIN_ID} (?:failed to load|not loaded): (.*)`, 'g')) ??
+      lastMatch(log, new RegExp(`\\] plugin\\.register: ${NAME} .*?: (refused.*)`, 'g')) ??
+      lastMatch(log, new RegExp(`\\] \\[reconcile\\] (failed to \\w+ marketplace '${NAME}'.*)`, 'g')),
+  }
+}
+
+/** The first setting that the client refused. One such value makes it skip the whole file. */
+export const skippedSetting = (log: string): string | undefined =>
+  /\] Invalid setting skipped without dialog[^:]*: (.*)/.exec(log)?.[1]
+
+/** The name of the mod that answered a compaction without passing it on. */
+export const compactionTaker = (log: string): string | undefined =>
+  lastMatch(log, /\] (\S+) \(\w+\) answered session\.compact without next\(\)/g)
+
+/** What the client said to a person, as opposed to its log, whose lines start with a time. */
+export const spokenLine = (log: string): string | undefined =>
+  log.split('\n').findLast((line) => /^[A-Za-z/]/.test(line) && !line.startsWith('Warning'))
