@@ -2,10 +2,16 @@ import { linux } from './linux.ts'
 import type { Platform } from './platform.ts'
 import { registryPolicies } from './windows.ts'
 
+const REG = '/mnt/c/Windows/System32/reg.exe'
+
 export const wsl: Platform = {
   ...linux,
   name: 'wsl',
   title: 'WSL',
   outerManagedFolder: '/mnt/c/Program Files/ClaudeCode',
-  devicePolicies: ({ machine }) => registryPolicies(machine, '/mnt/c/Windows/System32/reg.exe'),
+  async devicePolicies({ machine, isImage }) {
+    // A container on a WSL kernel has no Windows around it to ask.
+    const hasWindows = isImage || (await machine.stat(REG).catch(() => undefined)) !== undefined
+    return hasWindows ? registryPolicies(machine, REG) : []
+  },
 }

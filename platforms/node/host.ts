@@ -41,7 +41,8 @@ function liveHost(): NodeHost {
 }
 
 function imageHost(root: string, platform: Platform): NodeHost {
-  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+  const top = existsSync(root) ? statSync(root) : undefined
+  if (!top?.isDirectory()) {
     throw new Problem(`${root} is not a folder.`, 'Give --root the top folder of an image or of a copy of a machine.')
   }
   const locate = (path: string): string => locateIn(root, path)
@@ -50,7 +51,7 @@ function imageHost(root: string, platform: Platform): NodeHost {
   const user = { ...caller, home: hasSameHome ? caller.home : platform.homeOf(caller.name) }
   const chosen = process.env.CLAUDE_CONFIG_DIR
   return {
-    machine: nodeMachine(platform, { locate }),
+    machine: nodeMachine(platform, { locate, top }),
     platform,
     user,
     configFolder: chosen && platform.isAbsolute(chosen) ? chosen : platform.join(user.home, '.claude'),

@@ -4,6 +4,8 @@ import type { Platform, User } from '../platform.ts'
 import { withRightsOf } from './rights.ts'
 import { runAs } from './run.ts'
 
+type Ids = NonNullable<User['ids']>
+
 async function unlessMissing<Value>(look: () => Value, reader?: User): Promise<Value | undefined> {
   try {
     return withRightsOf(reader, look)
@@ -14,10 +16,12 @@ async function unlessMissing<Value>(look: () => Value, reader?: User): Promise<V
   }
 }
 
-function statOf(path: string, hasOwners: boolean): Stat {
+function statOf(path: string, hasOwners: boolean, top?: Ids): Stat {
   const stats = statSync(path)
   const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other'
-  const access = { uid: stats.uid, gid: stats.gid, mode: stats.mode & 0o7777 }
+  const uid = stats.uid === top?.uid ? 0 : stats.uid
+  const gid = stats.gid === top?.gid ? 0 : stats.gid
+  const access = { uid, gid, mode: stats.mode & 0o7777 }
   return { kind, size: stats.size, ...(hasOwners && { access }) }
 }
 
@@ -27,14 +31,16 @@ interface MachineOptions {
   runner?: User
   /** Whose rights files are read with, when not this process's own. */
   reader?: User
+  /** Who owns the top of an image. A copy made without root belongs to whoever made it, who then stands for root. */
+  top?: Ids
 }
 
-export function nodeMachine(platform: Platform, { locate, runner, reader }: MachineOptions): Machine {
+export function nodeMachine(platform: Platform, { locate, runner, reader, top }: MachineOptions): Machine {
   const hasOwners = platform.managedOwner !== undefined && process.platform !== 'win32'
   return {
     read: (path) => unlessMissing(() => readFileSync(locate(path)), reader),
     list: (folder) => unlessMissing(() => readdirSync(locate(folder)), reader),
-    stat: (path) => unlessMissing(() => statOf(locate(path), hasOwners), reader),
+    stat: (path) => unlessMissing(() => statOf(locate(path), hasOwners, top), reader),
     run: async (command, options = {}) => runner && runAs(runner, command, options),
     parsePlist: async (bytes) => (await import('./plist.ts')).parsePlist(bytes),
   }

@@ -36,6 +36,16 @@ function loadedMods(log: string): LoadedMod[] {
   })
 }
 
+function complaintIn(log: string): string | undefined {
+  const hasNoMarketplace = new RegExp(`\\] \\[reconcile\\] failed to \\w+ marketplace '${NAME}'`).test(log)
+  return (
+    lastMatch(log, new RegExp(`\\] hooks module ${PLUGIN_ID} (?:failed to load|not loaded): (.*)`, 'g')) ??
+    lastMatch(log, new RegExp(`\\] plugin\\.register: ${NAME} .*?: (refused.*)`, 'g')) ??
+    // The client's own words here can name an organization's servers.
+    (hasNoMarketplace ? 'its marketplace is blocked, missing or out of reach.' : undefined)
+  )
+}
+
 export function readClientLog(log: string): ClientLog {
   const mods = loadedMods(log)
     .filter(({ id }) => !id.endsWith('@builtin'))
@@ -50,21 +60,24 @@ export function readClientLog(log: string): ClientLog {
       .filter((mod) => mod.hooksCompaction && !(isGuardSeated && mod.tier === 'user'))
       .map(({ id }) => id),
     isGuardSeated,
-    complaint:
-      lastMatch(log, new RegExp(`\\] hooks module ${PLUGIN_ID} (?:failed to load|not loaded): (.*)`, 'g')) ??
-      lastMatch(log, new RegExp(`\\] plugin\\.register: ${NAME} .*?: (refused.*)`, 'g')) ??
-      lastMatch(log, new RegExp(`\\] \\[reconcile\\] (failed to \\w+ marketplace '${NAME}'.*)`, 'g')),
+    complaint: complaintIn(log),
   }
 }
 
-/** The first setting that the client refused. One such value makes it skip the whole file. */
+/** The file and key of the first setting that the client refused. One such value can make it skip the whole file. */
 export const skippedSetting = (log: string): string | undefined =>
-  /\] Invalid setting skipped without dialog[^:]*: (.*)/.exec(log)?.[1]
+  /\] Invalid setting skipped without dialog[^:]*: (.*?\.json: [\w.@-]*)/.exec(log)?.[1]
 
 /** The name of the mod that answered a compaction without passing it on. */
 export const compactionTaker = (log: string): string | undefined =>
   lastMatch(log, /\] (\S+) \(\w+\) answered session\.compact without next\(\)/g)
 
-/** What the client said to a person, as opposed to its log, whose lines start with a time. */
-export const spokenLine = (log: string): string | undefined =>
-  log.split('\n').findLast((line) => /^[A-Za-z/]/.test(line) && !line.startsWith('Warning'))
+/**
+ * The first clause of what the client said to a person as it gave up; the lines of its log start with a time instead.
+ * The rest can quote a policy helper's output or an organization's servers.
+ */
+export function partingWords(log: string): string | undefined {
+  const isWarning = /^(?:Warning|Managed settings (?:contain|failed))/
+  const line = log.split('\n').find((one) => /^[A-Za-z/]/.test(one) && !isWarning.test(one))
+  return line?.replace(/^.*?\.json: /, '').split(/[:;] |\.(?: |$)/)[0]
+}

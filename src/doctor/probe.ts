@@ -2,7 +2,7 @@ import type { Outcome } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
 import type { Client } from '../policy/diagnosis.ts'
 import { NAME } from '../policy/identity.ts'
-import { type ClientLog, compactionTaker, readClientLog, skippedSetting, spokenLine } from './client-log.ts'
+import { type ClientLog, compactionTaker, readClientLog, skippedSetting, partingWords } from './client-log.ts'
 
 export interface Probe {
   /** `withheld`: the plugin loads, but the guard, an earlier mod or its own settings keep compaction from it. */
@@ -73,9 +73,9 @@ export async function probe(host: Host, client: Client): Promise<Probe> {
     }
   }
   const log = readClientLog(outcome.stderr)
-  const startError = outcome.code === 0 ? undefined : (spokenLine(outcome.stderr) ?? `exit code ${outcome.code}`)
+  const startError = outcome.code === 0 ? undefined : (partingWords(outcome.stderr) ?? `exit code ${outcome.code}`)
   if (startError && !log.plugin)
-    return { verdict: 'not-loaded', detail: `Claude Code does not start: ${startError}`, startError }
+    return { verdict: 'not-loaded', detail: `Claude Code does not start: ${startError}.`, startError }
   const result: Probe = {
     ...judge(log),
     tier: log.plugin?.tier,

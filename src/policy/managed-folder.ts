@@ -1,4 +1,4 @@
-import { canUsersRead, type Host } from '../../platforms/platform.ts'
+import { canUsersEnter, canUsersRead, type Host } from '../../platforms/platform.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE } from './places.ts'
 import { type Reading, readLayer, UNREADABLE } from './read-layer.ts'
 
@@ -12,10 +12,9 @@ export interface ManagedFolder {
 const isLoaded = (name: string): boolean => name.endsWith('.json') && !name.startsWith('.')
 
 /** Root reads everything, so it has to go by the modes to see what users cannot. */
-async function closedToUsers({ machine, isPrivileged }: Host, place: string): Promise<Reading> {
+async function closedToUsers({ machine, isPrivileged }: Host, place: string, isOpen = canUsersRead): Promise<Reading> {
   const stat = isPrivileged ? await machine.stat(place).catch(() => undefined) : undefined
-  const isClosed = stat && canUsersRead(stat) === false && !(stat.kind === 'file' && !place.endsWith('.json'))
-  return isClosed ? { unreadable: { place, fault: 'cannot be read by ordinary users' } } : {}
+  return stat && isOpen(stat) === false ? { unreadable: { place, fault: 'cannot be read by ordinary users' } } : {}
 }
 
 export async function readManagedFolder(host: Host, folder: string): Promise<ManagedFolder> {
@@ -32,7 +31,8 @@ export async function readManagedFolder(host: Host, folder: string): Promise<Man
   const files = [platform.join(folder, MANAGED_FILE), ...dropIns.map((name) => platform.join(dropInFolder, name))]
   const readings = await Promise.all([
     ...files.map((file) => readLayer(machine, file)),
-    ...[folder, dropInFolder, ...files].map((place) => closedToUsers(host, place)),
+    closedToUsers(host, folder, canUsersEnter),
+    ...[dropInFolder, ...files].map((place) => closedToUsers(host, place)),
   ])
   if (names === null) readings.push({ unreadable: { place: dropInFolder, fault: UNREADABLE } })
   return { readings, dropIns, hasManagedMcp: mcp !== undefined }

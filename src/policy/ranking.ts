@@ -35,7 +35,10 @@ export function rank(candidates: Source[]): Ranking {
   const [winner] = sources
   const highest = candidates.find((source) => hasPolicy(source) || 'managedSourcesBehavior' in source.settings)
   const merges = highest?.settings.managedSourcesBehavior === 'merge'
-  const used = sources.filter((source) => source === winner || (merges && source.kind !== 'user-registry'))
+  // A user's profile stands in for the device's, and HKCU is only ever a last resort.
+  const isMergeable = (source: Source): boolean =>
+    source.kind !== 'user-registry' && source === sources.find(({ kind }) => kind === source.kind)
+  const used = sources.filter((source) => source === winner || (merges && isMergeable(source)))
   const layers = used.length > 1 ? mergedLayers(used) : (winner?.layers ?? [])
   const mayHaveHelper = winner && winner.kind !== 'server' && winner.kind !== 'user-registry'
   return {

@@ -6,7 +6,11 @@ import { setupMend } from '../mends.ts'
 
 function withoutMarketplace(exam: Exam): Result {
   const { layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
-  if (helperPlace) return unknown('Whether the policy helper enables Carryover is unknown.')
+  if (helperPlace) {
+    return exam.probe?.verdict === 'reaches'
+      ? pass('The policy helper enables it, as the live probe shows.')
+      : unknown('Whether the policy helper enables Carryover is unknown.')
+  }
   const place = lastLayer([userSettings, ...layers], namesPlugin)?.place
   const mayBeInBadFile = broken.length + unreadable.length > 0 || userSettings.fault !== undefined
   const isHidden = hidden.some(({ settings }) => namesPlugin(settings))

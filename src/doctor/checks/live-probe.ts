@@ -14,6 +14,6 @@ export const liveProbe: Check = {
     if (verdict !== 'reaches')
       return fail({ cause: detail, mend: `Mend any failure above. If there is none, ${SEE_LOG}.` })
     if (!startError) return pass(detail)
-    return warn({ cause: `${detail} But it then stops: ${startError}`, mend: 'Start "claude" and do as it says.' })
+    return warn({ cause: `${detail} But it then stops: ${startError}.`, mend: 'Start "claude" and do as it says.' })
   },
 }

@@ -1,4 +1,4 @@
-import { type Check, pass, unknown } from '../check.ts'
+import { type Check, pass, skip, unknown } from '../check.ts'
 
 export const login: Check = {
   id: 'login',
@@ -6,8 +6,8 @@ export const login: Check = {
     const { kind, name } = diagnosis.login
     const message = `Claude Code has ${name}.`
     if (kind !== 'unknown' && kind !== 'unknown-plan') return pass(message)
-    if (probe?.isGuardSeated !== undefined) return pass(`${message} The live probe shows its effect.`)
-    if (standing.tier !== 'user') return pass(`${message} A managed install works with any.`)
+    if (probe?.isGuardSeated !== undefined) return skip(`${message} The live probe shows its effect.`)
+    if (standing.tier !== 'user') return skip(`${message} A managed install works with any.`)
     return unknown(
       `${message} A Team or Enterprise plan would seat the guard.`,
       'Run "carryover doctor" on the machine itself, with its live probe.',

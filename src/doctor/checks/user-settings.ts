@@ -7,10 +7,10 @@ export const userSettings: Check = {
   run({ diagnosis, standing, probe }) {
     const { place, fault } = diagnosis.userSettings
     const refused = probe?.skippedSetting?.startsWith(place) ? probe.skippedSetting : undefined
-    const found = fault ? describeBadFile(fault) : refused
+    const found = fault ? describeBadFile(fault) : refused && `Claude Code refuses a value in ${refused}`
     if (!found) return pass(`Nothing is wrong with ${place}.`)
     const trouble = {
-      cause: `${found}. Claude Code skips what it cannot read, up to the whole file.`,
+      cause: `${found}. One such fault can make Claude Code skip the whole file.`,
       mend: `Mend ${place}.`,
     }
     return standing.tier === 'user' ? fail(trouble) : warn(trouble)
