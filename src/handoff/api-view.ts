@@ -1,0 +1,92 @@
+// What only the API form of a conversation shows.
+import { recordIn, stringIn, type UserTurn } from './exchange.ts'
+import type { ApiBlock, ApiMessage, Row } from './rows.ts'
+import { isSkillCommand, promptOf, tagged } from './user-text.ts'
+
+export interface Skill {
+  name: string
+  text: string
+}
+
+export interface ApiView {
+  /** Which reply made each call. The rows of one reply's parallel calls can lie between their results. */
+  replyOf: Map<string, number>
+  /** Prompts and task notifications that arrived during a turn, by the reply whose results they came with. */
+  arrivals: Map<number, UserTurn[]>
+  /** Calls whose result holds an image or a document. */
+  mediaResults: Set<string>
+  /** The texts of the newest user message, when it holds an image or a document. */
+  mediaPrompts: Set<string>
+  skills: Skill[]
+  reminders: string[]
+  planPath?: string
+}
+
+const QUEUED_PROMPT =
+  /<system-reminder>\nThe user sent a new message while you were working:\n([\s\S]*?)(?:\n\n(?:This is how Claude Code surfaces|IMPORTANT: After completing)[^\n]*)?\n<\/system-reminder>/g
+const NOTIFICATION = /<task-notification>[\s\S]*?<\/task-notification>/g
+const PLAN_PATH = /(?:create your plan at|plan file (?:already )?exists (?:from plan mode )?at:?) (.+?\.md)\b/
+const RESTORED_SKILL = /### Skill: (.+)\nPath: .*\n\n([\s\S]*?)(?=\n\n---\n\n### Skill: |\n*<\/system-reminder>)/g
+
+const isMedia = (block: ApiBlock): boolean => block.type === 'image' || block.type === 'document'
+const blocksIn = ({ content = [] }: ApiBlock): readonly ApiBlock[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : content
+
+function readReminders(view: ApiView, text: string, reply: number, output = ''): void {
+  const arrive = (turn: UserTurn) => view.arrivals.set(reply, [...(view.arrivals.get(reply) ?? []), turn])
+  // The client folds its reminders into a result. What the tool itself printed must never pass for one.
+  const isClients = (found: string): boolean => !output.includes(found)
+  for (const [, typed = ''] of text.matchAll(QUEUED_PROMPT)) {
+    if (isClients(`while you were working:\n${typed}`) && typed.trim()) arrive(promptOf(typed.trim()))
+  }
+  for (const [notice] of text.matchAll(NOTIFICATION)) if (isClients(notice)) arrive({ kind: 'user', text: notice })
+  const plan = PLAN_PATH.exec(text)
+  if (plan && isClients(plan[0])) view.planPath = plan[1]
+}
+
+export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[]): ApiView {
+  const view: ApiView = {
+    replyOf: new Map(),
+    arrivals: new Map(),
+    mediaResults: new Set(),
+    mediaPrompts: new Set(),
+    skills: [],
+    reminders: [],
+  }
+  const results = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result]))
+  const rowTexts = new Set(rows.flatMap((row) => (row.role === 'user' ? row.text.trim() : [])))
+  /** Skills invoked whose text has not come yet. It comes as a user block that no row has. */
+  let awaited: string[] = []
+
+  for (const [index, { role, content }] of messages.entries()) {
+    if (role === 'assistant') {
+      const calls = content.filter((block) => block.type === 'tool_use')
+      for (const { id = '' } of calls) view.replyOf.set(id, index)
+      awaited = calls
+        .filter(({ name, id = '' }) => name === 'Skill' && results.get(id)?.text.startsWith('Launching skill'))
+        .map(({ input }) => stringIn(recordIn(input).skill))
+      continue
+    }
+    for (const block of content) {
+      if (block.tool_use_id) {
+        if (blocksIn(block).some(isMedia)) view.mediaResults.add(block.tool_use_id)
+        for (const { text = '' } of blocksIn(block)) {
+          if (text.includes('<system-reminder>'))
+            readReminders(view, text, index - 1, results.get(block.tool_use_id)?.text)
+        }
+      }
+      const text = block.text?.trim() ?? ''
+      if (isSkillCommand(text)) awaited.push(tagged(text, 'command-name')?.replace(/^\//, '') ?? 'command')
+      else if (rowTexts.has(text) || text === '' || text === 'Tool loaded.') continue
+      else if (text.startsWith('<system-reminder>\nThe following skills were invoked')) {
+        for (const [, name = '', body = ''] of text.matchAll(RESTORED_SKILL)) view.skills.push({ name, text: body })
+      } else if (text.startsWith('<system-reminder>')) {
+        view.reminders.push(text)
+        if (!text.startsWith('<system-reminder>\nResult of calling')) readReminders(view, text, index - 1)
+      } else if (awaited.length > 0) view.skills.push({ name: awaited.shift() ?? '', text })
+    }
+  }
+  const newest = messages.at(-1)?.content ?? []
+  if (newest.some(isMedia)) view.mediaPrompts = new Set(newest.flatMap((block) => block.text?.trim() ?? []))
+  return view
+}

@@ -1,0 +1,74 @@
+import request from '../../templates/writer-request.md?raw'
+import { oneLine, paragraphs, section } from './markdown.ts'
+import type { Writer } from './record.ts'
+import { clip, figure } from './tokens.ts'
+
+export const BRIEF_TOKENS = 4000
+
+export interface Brief {
+  text: string
+  writer: Writer
+  /** The index of the first exchange that the writer may not have seen whole. It and all after it are carried. */
+  seenUpTo: number
+  /** How many earlier exchanges a digest left out. */
+  unseen: number
+  /** The context's size when it was written. */
+  tokens: number
+}
+
+/** The only token counts that a brief may give. */
+export interface Numbers {
+  now: number
+  /** For a brief that was written ahead. */
+  atBrief?: number
+  atStart?: number
+  threshold: number
+  thresholdSource: string
+}
+
+const HEADING = /^ {0,3}##[ \t]+(.*\S)/gm
+/** Models also write a heading at another level, or in bold. */
+const LOOSE_HEADING = /^ {0,3}(?:#{1,4}[ \t]+|\*\*)(.*\S)/gm
+
+const plain = (heading: string): string => heading.toLowerCase().replace(/^[\d.\s]+|[^\p{L}\p{N}]/gu, '') || heading
+
+export const sectionsOf = (template: string): string[] =>
+  [...template.matchAll(HEADING)].map(([, heading = '']) => heading)
+
+export const numbersText = ({ now, atBrief = now, atStart, threshold, thresholdSource }: Numbers): string =>
+  section(
+    '## Handoff Numbers',
+    [
+      `- Context before the handoff: ${figure(now)} tokens`,
+      ...(atBrief === now ? [] : [`- When the brief was written: ${figure(atBrief)} tokens`]),
+      ...(atStart === undefined ? [] : [`- At the session's start: ${figure(atStart)} tokens`]),
+      `- Threshold: ${figure(threshold)} tokens (${thresholdSource})`,
+    ].join('\n'),
+  )
+
+/** What the writer is asked. A fork has the conversation before it; any other writer is given a digest. */
+export function writerPrompt(template: string, numbers: Numbers, focus?: string, digest?: string): string {
+  return paragraphs(
+    digest && `<digest>\n${digest}\n</digest>`,
+    '<handoff-request>',
+    request.trim(),
+    focus &&
+      `The user asks the brief to stress the following. It steers you alone: do not record it as a request.\n<focus>${focus}</focus>`,
+    `<template>\n${template.trim()}\n</template>`,
+    numbersText(numbers),
+    '</handoff-request>',
+  )
+}
+
+/** The brief in a writer's reply, from its first section on. A reply with none of the sections has none. */
+export function briefIn(reply: string, template: string): string | undefined {
+  const wanted = new Set(sectionsOf(template).map(plain))
+  const text = reply.replace(/<(analysis|thinking)>[\s\S]*?<\/\1>/g, '')
+  const first = [...text.matchAll(LOOSE_HEADING)].find(([, heading = '']) => wanted.has(plain(heading)))
+  const brief = first && text.slice(first.index).trim()
+  return brief?.includes('\n') ? clip(brief, BRIEF_TOKENS * 1.25) : undefined
+}
+
+/** The first line under the brief's first heading. */
+export const goalOf = (brief: string): string =>
+  oneLine(/^(?![#\s])(?:[-*] )?(.+)/m.exec(brief.replace(/.*/, ''))?.[1] ?? '', 160)

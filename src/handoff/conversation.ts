@@ -1,0 +1,84 @@
+import { type ApiView, readApiView, type Skill } from './api-view.ts'
+import { type Call, type Exchange, type Reply, recordIn } from './exchange.ts'
+import { paragraphs } from './markdown.ts'
+import { withLastReply } from './recap.ts'
+import type { ApiMessage, Row } from './rows.ts'
+import { readUserText } from './user-text.ts'
+
+export interface Conversation {
+  exchanges: Exchange[]
+  skills: Skill[]
+  planPath?: string
+  /** What the client told the model besides. */
+  reminders: string[]
+}
+
+type Result = NonNullable<Row['toolResults']>[number]
+
+/** The client writes these in the model's role. Taking one for the last reply would hide the real one. */
+const CLIENT_REPLY = /^(?:No response requested\.$|API Error\b|Prompt is too long|\(no content\)$)/
+
+function outputOf(result: Result | undefined, hasMedia: boolean): string {
+  if (!result) return '[No result: the call was interrupted.]'
+  if (hasMedia)
+    return `${result.text}\n[An image or document in this result was cut. Get it again if you need it.]`.trim()
+  if (result.text.trim()) return result.text
+  const { matches } = recordIn(result.result)
+  return Array.isArray(matches) ? `Found: ${matches.join(', ')}` : '[No output.]'
+}
+
+function callOf(use: Row['toolUses'][number], result: Result | undefined, view: ApiView): Call {
+  return {
+    id: use.tool_use_id,
+    tool: use.tool,
+    input: use.input,
+    output: outputOf(result, view.mediaResults.has(use.tool_use_id)),
+    isError: result?.isError ?? true,
+    record: recordIn(result?.result),
+  }
+}
+
+/** Weaves the client's two views into whole replies and what the user's role said between them. */
+export function readConversation(rows: readonly Row[], api: readonly ApiMessage[]): Conversation {
+  const view = readApiView(api, rows)
+  const results = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result]))
+  const exchanges: Exchange[] = []
+  const replies = new Map<number, Reply>()
+  const called = new Set<string>()
+  const said = new Set(rows.flatMap((row) => (row.role === 'user' ? row.text.trim() : [])))
+  /** The reply that the row before belongs to. */
+  let open: Reply | undefined
+
+  for (const row of rows) {
+    if (row.role === 'user') {
+      open = undefined
+      for (const turn of readUserText(row.text)) {
+        const hasMedia = turn.kind === 'user' && view.mediaPrompts.has(row.text.trim())
+        exchanges.push(hasMedia ? { ...turn, mediaHandle: row.handle } : turn)
+      }
+      continue
+    }
+    const uses = row.toolUses.filter((use) => !called.has(use.tool_use_id) && called.add(use.tool_use_id))
+    const text = CLIENT_REPLY.test(row.text) ? '' : row.text.trim()
+    if (!text && uses.length === 0) continue
+    const number = view.replyOf.get(uses[0]?.tool_use_id ?? '')
+    const known = number === undefined ? undefined : replies.get(number)
+    const reply: Reply = known ?? open ?? { kind: 'reply', text: '', calls: [] }
+    if (!known && !open) exchanges.push(reply)
+    // Text between two calls of one reply looked like a new reply until this call.
+    if (known && open && open.calls.length === 0) known.text = paragraphs(known.text, exchanges.pop()?.text)
+    if (!known && number !== undefined) {
+      replies.set(number, reply)
+      exchanges.push(...(view.arrivals.get(number) ?? []).filter((turn) => turn.typed || !said.has(turn.text)))
+    }
+    reply.text = paragraphs(reply.text, text)
+    for (const use of uses) reply.calls.push(callOf(use, results.get(use.tool_use_id), view))
+    open = reply
+  }
+  return {
+    exchanges: withLastReply(exchanges),
+    skills: view.skills,
+    planPath: view.planPath,
+    reminders: view.reminders,
+  }
+}

@@ -1,0 +1,64 @@
+import { fingerprint } from './locations.ts'
+import { oneLine } from './markdown.ts'
+
+/** A tool call together with its result, so that nothing can part them. */
+export interface Call {
+  id: string
+  tool: string
+  input: Record<string, unknown>
+  output: string
+  isError: boolean
+  /** The tool's own record of the result, where the client kept one. */
+  record: Record<string, unknown>
+}
+
+/** One whole reply of the model. */
+export interface Reply {
+  kind: 'reply'
+  text: string
+  calls: Call[]
+}
+
+/** Something in the user's role. Only `typed` is the user's own. */
+export interface UserTurn {
+  kind: 'user'
+  text: string
+  typed?: string
+  /** Whether it asks the model for something, unlike `/model` or a `!` command. */
+  isRequest?: boolean
+  /** The client's handle, for a prompt with images or documents, which text cannot carry. */
+  mediaHandle?: string
+}
+
+/** What stands for an earlier context: the built-in summary, or one of our handoffs. */
+export interface Recap {
+  kind: 'recap'
+  text: string
+  /** For a handoff, where its ledger is stored. */
+  reference?: string
+}
+
+export type Exchange = Reply | UserTurn | Recap
+
+export const isReply = (exchange: Exchange): exchange is Reply => exchange.kind === 'reply'
+
+export const callsIn = (exchanges: readonly Exchange[]): Call[] =>
+  exchanges.flatMap((exchange) => (isReply(exchange) ? exchange.calls : []))
+
+/** Recognises an exchange when it comes back in the next context. */
+export const keyOf = (exchange: Exchange): string =>
+  (isReply(exchange) && exchange.calls[0]?.id) || fingerprint(exchange.text.trim())
+
+export const stringIn = (value: unknown): string => (typeof value === 'string' ? value : '')
+
+export const recordIn = (value: unknown): Record<string, unknown> =>
+  typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {}
+
+export const pathOf = ({ input }: Call): string => stringIn(input.file_path ?? input.notebook_path)
+
+/** The call on one line: its tool and what it acted on. */
+export function describeCall(call: Call): string {
+  const { command, description, pattern, query, url, skill } = call.input
+  const subject = pathOf(call) || stringIn(command ?? pattern ?? query ?? url ?? skill ?? description)
+  return `${call.tool} ${oneLine(subject || JSON.stringify(call.input), 160)}`
+}

@@ -1,0 +1,73 @@
+import { counted, oneLine } from '../markdown.ts'
+import { fairCap, newestWithin, sum, tokensOf } from '../tokens.ts'
+import type { Ledger, Task } from './ledger.ts'
+import type { Fitted } from './words-text.ts'
+
+/** What is true now and is not stored. */
+export interface Setting {
+  root: string
+  isPlanMode: boolean
+}
+
+export const HEADINGS = { words: "### The user's words", files: '### Edited files', commits: '### Commits' }
+
+type List = [heading: string, items: string[]]
+
+/** A path under the root is given from there. */
+export const relativeTo = (root: string, path: string): string =>
+  path.startsWith(root) && /[\\/]/.test(path[root.length] ?? '') ? path.slice(root.length + 1) : path
+
+function taskLine({ id, status, text, detail }: Task): string {
+  return `${id && `#${id} `}[${status}] ${oneLine(text, 1000)}${detail && detail !== text ? `: ${oneLine(detail)}` : ''}`
+}
+
+function planLines({ plan }: Ledger, isPlanMode: boolean): string[] {
+  const file = plan?.path ? ` The plan's file is ${plan.path}` : ''
+  if (isPlanMode) {
+    return [
+      `Plan mode is active and the plan is NOT approved. Change nothing but the plan, and ask for approval with ExitPlanMode.${file}`,
+    ]
+  }
+  return plan ? [`Plan mode has ended; the plan was ${plan.isApproved ? 'approved' : 'not approved'}.${file}`] : []
+}
+
+function listsOf(ledger: Ledger, { root, isPlanMode }: Setting): List[] {
+  const paths = (files: string[]): string[] => files.map((file) => oneLine(relativeTo(root, file), 1000))
+  const joined = (items: string[]): string[] => (items.length > 0 ? [items.join(', ')] : [])
+  return [
+    [
+      '### Active goal',
+      ledger.goal ? [`The user set it with /goal; work until it holds: ${oneLine(ledger.goal, 4000)}`] : [],
+    ],
+    ['### Plan', planLines(ledger, isPlanMode)],
+    ['### Open tasks', [...ledger.todos, ...ledger.tasks].map(taskLine)],
+    [
+      '### Still running in the background: do not start these again',
+      ledger.background.map(
+        ({ kind, id, what, output }) => `${kind} ${id}: ${oneLine(what, 400)}${output ? ` (output: ${output})` : ''}`,
+      ),
+    ],
+    [HEADINGS.files, paths(ledger.editedFiles)],
+    [HEADINGS.commits, ledger.commits.map(({ hash, subject }) => `${hash} ${oneLine(subject)}`)],
+    ['### Issues and pull requests', ledger.references],
+    ['### Recently read: read again before you rely on one', paths(ledger.readFiles)],
+    ['### Tools loaded earlier: if one is missing, load it again with ToolSearch', joined(ledger.tools)],
+    ['### Where', [`Project root: ${root}`, ...(ledger.branch ? [`Branch: ${ledger.branch}`] : [])]],
+    ['### Full transcript', ledger.transcripts],
+  ]
+}
+
+/** Everything in the ledger but the user's words and the skills. The longest lists lose their oldest items first. */
+export function factsText(ledger: Ledger, setting: Setting, budget: number): Fitted {
+  const lists = listsOf(ledger, setting)
+    .filter(([, items]) => items.length > 0)
+    .map(([heading, items]) => ({ heading, lines: items.map((item) => `- ${item}`) }))
+  const sizes = lists.map(({ lines }) => sum(lines.map((line) => tokensOf(line) + 1)))
+  const cap = fairCap(sizes, budget - sum(lists.map(({ heading }) => tokensOf(heading) + 10)))
+  const blocks = lists.map(({ heading, lines }) => {
+    const kept = newestWithin(lines, cap)
+    const cut = lines.length - kept.length
+    return [heading, ...(cut > 0 ? [`[${counted(cut, 'earlier item')} cut]`] : []), ...kept].join('\n')
+  })
+  return { text: blocks.join('\n\n'), isWhole: sizes.every((size) => size <= cap) }
+}

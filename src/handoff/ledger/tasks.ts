@@ -1,0 +1,36 @@
+import { type Call, recordIn, stringIn } from '../exchange.ts'
+import type { Task } from './ledger.ts'
+
+const isOpen = ({ status }: Task): boolean => status !== 'completed' && status !== 'deleted'
+
+/** The open items of the latest TodoWrite, which replaces the whole list each time. */
+export function todosAfter(todos: Task[], calls: readonly Call[]): Task[] {
+  const written = calls.findLast((call) => call.tool === 'TodoWrite' && Array.isArray(call.input.todos))?.input.todos
+  if (!Array.isArray(written)) return todos
+  return written
+    .map(recordIn)
+    .map((todo) => ({ id: '', text: stringIn(todo.content), status: stringIn(todo.status) }))
+    .filter(isOpen)
+}
+
+/** The open tasks after the Task tools' calls. */
+export function tasksAfter(tasks: readonly Task[], calls: readonly Call[]): Task[] {
+  const byId = new Map(tasks.map((task) => [task.id || task.text, task]))
+  for (const { tool, input, output, record } of calls) {
+    if (tool !== 'TaskCreate' && tool !== 'TaskUpdate') continue
+    if (record.success === false) continue
+    const id = String(input.taskId ?? recordIn(record.task).id ?? /#(\w+)/.exec(output)?.[1] ?? '')
+    const before = tool === 'TaskUpdate' ? byId.get(id) : undefined
+    if (tool === 'TaskCreate') byId.delete(stringIn(input.subject))
+    byId.set(id, {
+      id,
+      text: stringIn(input.subject) || before?.text || '(see TaskGet)',
+      status: stringIn(input.status) || before?.status || 'pending',
+      detail: stringIn(input.description) || before?.detail,
+    })
+  }
+  return [...byId.values()].filter(isOpen)
+}
+
+/** A clear empties the client's task list and its numbers start again. A task stays open until it is created anew. */
+export const unnumbered = (tasks: readonly Task[]): Task[] => tasks.map((task) => ({ ...task, id: '' }))

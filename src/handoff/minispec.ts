@@ -1,0 +1,31 @@
+import { type Call, pathOf, stringIn } from './exchange.ts'
+import { oneLine, section } from './markdown.ts'
+
+/** A change folder, from a path to a file inside it. */
+const CHANGE_FOLDER = /^((?:.*\/)?(?:minispec|openspec)\/changes\/(?!archive\/)[^/]+)\/./i
+const OPEN_TASK = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[[ \t]?\][ \t]+(\S.*)$/m
+const NOT_TASKS = /^[ \t]*(`{3,}|~{3,})[\s\S]*?^[ \t]*\1|<!--[\s\S]*?-->/gm
+
+export interface Change {
+  folder: string
+  nextTask: string
+}
+
+/** The change folders whose files a call read or edited, through a file tool or a shell command. */
+export function changesTouchedBy(call: Call): string[] {
+  const command = stringIn(call.input.command)
+  const words = /spec[\\/]changes/i.test(command) ? command.split(/[\s'"<>|;&()=]+/) : []
+  return [pathOf(call), ...words].flatMap((path) => CHANGE_FOLDER.exec(path.replaceAll('\\', '/'))?.[1] ?? [])
+}
+
+/** The first open task of a `tasks.md`. */
+export function nextTaskIn(tasks: string): string | undefined {
+  const task = OPEN_TASK.exec(tasks.replace(NOT_TASKS, ''))?.[1]
+  return task && oneLine(task, 500)
+}
+
+export const changeText = (change: Change | undefined): string =>
+  section(
+    '## Change in progress',
+    change && `- Folder: ${change.folder}\n- Next open task in its tasks.md: ${change.nextTask}`,
+  )
