@@ -5,6 +5,7 @@ import { Sandbox, type SandboxOptions } from './sandbox.ts'
 export * from './replies.ts'
 export { VERSIONS } from './requirements.ts'
 export { PLUGIN_DIR, type Sandbox } from './sandbox.ts'
+export * from './stories.ts'
 export { openTerminal, until } from './terminal.ts'
 
 /** A new machine that is thrown away when the test ends. */

@@ -1,0 +1,67 @@
+import type { CommandRunResult, EngineInterface } from 'claude-code'
+import { paragraphs } from '../handoff/markdown.ts'
+import { prepare } from './fresh/prepare.ts'
+import { alert, causeOf, log } from './log.ts'
+import { newestRows } from './reading.ts'
+import { type State, sendErrand } from './state.ts'
+import { announce } from './store/announce.ts'
+
+async function ownerOf($: EngineInterface): Promise<string | undefined> {
+  const command = (await $.command.list()).find(({ name }) => name === 'handoff')
+  return command && (command.plugin ?? command.source)
+}
+
+export async function registerCommands($: EngineInterface, state: State): Promise<void> {
+  await $.command.register({
+    name: 'handoff-setup',
+    description: 'Show what lets Carryover replace compaction on this machine',
+  })
+  const owner = await ownerOf($)
+  if (owner && owner !== $.plugin.name) return log($, state, `/handoff is not registered: ${owner} has the name.`)
+  await $.command.register({
+    name: 'handoff',
+    description: 'Write a handoff and go on in a fresh context',
+    argumentHint: '[focus]',
+  })
+  state.ownsCommand = true
+}
+
+/** A plugin that loads later can still take the name. */
+export async function ownsCommand($: EngineInterface, state: State): Promise<boolean> {
+  return state.ownsCommand && (await ownerOf($)) === $.plugin.name
+}
+
+/** Without the hook the compaction is the built-in one, so the file is written first and the summary is asked to name it. */
+async function writeFirst($: EngineInterface, state: State, focus: string): Promise<string | undefined> {
+  try {
+    const { saved } = await prepare($, state, { mode: 'in-place', focus })
+    announce($, state, saved, [])
+    return saved.file
+  } catch (error) {
+    await alert($, state, `The handoff could not be written, so only /compact runs: ${causeOf(error)}.`)
+    return undefined
+  }
+}
+
+export async function runHandoff($: EngineInterface, state: State, focus: string): Promise<CommandRunResult> {
+  if (state.held) return { text: 'A handoff is already under way.' }
+  if (
+    !(await newestRows($, 200)).some(({ role, text }) => role === 'assistant' || text.startsWith('<carryover-handoff'))
+  ) {
+    return { text: 'There is nothing to hand off yet.' }
+  }
+  log($, state, '/handoff was run.')
+  if (state.isInteractive) {
+    sendErrand(state, { kind: 'handoff', focus })
+    return {}
+  }
+  const file = state.hasHook ? undefined : await writeFirst($, state, focus)
+  sendErrand(state, {
+    kind: 'compact',
+    args: paragraphs(focus, file && `Say that the user's exact words and the facts are in ${file}`),
+  })
+  // Calls reach the client in order, so when this one has come back the compaction is in its queue.
+  await Promise.resolve().then(() => $.clock.now())
+  await $.clock.now()
+  return file ? { text: `The handoff is at ${file}` } : {}
+}

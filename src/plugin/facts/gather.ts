@@ -1,0 +1,93 @@
+import type { EngineInterface } from 'claude-code'
+import type { Conversation } from '../../handoff/conversation.ts'
+import { distinctCommits } from '../../handoff/ledger/commits.ts'
+import { extendLedger } from '../../handoff/ledger/extend.ts'
+import { relativeTo } from '../../handoff/ledger/facts-text.ts'
+import { type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
+import { referencesIn } from '../../handoff/ledger/references.ts'
+import type { Material } from '../../handoff/message.ts'
+import type { Size } from '../../handoff/record.ts'
+import type { Row } from '../../handoff/rows.ts'
+import { tokensOfExchanges, unmeasuredTokens } from '../../handoff/sizes.ts'
+import { template } from '../brief/templates.ts'
+import { absolute } from '../config-folder.ts'
+import { conversationNow, numbersOf } from '../reading.ts'
+import type { State, Trigger } from '../state.ts'
+import { previousLedger } from '../store/previous.ts'
+import { triggerFor } from '../window/trigger.ts'
+import { openChange } from './change.ts'
+import { type GitFacts, gitFacts } from './git.ts'
+import { isGoalMet } from './goal.ts'
+
+/** Less than this on top of a measured size leaves it a measured size. */
+const NEGLIGIBLE_TOKENS = 200
+/** The client's listings of skills, agents and tools come back after a handoff, and the work needs room to go on. */
+const HEADROOM_TOKENS = 12_000
+const OUR_FILES = /(?:^|\/)(?:\.carryover\/|(?:mini|open)spec\/changes\/[^/]+\/handoff\.md$)/
+
+/** Everything for a handoff but its brief. */
+export interface Gathered extends Omit<Material, 'brief'> {
+  conversation: Conversation
+  trigger: Trigger
+  size: Size
+  /** The most that the new context's messages may take. */
+  room: number
+}
+
+function withGit(ledger: Ledger, git: GitFacts, root: string, ignoreFiles: string): Ledger {
+  const ignored = ignoreFiles ? new RegExp(ignoreFiles) : undefined
+  const slashed = (path: string): string => path.replaceAll('\\', '/')
+  const isWanted = (path: string): boolean =>
+    ![slashed(path), slashed(relativeTo(root, path))].some((name) => OUR_FILES.test(name) || ignored?.test(name))
+  // What the tools edited comes last, and so is the last to be cut for room.
+  const files = [...git.files, ...ledger.editedFiles.map((file) => absolute(file, root))]
+  return {
+    ...ledger,
+    editedFiles: latestOfEach(files, slashed).filter(isWanted),
+    commits: distinctCommits([...ledger.commits, ...git.commits]),
+    references: latestOfEach([...git.commits.flatMap(({ subject }) => referencesIn(subject)), ...ledger.references]),
+    branch: git.branch ?? ledger.branch,
+  }
+}
+
+export async function gather($: EngineInterface, state: State, rows?: readonly Row[]): Promise<Gathered> {
+  const [root, { startedAt, context }] = await Promise.all([$.session.root(), $.session.usage()])
+  const [git, conversation, trigger, instructions, { transcriptPath }, agents, mode] = await Promise.all([
+    gitFacts($, root, startedAt),
+    conversationNow($, rows),
+    state.trigger ?? triggerFor($, state),
+    template($, state, 'instructions'),
+    $.session.info(),
+    $.agent.list(),
+    $.state.get({ plugin: 'engine', key: 'mode' }),
+  ])
+  const { exchanges } = conversation
+  const ledger = withGit(
+    extendLedger(await previousLedger($, state, exchanges), conversation),
+    git,
+    root,
+    state.options.ignoreFiles,
+  )
+  for (const { id, description, taskStatus, parentId } of agents) {
+    if (!parentId && ['pending', 'running'].includes(taskStatus))
+      ledger.background.push({ id, kind: 'agent', what: description })
+  }
+  ledger.transcripts = latestOfEach([...ledger.transcripts, transcriptPath].filter(Boolean))
+  if (ledger.goal && (await isGoalMet($, transcriptPath))) ledger.goal = undefined
+
+  const unmeasured = context.tokens ? unmeasuredTokens(exchanges) : trigger.overhead + tokensOfExchanges(exchanges)
+  const isEstimate = unmeasured > NEGLIGIBLE_TOKENS
+  const size = { tokens: (context.tokens ?? 0) + (isEstimate ? unmeasured : 0), isEstimate }
+  return {
+    conversation,
+    exchanges,
+    ledger,
+    setting: { root, isPlanMode: mode.value === 'plan' },
+    numbers: numbersOf(state, trigger, size.tokens),
+    instructions,
+    change: await openChange($, state, root, ledger.changes),
+    trigger,
+    size,
+    room: trigger.tokens - trigger.overhead - HEADROOM_TOKENS,
+  }
+}

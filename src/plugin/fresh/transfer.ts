@@ -1,0 +1,75 @@
+import type { EngineInterface } from 'claude-code'
+import { paragraphs } from '../../handoff/markdown.ts'
+import { alert, causeOf } from '../log.ts'
+import { tell } from '../panel/tell.ts'
+import { newConversation, type State, sendErrand } from '../state.ts'
+import { announce } from '../store/announce.ts'
+import { giveBackHeld } from './held.ts'
+import { type Prepared, prepare } from './prepare.ts'
+
+async function clear($: EngineInterface, state: State): Promise<void> {
+  const before = await $.session.id()
+  const cleared = $.command.run({ command: 'clear' })
+  // It waits for the turn's end. That turn may have ended by itself by now.
+  if (state.turnId) await $.turn.abort({ turnId: state.turnId }).catch(() => {})
+  await cleared
+  if ((await $.session.id()) === before) throw new Error('/clear did not start a new session')
+}
+
+/** Clears the conversation and seeds the new one with a handoff that is already on disk. */
+export async function transfer(
+  $: EngineInterface,
+  state: State,
+  { message, saved, tools, hasGoal }: Prepared,
+): Promise<void> {
+  const file = saved.changeFile ?? saved.file
+  try {
+    await tell($, { kind: 'step', mode: 'fresh-session', step: 'clear' })
+    await clear($, state)
+  } catch (error) {
+    await tell($, { kind: 'stopped' })
+    giveBackHeld(state)
+    Object.assign(state.conversation, { floor: Number.POSITIVE_INFINITY, hasRefusedCall: false })
+    await alert(
+      $,
+      state,
+      `The conversation was not cleared (${causeOf(error)}). It is unchanged: type to go on. The handoff is at ${file}`,
+    )
+    return
+  }
+
+  await tell($, { kind: 'step', mode: 'fresh-session', step: 'new-session' })
+  state.conversation = { ...newConversation(), isSeeded: true }
+  announce($, state, saved, tools)
+  const held = state.held ?? []
+  state.held = undefined
+  try {
+    const { drop } = await $.prompt.submit({ text: paragraphs(message, ...held), asUser: true })
+    if (drop !== undefined) throw new Error(drop)
+    $.ui.log(`Handed off to a new session. The handoff is at ${file}`)
+    if (hasGoal)
+      await alert($, state, 'The new session knows your goal, but a clear ends /goal: set it again to have it checked.')
+  } catch (error) {
+    await $.prompt.fill({ text: paragraphs(`Read ${saved.file} and go on from there.`, ...held) }).catch(() => {})
+    await alert(
+      $,
+      state,
+      `The new session did not get the handoff (${causeOf(error)}). Ask Claude to read ${saved.file}, or go back with /resume.`,
+    )
+  }
+}
+
+/** `/handoff` in a terminal. */
+export async function handOffOnRequest($: EngineInterface, state: State, focus: string): Promise<void> {
+  state.held = []
+  $.ui.status('Writing the handoff…')
+  await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
+  const prepared = await prepare($, state, { mode: 'fresh-session', focus }).catch(async (error) => {
+    await tell($, { kind: 'stopped' })
+    await alert($, state, `The handoff could not be written, so /compact runs instead: ${causeOf(error)}.`)
+    sendErrand(state, { kind: 'compact', args: focus })
+    giveBackHeld(state)
+  })
+  $.ui.status(undefined)
+  if (prepared) await transfer($, state, prepared)
+}

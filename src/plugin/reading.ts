@@ -1,0 +1,29 @@
+import type { EngineInterface, SessionMessage } from 'claude-code'
+import type { Numbers } from '../handoff/brief.ts'
+import { type Conversation, readConversation } from '../handoff/conversation.ts'
+import type { ApiMessage, Row } from '../handoff/rows.ts'
+import type { State, Trigger } from './state.ts'
+
+/** A plain read gives the newest 4,096 rows alone; one by id gives them all. */
+async function allRows($: EngineInterface): Promise<readonly Row[]> {
+  const rows = await $.session.messages({ id: await $.session.id() })
+  return 'deny' in rows ? $.session.messages() : rows
+}
+
+export async function newestRows($: EngineInterface, last: number): Promise<SessionMessage[]> {
+  const rows = await $.session.messages({ last })
+  return 'deny' in rows ? [] : rows
+}
+
+/** The main conversation. A compaction brings its own rows. */
+export async function conversationNow($: EngineInterface, given?: readonly Row[]): Promise<Conversation> {
+  const [rows, api] = await Promise.all([given ?? allRows($), $.session.messages({ as: 'api' })])
+  return readConversation(rows, api as readonly ApiMessage[])
+}
+
+export const numbersOf = (state: State, trigger: Trigger, now: number): Numbers => ({
+  now,
+  atStart: state.conversation.atStart,
+  threshold: trigger.tokens,
+  thresholdSource: trigger.source,
+})

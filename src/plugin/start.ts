@@ -1,0 +1,74 @@
+import type { EngineInterface } from 'claude-code'
+import type { Threshold } from '../handoff/trigger.ts'
+import { LOWEST_THRESHOLD } from '../policy/options.ts'
+import { copyTemplates } from './brief/templates.ts'
+import { registerCommands } from './command.ts'
+import { configFolder } from './config-folder.ts'
+import { runErrands } from './errands.ts'
+import { alertOnce, causeOf, log } from './log.ts'
+import { tendHandoffs } from './pages/tend.ts'
+import { noticeWithheld } from './setup/notice.ts'
+import type { State } from './state.ts'
+import { releaseWindow } from './window/variables.ts'
+
+const GUARD = 'cc-plugin-sec-default'
+
+const isSet = (value: string | undefined): boolean => /^(?:1|true|yes|on)$/i.test(value?.trim() ?? '')
+
+async function isGuardSeated($: EngineInterface): Promise<boolean> {
+  const { value: plugins = [] } = await $.state.get({ plugin: 'engine', key: 'plugins' })
+  return plugins.some(({ name, scope, state }) => name === GUARD && scope === 'builtin' && state === 'enabled')
+}
+
+async function pinnedThreshold($: EngineInterface, state: State): Promise<Threshold | undefined> {
+  const given = (await $.env.get('AUTO_HANDOFF_TOKENS'))?.trim()
+  const tokens = Number(given?.replace(/[,_](?=\d{3})/g, '').replace(/k$/i, 'e3'))
+  if (given && Number.isSafeInteger(tokens) && tokens >= LOWEST_THRESHOLD)
+    return { tokens, source: 'AUTO_HANDOFF_TOKENS' }
+  if (given) {
+    await alertOnce(
+      $,
+      state,
+      `AUTO_HANDOFF_TOKENS is "${given}" but must be a whole number from ${LOWEST_THRESHOLD}. Ignoring it.`,
+    )
+  }
+  return state.options.threshold > 0 ? { tokens: state.options.threshold, source: 'the threshold option' } : undefined
+}
+
+function modeOf({ options, isInteractive, hasHook }: State): State['mode'] {
+  // Without a terminal a clear would break the caller's pipe.
+  if (options.compaction === 'fresh-session' && isInteractive) return 'fresh-session'
+  return hasHook ? 'in-place' : 'on-request'
+}
+
+/** Finds out where the plugin stands, and does nothing more where it is off or only being checked. */
+export async function start(
+  $: EngineInterface,
+  state: State,
+  isInteractive: boolean,
+  problems: string[],
+): Promise<void> {
+  const [probe, disable, isGuarded, folder] = await Promise.all([
+    // Our own hook on this call learns the plugin's tier.
+    $.env.get('CARRYOVER_PROBE'),
+    $.env.get('AUTO_HANDOFF_DISABLE'),
+    isGuardSeated($),
+    configFolder($),
+    releaseWindow($),
+  ])
+  if (isSet(probe) || isSet(disable) || state.options.compaction === 'built-in') return
+  state.isInteractive = isInteractive
+  state.configFolder = folder
+  state.hasHook = !isGuarded || state.tier === 'append' || state.tier === 'prepend'
+  state.mode = modeOf(state)
+  void runErrands($, state)
+  ;[state.pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state)])
+  for (const problem of problems) await alertOnce($, state, problem)
+  $.session.waitUntil(
+    copyTemplates($, state).catch((error) => log($, state, `Templates not copied: ${causeOf(error)}`)),
+  )
+  tendHandoffs($, state.options, folder)
+  if (state.hasHook) return
+  log($, state, `The guard withholds the compaction hook; mode ${state.mode}.`)
+  await noticeWithheld($)
+}

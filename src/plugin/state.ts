@@ -1,0 +1,110 @@
+import type { Brief } from '../handoff/brief.ts'
+import type { Threshold } from '../handoff/trigger.ts'
+import type { Options } from '../policy/options.ts'
+import type { Prepared } from './fresh/prepare.ts'
+import type { Saved } from './store/save.ts'
+
+/** A brief, or why there is none. */
+export type Attempt = { brief: Brief } | { failure: string; isInterrupted?: true; isTimeout?: true }
+
+export interface Draft {
+  attempt: Promise<Attempt>
+  stop: AbortController
+  /** The newest row when the writer began. Once that row is gone, the draft is of another conversation. */
+  anchor?: string
+}
+
+/** The threshold in force, and what it was worked out from. */
+export interface Trigger extends Threshold {
+  basis: string
+  /** False where the user has switched automatic compaction off. */
+  isAutomatic: boolean
+  /** What every request holds besides the messages. */
+  overhead: number
+  reserve: number
+  isWindowOurs: boolean
+}
+
+/** Work that the client refuses to a hook that it is waiting on. */
+export type Errand =
+  | { kind: 'compact'; args: string }
+  | { kind: 'handoff'; focus: string }
+  | { kind: 'submit'; text: string }
+  | { kind: 'transfer'; prepared: Prepared }
+
+/** What a clear or a resume makes stale. */
+export interface ConversationState {
+  draft?: Draft
+  /** The size of each request since the last handoff. */
+  growth: number[]
+  atStart?: number
+  /** The latest handoff, until a reply has measured the context that it made. */
+  unmeasured?: Saved
+  loadedTools: Set<string>
+  /** The newest row that the fresh-session check has counted. */
+  countedUpTo?: string
+  /** The size below which no fresh session starts, whatever the threshold. */
+  floor: number
+  isSeeded: boolean
+  hasRefusedCall: boolean
+}
+
+export interface State {
+  options: Options
+  /** What acts at the threshold. `on-request` leaves only `/handoff`. */
+  mode: 'off' | 'on-request' | 'in-place' | 'fresh-session'
+  hasHook: boolean
+  tier?: string
+  isInteractive: boolean
+  ownsCommand: boolean
+  configFolder: string
+  /** From AUTO_HANDOFF_TOKENS or the `threshold` option. */
+  pinned?: Threshold
+  trigger?: Trigger
+  model?: string
+  turnId?: string
+  conversation: ConversationState
+  subagents: Map<string, { model: string; tokens: number }>
+  /** Fresh sessions since the user last typed. */
+  unattended: number
+  /** While a fresh session is being started: what the user has typed meanwhile. */
+  held?: string[]
+  errands: Errand[]
+  wake?: () => void
+  awaited?: Promise<unknown>
+  noticed: Set<string>
+  /** The last of the records and pages that are being written, one after another. */
+  announced: Promise<void>
+  log: { lines: string[]; written: Promise<void> }
+}
+
+export const newConversation = (): ConversationState => ({
+  growth: [],
+  loadedTools: new Set(),
+  floor: 0,
+  isSeeded: false,
+  hasRefusedCall: false,
+})
+
+export const newState = (options: Options): State => ({
+  options,
+  mode: 'off',
+  hasHook: false,
+  isInteractive: false,
+  ownsCommand: false,
+  configFolder: '',
+  conversation: newConversation(),
+  subagents: new Map(),
+  unattended: 0,
+  errands: [],
+  noticed: new Set(),
+  announced: Promise.resolve(),
+  log: { lines: [], written: Promise.resolve() },
+})
+
+export const isAutomatic = ({ mode }: State): boolean => mode === 'in-place' || mode === 'fresh-session'
+
+export function sendErrand(state: State, errand: Errand): void {
+  state.errands.push(errand)
+  state.wake?.()
+}

@@ -1,0 +1,37 @@
+import type { EngineInterface } from 'claude-code'
+import { readConversation } from '../../handoff/conversation.ts'
+import { recordIn } from '../../handoff/exchange.ts'
+import type { Row } from '../../handoff/rows.ts'
+import { unmeasuredTokens } from '../../handoff/sizes.ts'
+import { chooseThreshold } from '../../handoff/trigger.ts'
+import type { State } from '../state.ts'
+
+async function windowChosenFor($: EngineInterface, model: string): Promise<number | undefined> {
+  const settings = await $.settings.read()
+  const own = Object.entries(recordIn(settings.modelSettings)).find(([name]) => model.includes(name))?.[1]
+  const window = recordIn(own).autoCompactWindow ?? settings.autoCompactWindow
+  return typeof window === 'number' ? window : undefined
+}
+
+/** Every loop shares the window that we set for the main model, which may be too small for a subagent's own. */
+export async function isEarlyFor(
+  $: EngineInterface,
+  state: State,
+  agentId: string,
+  rows: readonly Row[],
+): Promise<boolean> {
+  const { trigger, pinned } = state
+  const last = state.subagents.get(agentId)
+  if (!trigger?.isWindowOurs || !last) return false
+  const modelWindow = (await $.agent.list()).find(({ id }) => id === agentId)?.contextWindowSize
+  if (!modelWindow) return false
+  const chosen = await windowChosenFor($, last.model)
+  const window = Math.min(chosen ?? modelWindow, modelWindow)
+  const own = chooseThreshold(
+    { model: last.model, modelWindow, window, reserve: trigger.reserve, chosenBy: chosen?.toString() },
+    pinned,
+  )
+  return (
+    own.tokens > trigger.tokens && last.tokens + unmeasuredTokens(readConversation(rows, []).exchanges) < own.tokens
+  )
+}
