@@ -12,8 +12,8 @@ const shortSize = ({ tokens, isEstimate }: Size): string => `${isEstimate ? '~' 
 export const shortSizes = ({ tokensBefore, tokensAfter }: HandoffRecord): string =>
   `${shortSize(tokensBefore)} → ${shortSize(tokensAfter)}`
 
-/** `231k → ~18k tokens (~ estimated)`. */
+/** `231k → ~18k tokens (estimated)`. */
 export function sizesInWords(record: HandoffRecord): string {
   const hasEstimate = record.tokensBefore.isEstimate || record.tokensAfter.isEstimate
-  return `${shortSizes(record)} tokens${hasEstimate ? ' (~ estimated)' : ''}`
+  return `${shortSizes(record)} tokens${hasEstimate ? ' (estimated)' : ''}`
 }

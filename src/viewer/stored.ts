@@ -10,7 +10,7 @@ export interface Project {
 
 export interface StoredHandoff {
   id: string
-  /** Those of its files that exist: the project's first, its record last. */
+  /** Those of its files that exist: the project's first. */
   files: string[]
 }
 
@@ -40,10 +40,12 @@ export async function storedHandoffs(project: Project): Promise<StoredHandoff[]>
       ids.add(name.slice(0, name.indexOf('.')))
     }
   }
+  // `storage` may have been either when a handoff was made.
+  const namesOf = (id: string): string[] => [...new Set(folders.flatMap((folder) => filesOf(id, folder, folders[1])))]
   return [...ids]
     .filter((id) => HANDOFF_ID.test(id) && !Number.isNaN(Date.parse(timeOf(id))))
     .sort(byTime)
-    .map((id) => ({ id, files: filesOf(id, ...folders).filter((path) => paths.has(path)) }))
+    .map((id) => ({ id, files: namesOf(id).filter((path) => paths.has(path)) }))
     .filter(({ files }) => files.length > 0)
 }
 

@@ -28,7 +28,7 @@ const heading: Block = (lines, start) => {
   const [, marks, text = ''] = /^(#{1,6}) (.*)/s.exec(lines[start] ?? '') ?? []
   if (!marks) return undefined
   // The page's own title is the only first-level heading.
-  const tag = `h${Math.min(marks.length + 1, 6)}`
+  const tag = `h${Math.max(marks.length, 2)}`
   return [`<${tag}>${inline(text)}</${tag}>`, start + 1]
 }
 

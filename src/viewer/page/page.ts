@@ -25,6 +25,9 @@ const WRITERS: Record<Writer, string> = {
 // Text from the conversation has its `<` escaped, so it cannot pass for these tags.
 const RUN_SECTION = /<nav id="run">.*?<\/nav>/s
 
+/** The page's header says the same. */
+const FILE_TITLE = /^# Handoff of .*/
+
 const clockOf = (id: string): string => `${timeOf(id).slice(0, 16).replace('T', ' ')} UTC`
 
 function rowOf(record: HandoffRecord, shown: HandoffRecord, run: Run): string {
@@ -57,6 +60,6 @@ export async function pageOf(id: string, markdown: string, run: Run): Promise<st
     title: escapeHtml(record?.goal || id),
     facts: escapeHtml(facts.join(' · ')),
     run: runSection(id, run),
-    text: markdownToHtml(markdown),
+    text: markdownToHtml(markdown.replace(FILE_TITLE, '')),
   })
 }

@@ -1,0 +1,15 @@
+// A plugin that is Carryover's panel and nothing else: `/news JSON` tells it news that a real handoff cannot be held at.
+import { registerPanel } from '../../../../src/plugin/panel/register-panel.ts'
+import { tell } from '../../../../src/plugin/panel/tell.ts'
+
+export function register(on) {
+  registerPanel(on)
+  on('session.start', async ($, e, next) => {
+    await $.command.register({ name: 'news', description: 'Tell the panel' })
+    return next(e)
+  })
+  on('command.run', { command: 'news' }, async ($, e) => {
+    await tell($, JSON.parse(e.args))
+    return {}
+  })
+}
