@@ -2,7 +2,7 @@ import type { Outcome } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
 import type { Client } from '../policy/diagnosis.ts'
 import { NAME } from '../policy/identity.ts'
-import { type ClientLog, compactionTaker, readClientLog, skippedSetting, partingWords } from './client-log.ts'
+import { type ClientLog, compactionTaker, partingWords, readClientLog, skippedSetting } from './client-log.ts'
 
 export interface Probe {
   /** `withheld`: the plugin loads, but the guard, an earlier mod or its own settings keep compaction from it. */

@@ -67,6 +67,7 @@ async function builtIn(
 export async function compact($: EngineInterface, state: State, compaction: Compaction): Promise<SessionCompactResult> {
   const { e, next } = compaction
   if (state.mode === 'off') return next(e)
+  if (state.mode === 'probe') return { skip: 'carryover-probe' }
   if (e.agentId) {
     const isEarly = e.trigger === 'auto' && (await isEarlyFor($, state, e.agentId, e.messages))
     return isEarly ? { skip: "The subagent is below its own model's threshold." } : next(e)

@@ -1,6 +1,7 @@
 import type { EngineInterface } from 'claude-code'
 import type { Threshold } from '../handoff/trigger.ts'
-import { LOWEST_THRESHOLD } from '../policy/options.ts'
+import { LOWEST_THRESHOLD, tokensOfVariable } from '../policy/options.ts'
+import { isSwitchedOn } from '../policy/switches.ts'
 import { copyTemplates } from './brief/templates.ts'
 import { registerCommands } from './command.ts'
 import { configFolder } from './config-folder.ts'
@@ -13,8 +14,6 @@ import { releaseWindow } from './window/variables.ts'
 
 const GUARD = 'cc-plugin-sec-default'
 
-const isSet = (value: string | undefined): boolean => /^(?:1|true|yes|on)$/i.test(value?.trim() ?? '')
-
 async function isGuardSeated($: EngineInterface): Promise<boolean> {
   const { value: plugins = [] } = await $.state.get({ plugin: 'engine', key: 'plugins' })
   return plugins.some(({ name, scope, state }) => name === GUARD && scope === 'builtin' && state === 'enabled')
@@ -22,9 +21,8 @@ async function isGuardSeated($: EngineInterface): Promise<boolean> {
 
 async function pinnedThreshold($: EngineInterface, state: State): Promise<Threshold | undefined> {
   const given = (await $.env.get('AUTO_HANDOFF_TOKENS'))?.trim()
-  const tokens = Number(given?.replace(/[,_](?=\d{3})/g, '').replace(/k$/i, 'e3'))
-  if (given && Number.isSafeInteger(tokens) && tokens >= LOWEST_THRESHOLD)
-    return { tokens, source: 'AUTO_HANDOFF_TOKENS' }
+  const tokens = tokensOfVariable(given ?? '')
+  if (tokens) return { tokens, source: 'AUTO_HANDOFF_TOKENS' }
   if (given) {
     await alertOnce(
       $,
@@ -56,7 +54,8 @@ export async function start(
     configFolder($),
     releaseWindow($),
   ])
-  if (isSet(probe) || isSet(disable) || state.options.compaction === 'built-in') return
+  if (isSwitchedOn(probe)) state.mode = 'probe'
+  if (state.mode === 'probe' || isSwitchedOn(disable) || state.options.compaction === 'built-in') return
   state.isInteractive = isInteractive
   state.configFolder = folder
   state.hasHook = !isGuarded || state.tier === 'append' || state.tier === 'prepend'

@@ -51,8 +51,8 @@ export interface ConversationState {
 
 export interface State {
   options: Options
-  /** What acts at the threshold. `on-request` leaves only `/handoff`. */
-  mode: 'off' | 'on-request' | 'in-place' | 'fresh-session'
+  /** What acts at the threshold. `on-request` leaves only `/handoff`; `probe` is the doctor's live check. */
+  mode: 'off' | 'probe' | 'on-request' | 'in-place' | 'fresh-session'
   hasHook: boolean
   tier?: string
   isInteractive: boolean

@@ -152,3 +152,14 @@ export function readOptions(given: Readonly<Record<string, unknown>>): { options
   })
   return { options: Object.fromEntries(entries), problems }
 }
+
+/** The threshold that AUTO_HANDOFF_TOKENS gives (`80000`, `80,000` or `80k`), or undefined for a bad value. */
+export function tokensOfVariable(value: string): number | undefined {
+  const tokens = Number(
+    value
+      .trim()
+      .replace(/[,_](?=\d{3})/g, '')
+      .replace(/k$/i, 'e3'),
+  )
+  return isCount(tokens, LOWEST_THRESHOLD) ? tokens : undefined
+}
