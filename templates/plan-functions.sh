@@ -10,6 +10,8 @@ fail() {
   exit 1
 }
 
+command -v find >/dev/null || fail 'The find program is missing. Install findutils and run this again.'
+
 # Prints a file's SHA-256, or "none".
 digest() {
   if [ ! -f "$1" ]; then
@@ -23,7 +25,7 @@ digest() {
 
 # Prints what is a link, or can be written by anyone but root. Further arguments go to find.
 exposed() {
-  find "$@" \( -type l -o ! -user 0 -o -perm -020 -o -perm -002 \) -print
+  find "$@" \( -type l -o ! -user 0 -o -perm -020 ! -group 0 -o -perm -002 \) -print
 }
 
 is_sound() {
@@ -67,7 +69,7 @@ put() {
   trust_way_to "$1"
   target=$folder/$1
   staged=${target%/*}/.carryover.$$.tmp
-  mkdir -p "${target%/*}"
+  mkdir -p "${target%/*}" || fail "${target%/*} could not be made. Is the disk full or read-only?"
   sweep "${target%/*}"
   if [ "$(digest "$target")" = "$2" ] && { [ -n "$4" ] || is_sound "$target"; }; then
     cat >/dev/null
@@ -96,6 +98,10 @@ clear_folder() {
 }
 
 reclaim_folder() {
+  for way in "$folder" "$folder/${1%/*}"; do
+    [ ! -d "$way" ] || [ -n "$(find "$way" -prune \( -perm -010 -o -perm -001 \) -print)" ] ||
+      fail "Users cannot enter $way, so they could not load the plugin. Give it mode 755."
+  done
   [ -e "$folder/$1" ] || [ -L "$folder/$1" ] || return 0
   is_sound "$folder/$1" || clear_folder "$1"
 }

@@ -1,7 +1,7 @@
 import { Problem } from '../../platforms/problem.ts'
 import { NAME, PLUGIN_ID } from '../policy/identity.ts'
 import type { Options } from '../policy/options.ts'
-import { isObject, type JsonObject } from './json.ts'
+import { isObject, type Settings, spellingIn } from '../policy/settings.ts'
 
 export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string }
 
@@ -13,11 +13,7 @@ export interface Wanted {
   scope?: 'user' | 'managed'
 }
 
-/** The client ignores the alias in a file that also has the canonical key, so we use whichever the file has. */
-export function marketplacesKey(settings: JsonObject): string {
-  const hasOnlyAlias = 'additionalMarketplaces' in settings && !('extraKnownMarketplaces' in settings)
-  return hasOnlyAlias ? 'additionalMarketplaces' : 'extraKnownMarketplaces'
-}
+export const marketplacesKey = (settings: Settings): string => spellingIn(settings, 'extraKnownMarketplaces')
 
 function wrongType(key: string, expected: string, where: string): Problem {
   return new Problem(
@@ -27,16 +23,16 @@ function wrongType(key: string, expected: string, where: string): Problem {
 }
 
 /** The settings with our entries added and all else kept in order. `where` names them in an error. */
-export function withEntries(settings: JsonObject, wanted: Wanted, where = 'the policy'): JsonObject {
+export function withEntries(settings: Settings, wanted: Wanted, where = 'the policy'): Settings {
   const { source, options = {}, scope = 'managed' } = wanted
-  const objectAt = (parent: JsonObject, key: string): JsonObject => {
+  const objectAt = (parent: Settings, key: string): Settings => {
     const value = parent[key] ?? {}
     if (!isObject(value)) throw wrongType(key, 'an object', where)
     return value
   }
   const key = marketplacesKey(settings)
   const marketplaces = objectAt(settings, key)
-  const result: JsonObject = {
+  const result: Record<string, unknown> = {
     ...settings,
     [key]: { ...marketplaces, [NAME]: { ...objectAt(marketplaces, NAME), source } },
     enabledPlugins: { ...objectAt(settings, 'enabledPlugins'), [PLUGIN_ID]: true },
@@ -56,4 +52,4 @@ export function withEntries(settings: JsonObject, wanted: Wanted, where = 'the p
 }
 
 /** Our entries alone: the whole of a drop-in. */
-export const entries = (wanted: Wanted): JsonObject => withEntries({}, wanted)
+export const entries = (wanted: Wanted): Settings => withEntries({}, wanted)

@@ -3,7 +3,7 @@ import type { Options } from '../policy/options.ts'
 import { utf8 } from './encode.ts'
 import { entries } from './entries.ts'
 import { jsonText } from './json.ts'
-import { DROP_IN, DROP_IN_FOLDER, INSTALLED_BY, PLUGIN_FOLDER } from './layout.ts'
+import { DROP_IN, INSTALLED_BY, PLUGIN_FOLDER, SHARED_FOLDERS } from './layout.ts'
 import type { Change, FileChange, Plan } from './plan.ts'
 import type { PluginFiles } from './plugin-files.ts'
 
@@ -21,13 +21,6 @@ export function pluginWrites(scope: Plan['scope'], plugin: PluginFiles): FileCha
     after,
   }))
 }
-
-export const MANAGED_CLEANUP: readonly Change[] = [
-  { kind: 'clear', path: PLUGIN_FOLDER.managed },
-  { kind: 'prune', path: 'marketplaces' },
-  { kind: 'prune', path: DROP_IN_FOLDER },
-  { kind: 'prune', path: '.' },
-]
 
 export interface Fleet {
   /** The managed folder of the fleet's platform. */
@@ -50,6 +43,10 @@ export function fleetPlan({ folder, plugin, installedBy, options }: Fleet): Plan
 }
 
 export function fleetRemovalPlan(folder: string): Plan {
-  const changes: Change[] = [{ kind: 'file', role: 'settings', path: DROP_IN, after: null }, ...MANAGED_CLEANUP]
+  const changes: Change[] = [
+    { kind: 'file', role: 'settings', path: DROP_IN, after: null },
+    { kind: 'clear', path: PLUGIN_FOLDER.managed },
+    ...SHARED_FOLDERS.map((path) => ({ kind: 'prune', path }) as const),
+  ]
   return { scope: 'managed', folder, changes }
 }

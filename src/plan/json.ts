@@ -1,7 +1,7 @@
-export type JsonObject = Record<string, unknown>
+import { isObject } from '../policy/settings.ts'
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype
+export { isObject }
+export type JsonObject = Record<string, unknown>
 
 /** Equal as JSON values: the order of keys does not count. */
 export function isSameValue(one: unknown, other: unknown): boolean {

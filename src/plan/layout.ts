@@ -1,12 +1,10 @@
 // Where an install lies, relative to the managed folder or to the user's config folder.
 import { NAME } from '../policy/identity.ts'
+import { DROP_IN_FOLDER, MANAGED_FILE, PLUGIN_FOLDER, USER_FILE } from '../policy/places.ts'
 
-export const MANAGED_FILE = 'managed-settings.json'
-export const DROP_IN_FOLDER = 'managed-settings.d'
+export { DROP_IN_FOLDER, MANAGED_FILE, PLUGIN_FOLDER, USER_FILE }
+
 export const DROP_IN = `${DROP_IN_FOLDER}/50-${NAME}.json`
-export const USER_FILE = 'settings.json'
-
-export const PLUGIN_FOLDER = { managed: `marketplaces/${NAME}`, user: `${NAME}/marketplace` } as const
 
 /** Left by an exported rollout: one word that names its format. */
 export const INSTALLED_BY = `${PLUGIN_FOLDER.managed}/.installed-by`
@@ -16,3 +14,9 @@ export const BACKUP_FOLDER = `${NAME}/backups`
 
 /** The script behind the sudo command, in the user's config folder. */
 export const STAGED_SCRIPT = `${NAME}/as-root.sh`
+
+/** The client's record of where each marketplace came from, in the user's config folder. */
+export const KNOWN_MARKETPLACES = 'plugins/known_marketplaces.json'
+
+/** Managed folders that others may use too, deepest first. */
+export const SHARED_FOLDERS = ['marketplaces', DROP_IN_FOLDER, '.']

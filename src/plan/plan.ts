@@ -1,5 +1,5 @@
-/** What a file is to us. Only `settings` files are shared with other people, so only they are guarded and diffed. */
-export type Role = 'plugin' | 'settings' | 'backup' | 'receipt'
+/** What a file is to us. Others write `settings` and the client's `cache` too, so those are guarded and diffed. */
+export type Role = 'plugin' | 'settings' | 'backup' | 'receipt' | 'script' | 'cache'
 
 /** A file's content, or null for no file. */
 export type Content = Uint8Array | null
@@ -42,3 +42,5 @@ export function isSameContent(one: Content, other: Content): boolean {
   if (one === null || other === null) return one === other
   return one.length === other.length && one.every((byte, index) => byte === other[index])
 }
+
+export const isShared = ({ role }: FileChange): boolean => role === 'settings' || role === 'cache'

@@ -1,7 +1,8 @@
 // jsonc-parser's own `modify` reflows neighbouring lines and edits the first of two equal keys, where readers use the
 // last. So it only locates values here, and each edit is a splice that touches nothing else.
 import { type Node, parseTree } from 'jsonc-parser'
-import { isObject, isSameValue, type JsonObject, jsonText } from './json.ts'
+import { isObject, type Settings } from '../policy/settings.ts'
+import { isSameValue, jsonText } from './json.ts'
 
 type Splice = [start: number, end: number, insert: string]
 
@@ -45,7 +46,7 @@ function remove(container: Node, index: number): Splice {
   return [container.offset + 1, endOf(container) - 1, '']
 }
 
-function nextInObject(text: string, node: Node, wanted: JsonObject): Splice | undefined {
+function nextInObject(text: string, node: Node, wanted: Settings): Splice | undefined {
   const properties = node.children ?? []
   for (const [key, value] of Object.entries(wanted)) {
     const present = properties.findLast((property) => keyOf(property) === key)?.children?.[1]
@@ -70,7 +71,7 @@ function nextSplice(text: string, node: Node, wanted: unknown): Splice | undefin
 }
 
 /** Edits a strict JSON text (or a blank one) until it holds `wanted`, keeping its order, indentation and line ends. */
-export function rewrite(original: string, wanted: JsonObject): string {
+export function rewrite(original: string, wanted: Settings): string {
   if (original.trim() === '') return jsonText(wanted)
   let text = original
   for (;;) {

@@ -3,14 +3,14 @@
 import { decode } from '../../platforms/decode.ts'
 import functions from '../../templates/plan-functions.sh?raw'
 import { utf8 } from './encode.ts'
-import { type Change, type Content, type FileChange, fileChanges, isSameContent, type Plan } from './plan.ts'
+import { type Change, type Content, type FileChange, fileChanges, isSameContent, isShared, type Plan } from './plan.ts'
 import { sha256 } from './sha256.ts'
 
 export const SHELL_FUNCTIONS: string = functions.replace(/^# shellcheck.*\n/, '')
 
-/** One shell word that means this text. */
+/** One shell word that means this text. Backslashes stand outside the quotes, so fish reads it as sh does. */
 export function quote(text: string): string {
-  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replace(/['\\]/g, "'\\$&'")}'`
 }
 
 /** Gives a command that prints a file's new content. */
@@ -19,13 +19,13 @@ export type Printer = (bytes: Uint8Array, path: string) => string
 /** Plain UTF-8 stays readable for whoever reviews the script; anything else is spelled in octal. */
 export function printLiterally(bytes: Uint8Array): string {
   const text = decode(bytes)
-  if (!text.includes('\0') && isSameContent(utf8(text), bytes)) return `printf %s ${quote(text)}`
+  if (!text.includes('\0') && isSameContent(utf8(text), bytes)) return `printf %s '${text.replaceAll("'", "'\\''")}'`
   return `printf '${Array.from(bytes, (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}'`
 }
 
 const digestOf = async (content: Content): Promise<string> => (content ? sha256(content) : 'none')
 
-const isGuarded = (change: FileChange): boolean => change.role === 'settings' && change.before !== undefined
+const isGuarded = (change: FileChange): boolean => isShared(change) && change.before !== undefined
 
 async function guard({ path, before = null, after }: FileChange): Promise<string> {
   return `unchanged ${quote(path)} ${await digestOf(before)} ${await digestOf(after)}`
@@ -36,7 +36,7 @@ async function step(change: Change, print: Printer): Promise<string> {
   if (change.kind !== 'file') return `${change.kind}_folder ${path}`
   const before = isGuarded(change) ? await digestOf(change.before ?? null) : 'any'
   if (!change.after) return `drop ${path} ${before}`
-  const like = change.like ?? (change.before && change.role === 'settings' ? change.path : '')
+  const like = change.like ?? (change.before && isShared(change) ? change.path : '')
   return `${print(change.after, change.path)} | put ${path} ${await sha256(change.after)} ${before} ${quote(like)}`
 }
 

@@ -1,0 +1,94 @@
+import { Problem } from '../../platforms/problem.ts'
+import type { Diagnosis } from '../policy/diagnosis.ts'
+import { forgetSource } from './forget-source.ts'
+import { firstFileWarning } from './guarded-mods.ts'
+import { installChanges } from './install-changes.ts'
+import { rolloutIn } from './installed-by.ts'
+import { DROP_IN, DROP_IN_FOLDER, MANAGED_FILE, PLUGIN_FOLDER, USER_FILE } from './layout.ts'
+import type { Change, Plan } from './plan.ts'
+import type { PluginFiles } from './plugin-files.ts'
+import { type Locate, type Proposal, withChanges } from './proposal.ts'
+import { administratorSteps, adminRequest } from './requests.ts'
+import { sudoStep, unstaging } from './sudo.ts'
+import { Tree } from './tree.ts'
+import { isOurFolder, marketplaceIn } from './without-entries.ts'
+
+export type Target = 'auto' | 'file' | 'drop-in'
+
+export interface SetupInput {
+  locate: Locate
+  diagnosis: Diagnosis
+  plugin: PluginFiles
+  target: Target
+  /** Inside Claude Code the plugin runs from this folder already, and no user install is made. */
+  loadedFrom?: string
+}
+
+/** An install that is there is upgraded where it is. */
+function targetFile({ managedFiles, dropIns }: Diagnosis, target: Target, managed: Tree): string {
+  if (target !== 'auto') return target === 'file' ? MANAGED_FILE : DROP_IN
+  const holder = managedFiles.findLast(({ settings }) => isOurFolder(marketplaceIn(settings), 'managed'))
+  const paths = [MANAGED_FILE, ...dropIns.map((name) => `${DROP_IN_FOLDER}/${name}`)]
+  return paths.find((path) => managed.pathOf(path) === holder?.place) ?? (dropIns.length > 0 ? DROP_IN : MANAGED_FILE)
+}
+
+/** Whether the policy in force already gives the plugin an organization's rank, from a source that is there. */
+async function isGranted({ isEnabledByPolicy, policy, host }: Diagnosis): Promise<boolean> {
+  if (!isEnabledByPolicy || !isOurFolder(marketplaceIn(policy), 'managed')) return isEnabledByPolicy
+  return (await new Tree(host, 'managed').stat(PLUGIN_FOLDER.managed)) !== undefined
+}
+
+async function managedPlan({ diagnosis, plugin, target }: SetupInput): Promise<Plan> {
+  const managed = new Tree(diagnosis.host, 'managed')
+  // An admin who serves the plugin from a source of their own keeps it.
+  if (diagnosis.isEnabledByPolicy && !isOurFolder(marketplaceIn(diagnosis.policy), 'managed')) return managed.plan([])
+  const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), plugin))
+  const rollout = await rolloutIn(managed)
+  if (plan.changes.length === 0 || !rollout?.removal) return plan
+  throw new Problem(
+    `The Carryover in ${managed.folder} differs from this one, and belongs to the ${rollout.format} package.`,
+    `Install a new package from "carryover export ${rollout.format}", or first remove it: ${rollout.removal}`,
+  )
+}
+
+/** The user's own part. Where a policy is to load the plugin, the user install only bridges the time until it does. */
+async function userChanges(input: SetupInput, config: Tree, isPolicyNext: boolean): Promise<Change[]> {
+  const { diagnosis, plugin, loadedFrom } = input
+  const isByPolicy = await isGranted(diagnosis)
+  const isWanted = !loadedFrom && !isByPolicy && diagnosis.route !== 'managed' && diagnosis.userBlockers.length === 0
+  return [
+    ...(isWanted ? await installChanges(config, USER_FILE, plugin) : []),
+    ...(isPolicyNext || isByPolicy ? await forgetSource(config, ['user']) : []),
+  ]
+}
+
+export async function proposeSetup(input: SetupInput): Promise<Proposal> {
+  const { diagnosis, plugin, locate } = input
+  const { route, why, refusal, host } = diagnosis
+  if (refusal) throw new Problem(refusal.cause, refusal.mend)
+
+  const isLocal = route === 'managed' || route === 'sudo' || (route === 'admin' && !diagnosis.isOrganization)
+  const managed = isLocal ? await managedPlan(input) : undefined
+  const pending = managed?.changes.length ? managed : undefined
+  const config = new Tree(host, 'user')
+  const sudo = route === 'sudo' && pending ? await sudoStep(pending, config, locate) : undefined
+  const own = [...(await userChanges(input, config, isLocal)), ...(sudo?.staging ?? (await unstaging(config)))]
+
+  const warnings = [...diagnosis.unknowns]
+  if (pending && diagnosis.wouldSeatGuard) {
+    warnings.push(await firstFileWarning(host, diagnosis.userSettings.settings))
+  }
+  if (route === 'user') return { route, why, warnings, plans: withChanges(config.plan(own)) }
+  if (route === 'managed' && managed) return { route, why, warnings, plans: withChanges(managed, config.plan(own)) }
+
+  const common = { route, why, warnings, plans: withChanges(config.plan(own)) }
+  if (isLocal ? !pending : await isGranted(diagnosis)) {
+    return { ...common, why: "This machine's policy already turns Carryover on." }
+  }
+  warnings.push(...diagnosis.userBlockers.map(({ cause }) => `${cause} So /handoff, too, waits for the step below.`))
+  if (!pending) return { ...common, instructions: adminRequest(diagnosis, plugin) }
+  if (sudo) return { ...common, elevated: pending, command: sudo.command }
+  const copyAt =
+    input.loadedFrom ?? (diagnosis.userBlockers.length === 0 ? config.pathOf(PLUGIN_FOLDER.user) : undefined)
+  return { ...common, elevated: pending, instructions: administratorSteps(pending, host, 'setup', copyAt) }
+}

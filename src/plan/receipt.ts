@@ -1,0 +1,59 @@
+// A receipt names no path that is ever acted on: it can only say what stood at our own places in a settings file.
+import { decode } from '../../platforms/decode.ts'
+import { Problem } from '../../platforms/problem.ts'
+import { parseSettings } from '../policy/parse.ts'
+import { asArray, asObject, type Settings } from '../policy/settings.ts'
+import { BACKUP_FOLDER, RECEIPT } from './layout.ts'
+import type { Tree } from './tree.ts'
+
+export const RECEIPT_SCHEMA = 1
+
+export interface EditRecord {
+  /** What stood at our places before setup; see `atOurPlaces`. */
+  found: Settings
+  /** Whether setup made the file. */
+  isCreated: boolean
+  /** SHA-256 of the file before setup's last edit, which names its backup. */
+  original?: string
+  /** SHA-256 of the file as setup left it. */
+  written: string
+}
+
+export interface Receipt {
+  schema: typeof RECEIPT_SCHEMA
+  /** By path relative to the tree. */
+  files: Record<string, EditRecord>
+  /** Folders that were there before setup, and so stay even when empty. */
+  foundFolders: string[]
+}
+
+export function backupOf(path: string, digest: string): string {
+  return `${BACKUP_FOLDER}/${path.slice(path.lastIndexOf('/') + 1)}.${digest.slice(0, 12)}.bak`
+}
+
+function recordOf(value: unknown): EditRecord {
+  const { found, isCreated, original, written } = asObject(value)
+  const hasBackup = typeof original === 'string' && /^[\da-f]{64}$/.test(original)
+  return {
+    found: asObject(found),
+    isCreated: isCreated === true,
+    ...(hasBackup && { original }),
+    written: `${written}`,
+  }
+}
+
+/** Undefined when it is missing or damaged: everything works without one. */
+export async function readReceipt(tree: Tree): Promise<Receipt | undefined> {
+  const content = await tree.peek(RECEIPT)
+  const parsed = content && parseSettings(decode(content))
+  const { schema, files, foundFolders } = parsed && 'settings' in parsed ? parsed.settings : asObject(undefined)
+  if (typeof schema !== 'number') return undefined
+  if (schema > RECEIPT_SCHEMA) {
+    throw new Problem(`${tree.pathOf(RECEIPT)} was written by a newer Carryover.`, 'Run that version, or a later one.')
+  }
+  return {
+    schema: RECEIPT_SCHEMA,
+    files: Object.fromEntries(Object.entries(asObject(files)).map(([path, record]) => [path, recordOf(record)])),
+    foundFolders: asArray(foundFolders).map(String),
+  }
+}

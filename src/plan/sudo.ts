@@ -1,0 +1,51 @@
+import template from '../../templates/as-root.sh?raw'
+import { utf8 } from './encode.ts'
+import { fill } from './fill.ts'
+import { STAGED_SCRIPT } from './layout.ts'
+import { type Change, isSameContent, type Plan } from './plan.ts'
+import type { Locate } from './proposal.ts'
+import { sha256 } from './sha256.ts'
+import { quote, SHELL_FUNCTIONS, shellSteps } from './shell.ts'
+import type { Tree } from './tree.ts'
+
+export interface SudoStep {
+  /** Writes the script that the command feeds to root. Empty when it is there already. */
+  staging: Change[]
+  /** Where that script lies. */
+  script: string
+  command: string
+}
+
+/**
+ * The user's own shell opens the staged script, so root opens no path that a user controls. Root reads it once, into
+ * memory, and runs that copy only if it has the checksum on the command line.
+ */
+function commandFor(size: number, digest: string, path: string): string {
+  const verifyAndRun = [
+    'PATH=/usr/bin:/bin:/run/current-system/sw/bin',
+    `s=$(head -c ${size})`,
+    'h=$(printf %s "$s" | { sha256sum || shasum -a 256; } 2>/dev/null)',
+    `[ "\${h%% *}" = ${digest} ] || { echo "carryover: the staged script has changed; nothing was run" >&2; exit 1; }`,
+    'eval "$s"',
+  ]
+  return `sudo /bin/sh -c ${quote(verifyAndRun.join('; '))} < ${quote(path)}`
+}
+
+/** The one command that applies a managed plan. */
+export async function sudoStep(plan: Plan, config: Tree, locate: Locate): Promise<SudoStep> {
+  const slots = { functions: SHELL_FUNCTIONS, folder: quote(locate(plan.folder)), steps: await shellSteps(plan) }
+  // The shell drops final newlines from what it reads, so the checksum must not cover one.
+  const after = utf8(fill(template, slots).trimEnd())
+  const isStaged = isSameContent(await config.peek(STAGED_SCRIPT), after)
+  const script = locate(config.pathOf(STAGED_SCRIPT))
+  return {
+    script,
+    staging: isStaged ? [] : [{ kind: 'file', role: 'script', path: STAGED_SCRIPT, after }],
+    command: commandFor(after.length, await sha256(after), script),
+  }
+}
+
+/** Removes a script that is no longer needed. */
+export async function unstaging(config: Tree): Promise<Change[]> {
+  return (await config.stat(STAGED_SCRIPT)) ? [{ kind: 'file', role: 'script', path: STAGED_SCRIPT, after: null }] : []
+}

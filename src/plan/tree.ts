@@ -1,0 +1,88 @@
+import { decode } from '../../platforms/decode.ts'
+import type { Machine, Stat } from '../../platforms/machine.ts'
+import type { Host } from '../../platforms/platform.ts'
+import { Problem } from '../../platforms/problem.ts'
+import { MAX_SETTINGS_BYTES, parseSettings } from '../policy/parse.ts'
+import type { Settings } from '../policy/settings.ts'
+import { encodeLike } from './encode.ts'
+import { type Change, type Content, isSameContent, type Plan } from './plan.ts'
+import { rewrite } from './rewrite.ts'
+
+export interface SettingsFile {
+  /** Relative to the tree. */
+  path: string
+  content: Content
+  settings: Settings
+}
+
+/** The managed folder or the user's config folder, read by the relative paths that plans use. */
+export class Tree {
+  readonly host: Host
+  readonly scope: Plan['scope']
+  readonly folder: string
+  readonly #machine: Machine
+
+  constructor(host: Host, scope: Plan['scope']) {
+    this.host = host
+    this.scope = scope
+    this.#machine = (scope === 'user' && host.userMachine) || host.machine
+    this.folder = scope === 'user' ? host.configFolder : host.platform.managedFolder
+  }
+
+  pathOf(path: string): string {
+    return path === '.' ? this.folder : this.host.platform.join(this.folder, path)
+  }
+
+  plan(changes: Change[]): Plan {
+    return { scope: this.scope, folder: this.folder, changes }
+  }
+
+  /** Undefined for what is missing or cannot be looked at. */
+  stat(path: string): Promise<Stat | undefined> {
+    return this.#machine.stat(this.pathOf(path)).catch(() => undefined)
+  }
+
+  /** For files that we can do without or make again: null unless it is a readable file of a sane size. */
+  async peek(path: string): Promise<Content> {
+    return this.#read(path).catch(() => null)
+  }
+
+  /** A file that we may edit. Throws unless every byte of it can be kept. */
+  async settingsFile(path: string): Promise<SettingsFile> {
+    const content = await this.#read(path)
+    if (!content) return { path, content, settings: {} }
+    const text = decode(content)
+    const parsed = parseSettings(text)
+    if (!('settings' in parsed)) {
+      const line = parsed.line ? ` on line ${parsed.line}` : ''
+      throw new Problem(`${this.pathOf(path)} ${parsed.fault}${line}.`, 'Mend the file, then try again.')
+    }
+    if (!isSameContent(encodeLike(content, text), content)) {
+      throw new Problem(`${this.pathOf(path)} is not valid UTF-8 or UTF-16.`, 'Save it as UTF-8, then try again.')
+    }
+    return { path, content, settings: parsed.settings }
+  }
+
+  /** The file's bytes once it holds `wanted`. */
+  edited({ path, content }: SettingsFile, wanted: Settings): Uint8Array {
+    const original = content ?? new Uint8Array()
+    const bytes = encodeLike(original, rewrite(decode(original), wanted))
+    if (bytes.length <= MAX_SETTINGS_BYTES) return bytes
+    throw new Problem(
+      `With Carryover's entries, ${this.pathOf(path)} would pass the 2 MiB that Claude Code reads.`,
+      this.scope === 'managed' ? 'Use --target drop-in.' : 'Shorten the file, then try again.',
+    )
+  }
+
+  async #read(path: string): Promise<Content> {
+    const place = this.pathOf(path)
+    const unreadable = (): never => {
+      throw new Problem(`${place} cannot be read.`, 'Check its owner and mode, then try again.')
+    }
+    const stat = await this.#machine.stat(place).catch(unreadable)
+    if (!stat) return null
+    if (stat.kind !== 'file') throw new Problem(`${place} is not a file.`, 'Move it away, then try again.')
+    if (stat.size > MAX_SETTINGS_BYTES) throw new Problem(`${place} is over 2 MiB.`, 'Shorten it, then try again.')
+    return (await this.#machine.read(place).catch(unreadable)) ?? null
+  }
+}

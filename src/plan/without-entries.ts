@@ -1,0 +1,57 @@
+import { NAME, PLUGIN_ID } from '../policy/identity.ts'
+import { asArray, asObject, isObject, type Settings } from '../policy/settings.ts'
+import { marketplacesKey } from './entries.ts'
+import { PLUGIN_FOLDER } from './layout.ts'
+
+const placesIn = (settings: Settings): [key: string, name: string][] => [
+  [marketplacesKey(settings), NAME],
+  ['enabledPlugins', PLUGIN_ID],
+  ['appendPlugins', PLUGIN_ID],
+]
+
+const holds = (container: unknown, name: string): boolean =>
+  asArray(container).includes(name) || Object.hasOwn(asObject(container), name)
+
+function filtered(container: unknown, isKept: (name: unknown) => boolean): unknown[] | Settings {
+  if (Array.isArray(container)) return container.filter(isKept)
+  return Object.fromEntries(Object.entries(asObject(container)).filter(([name]) => isKept(name)))
+}
+
+export const mentionsUs = (settings: Settings): boolean =>
+  placesIn(settings).some(([key, name]) => holds(settings[key], name))
+
+/** Whether a marketplace entry names a folder that setup fills, on this machine or on one that shares the file. */
+export function isOurFolder(marketplace: unknown, scope: keyof typeof PLUGIN_FOLDER): boolean {
+  const { path } = asObject(asObject(marketplace).source)
+  return typeof path === 'string' && path.replaceAll('\\', '/').endsWith(`/${PLUGIN_FOLDER[scope]}`)
+}
+
+export const marketplaceIn = (settings: Settings): unknown => asObject(settings[marketplacesKey(settings)])[NAME]
+
+/** The settings cut down to the places of our entries: which containers exist, and what stands under our names. */
+export function atOurPlaces(settings: Settings): Settings {
+  const present = placesIn(settings).filter(([key]) => isObject(settings[key]) || Array.isArray(settings[key]))
+  return Object.fromEntries(present.map(([key, name]) => [key, filtered(settings[key], (one) => one === name)]))
+}
+
+/**
+ * The settings with our places as they were `found` before setup. `hasOurOptions` is for a file that is ours alone,
+ * where the pinned options go too.
+ */
+export function withoutEntries(settings: Settings, found: Settings, hasOurOptions = false): Settings {
+  const result = { ...settings }
+  const places = placesIn(settings)
+  if (hasOurOptions) places.push(['pluginConfigs', PLUGIN_ID])
+  for (const [key, name] of places) {
+    const container = settings[key]
+    if (!holds(container, name)) continue
+    if (holds(found[key], name)) {
+      if (isObject(container)) result[key] = { ...container, [name]: asObject(found[key])[name] }
+      continue
+    }
+    const rest = filtered(container, (one) => one !== name)
+    result[key] = rest
+    if (Object.keys(rest).length === 0 && !(key in found)) delete result[key]
+  }
+  return result
+}
