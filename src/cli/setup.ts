@@ -1,3 +1,52 @@
-export function run(): never {
-  throw new Error('Not built yet.')
+import type { NodeHost } from '../../platforms/node/host.ts'
+import { applyPlan } from '../install/apply.ts'
+import { bundledPlugin } from '../install/bundled-plugin.ts'
+import { proposeSetup, type Target } from '../plan/propose-setup.ts'
+import { quote } from '../plan/shell.ts'
+import { unstaging } from '../plan/sudo.ts'
+import { Tree } from '../plan/tree.ts'
+import { diagnose } from '../policy/diagnose.ts'
+import type { Scope } from '../policy/diagnosis.ts'
+import { EXIT, type ExitCode } from './errors.ts'
+import { hostFor, type ImageFlags } from './host.ts'
+import { carryOut, type Flags, type Job, report } from './wizard/carry-out.ts'
+import { findingRows } from './wizard/describe.ts'
+import { checkLive } from './wizard/live-check.ts'
+import { say } from './wizard/screen.ts'
+
+interface SetupFlags extends Flags, ImageFlags {
+  scope: Scope
+  target: Target
+}
+
+function equivalentCommand({ scope, target, root, platform }: SetupFlags, host: NodeHost): string {
+  const chosen = Object.entries({ scope, target, root, platform }).filter(([, value]) => value && value !== 'auto')
+  const words = chosen.map(([flag, value = '']) => `--${flag} ${quote(value)}`)
+  return [...(host.user.ids ? ['sudo'] : []), 'carryover setup', ...words, '--yes'].join(' ')
+}
+
+export async function run(flags: SetupFlags): Promise<ExitCode> {
+  const host = hostFor(flags)
+  const [diagnosis, plugin] = await Promise.all([diagnose(host, flags.scope), bundledPlugin()])
+  const proposal = await proposeSetup({ diagnosis, plugin, target: flags.target, locate: host.locate })
+  const job: Job = { name: 'setup', host, flags, proposal, rows: findingRows(diagnosis) }
+  const progress = await carryOut(job)
+  const { show, wasAsked, isCommandLeft } = progress
+
+  const ranSudo = proposal.command !== undefined && !isCommandLeft
+  const config = new Tree(host, 'user')
+  if (ranSudo) applyPlan(host, config.plan(await unstaging(config)))
+  if (proposal.plans.length === 0 && !proposal.elevated && !proposal.instructions)
+    show(say('Nothing to change.', 'done'))
+
+  const isFinished = !flags.dryRun && !isCommandLeft && !proposal.instructions && !host.isImage
+  const { request, failure } = isFinished ? await checkLive(diagnosis, plugin, flags.scope, show) : {}
+  if (proposal.plans.length > 0 && !flags.dryRun && !ranSudo && !host.isImage && !failure) {
+    show(say('Sessions that are running now need a restart, or /reload-plugins.'))
+  }
+  const outcome = request ? { ...proposal, route: 'admin' as const, instructions: request } : proposal
+  const isStepLeft = report({ ...job, proposal: outcome }, progress)
+  if (failure) throw failure
+  if (wasAsked) show(say(`Next time: ${equivalentCommand(flags, host)}`, 'faint'))
+  return isStepLeft ? EXIT.leftToPerson : EXIT.done
 }

@@ -1,3 +1,23 @@
-export function run(): never {
-  throw new Error('Not built yet.')
+import { proposeUninstall } from '../plan/propose-uninstall.ts'
+import { inspect } from '../policy/inspect.ts'
+import { UNKNOWN_LOGIN } from '../policy/login.ts'
+import { EXIT, type ExitCode } from './errors.ts'
+import { hostFor, type ImageFlags } from './host.ts'
+import { carryOut, type Flags, type Job, report } from './wizard/carry-out.ts'
+import { say } from './wizard/screen.ts'
+
+export async function run(flags: Flags & ImageFlags): Promise<ExitCode> {
+  const host = hostFor(flags)
+  // The way back depends on neither the client nor the login, so it works when Claude Code is gone or cannot start.
+  const findings = await inspect(host, { client: { state: 'unknown' }, login: UNKNOWN_LOGIN })
+  const proposal = await proposeUninstall(findings, host.locate)
+  const job: Job = { name: 'uninstall', host, flags, proposal, rows: [] }
+  const progress = await carryOut(job)
+  if (report(job, progress)) return EXIT.leftToPerson
+  if (proposal.plans.length === 0 && !proposal.command && !proposal.instructions) {
+    progress.show(say('Carryover is not installed here. Nothing to change.', 'done'))
+  } else if (!flags.dryRun) {
+    progress.show(say('Carryover is removed. Your handoffs, options and edited templates stay.', 'done'))
+  }
+  return EXIT.done
 }

@@ -1,0 +1,38 @@
+import { Problem } from '../../../platforms/problem.ts'
+import { probe } from '../../doctor/probe.ts'
+import type { PluginFiles } from '../../plan/plugin-files.ts'
+import { adminRequest } from '../../plan/requests.ts'
+import type { Diagnosis, Scope } from '../../policy/diagnosis.ts'
+import { type Show, say } from './screen.ts'
+
+export interface LiveResult {
+  /** Set when the client shows an organization's guard that the machine did not. */
+  request?: string
+  failure?: Problem
+}
+
+/** Starts Claude Code as the user, with no API request, to see whether the install really took. */
+export async function checkLive(
+  diagnosis: Diagnosis,
+  plugin: PluginFiles,
+  scope: Scope,
+  show: Show,
+): Promise<LiveResult> {
+  const { verdict, tier, detail, isGuardSeated } = await probe(diagnosis.host, diagnosis.client)
+  if (verdict === 'reaches') {
+    show(say(`Live check: your next compaction will be a handoff (tier ${tier}).`, 'done'))
+    return {}
+  }
+  if (verdict === 'unknown') {
+    show(say(`The live check could not tell whether it worked. ${detail}`, 'warning'))
+    return {}
+  }
+  if (verdict === 'withheld' && isGuardSeated && tier === 'user' && diagnosis.route === 'user') {
+    show(
+      say('Live check: the plugin loads and /handoff works, but the guard withholds the compaction hook.', 'warning'),
+    )
+    return scope === 'user' ? {} : { request: adminRequest(diagnosis, plugin) }
+  }
+  const cause = `The files are in place, but compaction does not reach the plugin. ${detail}`
+  return { failure: new Problem(cause, 'Run "carryover doctor" for the cause and its mend.') }
+}

@@ -1,0 +1,124 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import type { NodeHost } from '../../platforms/node/host.ts'
+import { borrowRights } from '../../platforms/node/rights.ts'
+import { Problem } from '../../platforms/problem.ts'
+import { type Change, type FileChange, fileChanges, isSameContent, isShared, type Plan } from '../plan/plan.ts'
+import { replaceFile, sweep } from './replace-file.ts'
+import { isSound, lookAt, requireEnterable, seizeAndRemove, trustWayTo } from './trust.ts'
+import { writeProblem } from './write-problem.ts'
+
+/** A dotfile manager's link stays a link: the file at its end is the one to replace, even if it is not there yet. */
+function followLinks(path: string): string {
+  if (!lookAt(path)?.isSymbolicLink()) return path
+  return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)))
+}
+
+class Applier {
+  readonly #host: NodeHost
+  readonly #plan: Plan
+  /** Root, on a platform where files have owners. */
+  readonly #isRoot: boolean
+
+  constructor(host: NodeHost, plan: Plan) {
+    this.#host = host
+    this.#plan = plan
+    this.#isRoot = plan.scope === 'managed' && host.platform.managedOwner !== undefined && process.geteuid?.() === 0
+  }
+
+  /** Finds what it can before the first change, so that a refusal leaves nothing half done. */
+  check(): void {
+    for (const change of this.#plan.changes) {
+      // The plugin's folder is reclaimed before its files are written.
+      if (change.kind === 'file' && change.role === 'plugin') continue
+      const path = this.#placeOf(change)
+      if (change.kind === 'reclaim' && this.#isRoot) [dirname(dirname(path)), dirname(path)].forEach(requireEnterable)
+    }
+    for (const change of fileChanges(this.#plan).filter(isShared)) {
+      this.#requireUnchanged(change)
+      const path = this.#placeOf(change)
+      for (const place of [path, dirname(path)].filter(existsSync)) accessSync(place, constants.W_OK)
+    }
+  }
+
+  #placeOf(change: Change): string {
+    const { platform, locate, isImage } = this.#host
+    const { folder, scope } = this.#plan
+    // An image's links cannot lead out of it, and whoever names an image vouches for its owners.
+    if (this.#isRoot && !isImage) trustWayTo(folder, change.path)
+    if (change.path === '.') return locate(folder)
+    const inFull = platform.join(folder, change.path)
+    if (change.kind === 'file' && isShared(change) && scope === 'user') return followLinks(locate(inFull))
+    const parent = dirname(change.path)
+    return join(locate(parent === '.' ? folder : platform.join(folder, parent)), basename(change.path))
+  }
+
+  make(change: Change): void {
+    const path = this.#placeOf(change)
+    if (change.kind === 'file') this.#makeFile(change, path)
+    else if (change.kind === 'prune') prune(path)
+    else if (this.#isRoot && (change.kind === 'clear' || !isSound(path))) seizeAndRemove(path)
+    else if (change.kind === 'clear') rmSync(path, { recursive: true, force: true })
+  }
+
+  #makeFile(change: FileChange, path: string): void {
+    const lastCheck = (): void => this.#requireUnchanged(change)
+    if (!change.after) {
+      lastCheck()
+      rmSync(path, { force: true })
+      return
+    }
+    const model = change.like ? this.#placeOf({ ...change, path: change.like }) : isShared(change) && path
+    replaceFile(path, change.after, model ? statSync(model, { throwIfNoEntry: false }) : undefined, lastCheck)
+  }
+
+  #requireUnchanged(change: FileChange): void {
+    if (!isShared(change)) return
+    const path = this.#placeOf(change)
+    const stats = lookAt(path)
+    if (stats?.isSymbolicLink()) {
+      throw new Problem(
+        `${path} is a link, and root does not write through links.`,
+        'Make the change in the file that it leads to, or run setup with --target drop-in.',
+      )
+    }
+    const now = stats ? readFileSync(path) : null
+    if (isSameContent(now, change.before ?? null) || isSameContent(now, change.after)) return
+    throw new Problem(`${path} changed while Carryover was at work, and was left as it is.`, 'Run the command again.')
+  }
+}
+
+function prune(folder: string): void {
+  try {
+    sweep(folder)
+    rmdirSync(folder)
+  } catch {
+    // It is missing, or holds something that is not ours.
+  }
+}
+
+/** Makes a plan's changes in order, the user's with the user's own rights. */
+export function applyPlan(host: NodeHost, plan: Plan): void {
+  const applier = new Applier(host, plan)
+  const giveBack = plan.scope === 'user' ? borrowRights(host.user) : undefined
+  const umask = process.umask(plan.scope === 'managed' ? 0o022 : 0o077)
+  try {
+    applier.check()
+    for (const change of plan.changes) applier.make(change)
+  } catch (error) {
+    throw writeProblem(error, plan.folder)
+  } finally {
+    process.umask(umask)
+    giveBack?.()
+  }
+}

@@ -1,0 +1,47 @@
+import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+
+// Claude Code loads no dotfile and nothing that ends in .tmp. The shell form of a plan stages under the same names.
+const STAGED_NAME = /^\.carryover\.(\d+)\.tmp$/
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+/** Removes what a killed run left in a folder. */
+export function sweep(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const pid = STAGED_NAME.exec(name)?.[1]
+    if (pid && !isRunning(Number(pid))) rmSync(join(folder, name), { force: true })
+  }
+}
+
+function takeAccess(path: string, { uid, gid, mode }: Stats): void {
+  try {
+    chownSync(path, uid, gid)
+  } catch (error) {
+    // Only root may give a file away, and only root must.
+    if (process.geteuid?.() === 0) throw error
+  }
+  chmodSync(path, mode & 0o777)
+}
+
+/** Replaces a file in one step, with the owner and mode of `like`. `lastCheck` may throw to leave it as it is. */
+export function replaceFile(path: string, bytes: Uint8Array, like: Stats | undefined, lastCheck: () => void): void {
+  const folder = dirname(path)
+  const staged = join(folder, `.carryover.${process.pid}.tmp`)
+  mkdirSync(folder, { recursive: true })
+  sweep(folder)
+  try {
+    writeFileSync(staged, bytes, { flag: 'wx', flush: true, mode: like ? 0o600 : 0o644 })
+    if (like) takeAccess(staged, like)
+    lastCheck()
+    renameSync(staged, path)
+  } finally {
+    rmSync(staged, { force: true })
+  }
+}
