@@ -1,0 +1,52 @@
+import type { EngineInterface } from 'claude-code'
+import { detectPlatform } from '../../../platforms/index.ts'
+import type { Machine } from '../../../platforms/machine.ts'
+import type { Host } from '../../../platforms/platform.ts'
+import { configFolder, homeFolder } from '../config-folder.ts'
+
+function unlessMissing(error: unknown): undefined {
+  if (/\b(?:ENOENT|ENOTDIR)\b/.test(String(error))) return undefined
+  throw error
+}
+
+export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {
+  const { base64 } = await $.fs.read(path, { as: 'bytes' })
+  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+}
+
+function clientMachine($: EngineInterface): Machine {
+  return {
+    read: (path) => readBytes($, path).catch(unlessMissing),
+    list: (folder) => $.fs.list(folder).then((entries) => entries.map(({ name }) => name), unlessMissing),
+    stat: (path) =>
+      $.fs.stat(path).then(({ kind, size }) => ({ kind: kind === 'dir' ? 'folder' : kind, size }), unlessMissing),
+    run: (command, options) =>
+      $.process.run(command, options).then(
+        ({ exitCode, stdout, stderr }) => ({ code: exitCode, stdout, stderr }),
+        () => undefined,
+      ),
+  }
+}
+
+/** This machine as the plugin sees it. The plugin writes no policy itself, so it never counts as privileged. */
+export async function clientHost($: EngineInterface): Promise<Host> {
+  const machine = clientMachine($)
+  const home = await homeFolder($)
+  const name = (await $.env.get('USER')) ?? (await $.env.get('USERNAME')) ?? home.replace(/.*[\\/]/, '')
+  const platform = await detectPlatform(machine, home)
+  const env = {
+    ANTHROPIC_BASE_URL: await $.env.get('ANTHROPIC_BASE_URL'),
+    CLAUDE_CODE_USE_BEDROCK: await $.env.get('CLAUDE_CODE_USE_BEDROCK'),
+    CLAUDE_CODE_USE_VERTEX: await $.env.get('CLAUDE_CODE_USE_VERTEX'),
+    CLAUDE_CODE_USE_FOUNDRY: await $.env.get('CLAUDE_CODE_USE_FOUNDRY'),
+  }
+  return {
+    machine,
+    platform,
+    user: { name, home },
+    configFolder: await configFolder($),
+    isPrivileged: false,
+    isImage: false,
+    env,
+  }
+}
