@@ -7,7 +7,9 @@ const isMissing = (error: unknown): boolean => /^(?:ENOENT|ENOTDIR)$/.test((erro
 export const nodeDisk: Disk = {
   async list(folder) {
     try {
-      return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [entry.name] : []))
+      return readdirSync(folder, { withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map(({ name }) => name)
     } catch (error) {
       if (isMissing(error)) return []
       throw error
@@ -23,7 +25,7 @@ export const nodeDisk: Disk = {
       throw error
     }
   },
-  read: async (path) => readFileSync(path, 'utf8'),
+  read: async (path) => readFileSync(path, { encoding: 'utf8' }),
   write: async (path, text) => writeFileSync(path, text, { mode: 0o600 }),
   remove: async (path) => rmSync(path, { force: true }),
 }

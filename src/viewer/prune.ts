@@ -1,9 +1,16 @@
 // What `keepDays` and `carryover handoffs prune` delete, and how.
-import { projectFolder, stateFolder } from '../handoff/locations.ts'
-import { isOwnFolder } from './disk.ts'
+import { stateFolder } from '../handoff/locations.ts'
 import { linksFolder } from './links.ts'
 import { readPointer, readRecords, runOf } from './records.ts'
-import { type Project, privateFolderOf, type StoredHandoff, storedHandoffs, timeOf } from './stored.ts'
+import {
+  ownFolders,
+  type Project,
+  pathsOf,
+  privateFolderOf,
+  type StoredHandoff,
+  storedHandoffs,
+  timeOf,
+} from './stored.ts'
 import { relinkPages } from './write-page.ts'
 
 export const DAY_MS = 86_400_000
@@ -29,8 +36,7 @@ async function unlist(project: Project, ids: Set<string>): Promise<void> {
   const left = (await storedHandoffs(project)).map(({ id }) => id)
   const records = await readRecords(project.disk, privateFolderOf(project), left)
   const runs = new Set(records.filter(({ earlier }) => earlier.some((id) => ids.has(id))).map(runOf))
-  for (const folder of [projectFolder(project.root), privateFolderOf(project)]) {
-    if (!(await isOwnFolder(project.disk, folder))) continue
+  for (const folder of await ownFolders(project)) {
     for (const name of runs) {
       const run = records.filter((record) => runOf(record) === name)
       await relinkPages(project.disk, folder, run)
@@ -40,7 +46,7 @@ async function unlist(project: Project, ids: Set<string>): Promise<void> {
 
 export async function deleteHandoffs(project: Project, handoffs: StoredHandoff[]): Promise<void> {
   if (handoffs.length === 0) return
-  for (const path of handoffs.flatMap(({ files }) => files)) await project.disk.remove(path)
+  for (const path of handoffs.flatMap(pathsOf)) await project.disk.remove(path)
   const ids = new Set(handoffs.map(({ id }) => id))
   await deletePointers(project, ids)
   await unlist(project, ids)

@@ -28,7 +28,7 @@ export async function readRecord(disk: Pick<Disk, 'read'>, path: string): Promis
     Array.isArray(record.earlier) &&
     record.earlier.every(isId) &&
     Array.isArray(record.growth) &&
-    record.growth.every(Number.isFinite)
+    record.growth.every((size) => typeof size === 'number')
   return isWhole ? (record as HandoffRecord) : undefined
 }
 

@@ -9,7 +9,10 @@ export function shortCount(tokens: number): string {
 const shortSize = ({ tokens, isEstimate }: Size): string => `${isEstimate ? '~' : ''}${shortCount(tokens)}`
 
 /** `231k → ~18k`, where the tilde marks an estimate. */
-export const shortSizes = ({ tokensBefore, tokensAfter }: HandoffRecord): string =>
+export const shortSizes = ({
+  tokensBefore,
+  tokensAfter,
+}: Pick<HandoffRecord, 'tokensBefore' | 'tokensAfter'>): string =>
   `${shortSize(tokensBefore)} → ${shortSize(tokensAfter)}`
 
 /** `231k → ~18k tokens (estimated)`. */

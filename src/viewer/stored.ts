@@ -10,11 +10,18 @@ export interface Project {
 
 export interface StoredHandoff {
   id: string
-  /** Those of its files that exist: the project's first. */
-  files: string[]
+  /** Those of its files that exist, the project's first. */
+  files: { folder: string; ending: string }[]
 }
 
 export const privateFolderOf = ({ configFolder, root }: Project): string => privateFolder(configFolder, root)
+
+/** The folders that can hold this project's handoffs, under either `storage`, and are really there. */
+export async function ownFolders(project: Project): Promise<string[]> {
+  const folders = [projectFolder(project.root), privateFolderOf(project)]
+  const areOwn = await Promise.all(folders.map((folder) => isOwnFolder(project.disk, folder)))
+  return folders.filter((_, index) => areOwn[index])
+}
 
 /** When a handoff was made, in ISO form, from its id. */
 export const timeOf = (id: string): string =>
@@ -23,31 +30,39 @@ export const timeOf = (id: string): string =>
 const SECOND_LENGTH = 'handoff-20270102T093000Z'.length
 
 /** Within one second, `-10` comes after `-9`. */
-function byTime(one: string, other: string): number {
+function byTime({ id: one }: StoredHandoff, { id: other }: StoredHandoff): number {
   const isSameSecond = one.startsWith(other.slice(0, SECOND_LENGTH))
   return (isSameSecond && one.length - other.length) || (one < other ? -1 : 1)
 }
 
+/** How the names of a handoff's files in this folder end, such as `.md`. */
+const endingsIn = (folder: string, privateFolder: string): string[] =>
+  filesOf('', folder, privateFolder).flatMap((path) =>
+    path.startsWith(`${folder}/.`) ? path.slice(folder.length + 1) : [],
+  )
+
 /** Oldest first. */
 export async function storedHandoffs(project: Project): Promise<StoredHandoff[]> {
-  const folders = [projectFolder(project.root), privateFolderOf(project)] as const
-  const paths = new Set<string>()
-  const ids = new Set<string>()
-  for (const folder of folders) {
-    if (!(await isOwnFolder(project.disk, folder))) continue
+  const handoffs = new Map<string, StoredHandoff>()
+  for (const folder of await ownFolders(project)) {
+    const endings = endingsIn(folder, privateFolderOf(project))
     for (const name of await project.disk.list(folder)) {
-      paths.add(`${folder}/${name}`)
-      ids.add(name.slice(0, name.indexOf('.')))
+      const dot = name.indexOf('.')
+      const [id, ending] = [name.slice(0, dot), name.slice(dot)]
+      if (!endings.includes(ending)) continue
+      if (!handoffs.has(id)) handoffs.set(id, { id, files: [] })
+      handoffs.get(id)?.files.push({ folder, ending })
     }
   }
-  // `storage` may have been either when a handoff was made.
-  const namesOf = (id: string): string[] => [...new Set(folders.flatMap((folder) => filesOf(id, folder, folders[1])))]
-  return [...ids]
-    .filter((id) => HANDOFF_ID.test(id) && !Number.isNaN(Date.parse(timeOf(id))))
+  return [...handoffs.values()]
+    .filter(({ id }) => HANDOFF_ID.test(id) && !Number.isNaN(Date.parse(timeOf(id))))
     .sort(byTime)
-    .map((id) => ({ id, files: namesOf(id).filter((path) => paths.has(path)) }))
-    .filter(({ files }) => files.length > 0)
 }
 
-export const fileOf = ({ id, files }: StoredHandoff, extension: 'md' | 'html' | 'json'): string | undefined =>
-  files.find((path) => path.endsWith(`/${id}.${extension}`))
+export const pathsOf = ({ id, files }: StoredHandoff): string[] =>
+  files.map(({ folder, ending }) => `${folder}/${id}${ending}`)
+
+export function fileOf({ id, files }: StoredHandoff, ending: '.md' | '.html' | '.json'): string | undefined {
+  const file = files.find((one) => one.ending === ending)
+  return file && `${file.folder}/${id}${ending}`
+}

@@ -4,11 +4,19 @@ import { decode } from '../../../platforms/decode.ts'
 import { Problem } from '../../../platforms/problem.ts'
 import { fileOf, type Project, type StoredHandoff, storedHandoffs } from '../../viewer/stored.ts'
 
+interface Choice {
+  id: string
+  file: string
+  markdown: string
+  /** All that it was chosen from. */
+  handoffs: StoredHandoff[]
+}
+
 const SEE_LIST = 'Run "carryover handoffs" for the list.'
 
 function latest(handoffs: StoredHandoff[], { root }: Project): StoredHandoff {
   // One with a record was made here; a file that came with the repository can claim any date.
-  const handoff = handoffs.findLast((one) => fileOf(one, 'json')) ?? handoffs.at(-1)
+  const handoff = handoffs.findLast((one) => fileOf(one, '.json')) ?? handoffs.at(-1)
   if (handoff) return handoff
   throw new Problem(`There are no handoffs in ${root}.`, 'Run this in the folder where you start Claude Code.')
 }
@@ -24,13 +32,10 @@ function named(handoffs: StoredHandoff[], name: string): StoredHandoff {
 }
 
 /** The handoff that an id, the start of one or a file's path names, or else the latest; and its Markdown. */
-export async function chooseHandoff(
-  project: Project,
-  name?: string,
-): Promise<{ id: string; file: string; markdown: string }> {
+export async function chooseHandoff(project: Project, name?: string): Promise<Choice> {
   const handoffs = await storedHandoffs(project)
   const handoff = name === undefined ? latest(handoffs, project) : named(handoffs, name)
-  const file = fileOf(handoff, 'md')
+  const file = fileOf(handoff, '.md')
   if (!file) throw new Problem(`${handoff.id}.md has been deleted or moved.`, SEE_LIST)
-  return { id: handoff.id, file, markdown: decode(readFileSync(file)) }
+  return { id: handoff.id, file, markdown: decode(readFileSync(file)), handoffs }
 }

@@ -15,9 +15,9 @@ function jsonOf(entry: Entry): object {
     mode: record?.mode ?? null,
     tokensBefore: record?.tokensBefore ?? null,
     tokensAfter: record?.tokensAfter ?? null,
-    previous: record?.earlier.at(-1) ?? null,
-    file: fileOf(entry, 'md') ?? null,
-    page: fileOf(entry, 'html') ?? null,
+    previous: record?.previous ?? null,
+    file: fileOf(entry, '.md') ?? null,
+    page: fileOf(entry, '.html') ?? null,
   }
 }
 

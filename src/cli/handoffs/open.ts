@@ -5,7 +5,7 @@ import { thisPlatform } from '../../../platforms/node/host.ts'
 import { Problem } from '../../../platforms/problem.ts'
 import { fileUrl } from '../../viewer/links.ts'
 import { readRecords, runOf } from '../../viewer/records.ts'
-import { type Project, privateFolderOf, storedHandoffs } from '../../viewer/stored.ts'
+import { type Project, privateFolderOf } from '../../viewer/stored.ts'
 import { writePage } from '../../viewer/write-page.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
 import { chooseHandoff } from './choose.ts'
@@ -13,10 +13,10 @@ import { thisProject } from './project.ts'
 
 /** The page is made anew from the Markdown: one that came with a repository could hold anything. */
 async function freshPage(project: Project, name?: string): Promise<string> {
-  const { id, file, markdown } = await chooseHandoff(project, name)
-  const ids = (await storedHandoffs(project)).map((handoff) => handoff.id)
-  const records = await readRecords(project.disk, privateFolderOf(project), ids)
-  const own = records.find((record) => record.id === id)
+  const { id, file, markdown, handoffs } = await chooseHandoff(project, name)
+  const [own] = await readRecords(project.disk, privateFolderOf(project), [id])
+  const since = handoffs.map((handoff) => handoff.id).filter((other) => own && other >= runOf(own))
+  const records = await readRecords(project.disk, privateFolderOf(project), since)
   const run = records.filter((record) => own && runOf(record) === runOf(own))
   return writePage(project.disk, dirname(file), { id, markdown }, run)
 }
