@@ -16,8 +16,8 @@ async function ask(question: object): Promise<unknown> {
 }
 
 /** Returns on a yes. A no, or Ctrl-C, throws `Cancelled`. */
-export async function confirm(message: string): Promise<void> {
-  await ask({ message, initial: true })
+export async function confirm(message: string, initial = true): Promise<void> {
+  await ask({ message, initial })
 }
 
 /** Gives the key of the chosen title. Cancel is always on offer. */

@@ -1,6 +1,7 @@
 import { oneLine } from '../../../platforms/printable.ts'
 import { DAY_MS, deleteHandoffs, handoffsBefore } from '../../viewer/prune.ts'
-import { Cancelled, EXIT, type ExitCode, UsageError } from '../errors.ts'
+import { confirm, requirePerson } from '../ask.ts'
+import { EXIT, type ExitCode, UsageError } from '../errors.ts'
 import { entriesOf } from './entries.ts'
 import { thisProject } from './project.ts'
 import { tableOf } from './table.ts'
@@ -15,15 +16,6 @@ function ageMs(age: string): number {
   return Number(count) * unitMs
 }
 
-async function confirm(message: string): Promise<void> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.CI) {
-    throw new UsageError('nothing was deleted, since there is no terminal to ask in. Add --yes to delete these.')
-  }
-  const { default: prompts } = await import('prompts')
-  const { isSure } = await prompts({ type: 'confirm', name: 'isSure', message, initial: false })
-  if (!isSure) throw new Cancelled()
-}
-
 export async function run(flags: { olderThan: string; yes?: boolean }): Promise<ExitCode> {
   const cutoff = Date.now() - ageMs(flags.olderThan)
   const project = thisProject()
@@ -35,7 +27,10 @@ export async function run(flags: { olderThan: string; yes?: boolean }): Promise<
   }
   console.log(`Handoffs ${which}:\n\n${tableOf(await entriesOf(project, old))}\n`)
   const count = old.length === 1 ? '1 handoff' : `${old.length} handoffs`
-  if (!flags.yes) await confirm(`Delete ${count}?`)
+  if (!flags.yes) {
+    requirePerson()
+    await confirm(`Delete ${count}?`, false)
+  }
   await deleteHandoffs(project, old)
   console.log(`Deleted ${count}.`)
   return EXIT.done

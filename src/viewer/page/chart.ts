@@ -10,11 +10,9 @@ const AFTER = 0.2
 /** The context's sizes from the previous handoff up to this one. */
 function climbTo(record: HandoffRecord, previous: HandoffRecord | undefined, most: number): number[] {
   const step = Math.ceil(record.growth.length / most)
-  const sizes = [
-    ...(previous ? [previous.tokensAfter.tokens] : []),
-    ...record.growth.filter((_, at) => at % step === 0),
-  ]
-  return [...(sizes.length > 0 ? sizes : [record.tokensBefore.tokens]), record.tokensBefore.tokens]
+  const thinned = record.growth.filter((_, at) => at % step === 0)
+  const [start, end] = [previous?.tokensAfter.tokens ?? thinned[0], record.tokensBefore.tokens]
+  return [start ?? end, ...thinned.filter((size) => size !== start && size !== end), end]
 }
 
 /** The context's size over a run, with as much room for each handoff. The words are HTML, so they keep their size. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
-import { fail, fillUp, inSandbox, openTerminal, say, until, VERSIONS } from '../../harness/index.ts'
+import { bash, fail, fillUp, inSandbox, openTerminal, say, until, VERSIONS } from '../../harness/index.ts'
 import { CLAUDE, FOLDER, machineWith, pagesOf } from './machine.ts'
 
 /** A promise, and the function that resolves it. */
@@ -74,6 +74,36 @@ inSandbox('the panel during real handoffs', () => {
     expect(await terminal.screen()).toMatch(/! Carryover: .*Haiku[\s\S]*0: Dismiss/)
     await terminal.press('0')
     await isGone(terminal, 'Carryover:')
+  })
+
+  test('a brief with facts only, too low a threshold and the pause all wait for Dismiss', async () => {
+    const box = await machineWith({ compaction: 'fresh-session', threshold: 60_000, maxConsecutiveHandoffs: 1 })
+    box.api.usual.fork = fail(400)
+    box.api.usual.haiku = fail(400)
+    box.api.story(
+      ...fillUp(70_000),
+      bash('true', { tokens: 30_000 }),
+      bash('true', { tokens: 90_000 }),
+      say('Finished.'),
+    )
+    const terminal = await prompted(box, 'Do the long task.')
+    await terminal.sees('Finished.')
+    await terminal.sees(
+      /! Carryover: .*facts only[\s\S]*! Carryover: .*too low[\s\S]*! Carryover: .*paused[\s\S]*0: Dismiss/,
+    )
+    await terminal.press('0')
+    await isGone(terminal, 'Carryover:')
+  })
+
+  test.each(VERSIONS)('on %s the message takes one line until ctrl+o, and the model gets all of it', async (client) => {
+    const box = await machineWith({}, { client })
+    box.api.story(...fillUp(), say('Finished.'))
+    const terminal = await prompted(box, 'Do the long task.', { rows: 150 })
+    await terminal.sees('Finished.')
+    expect(await terminal.sees(/Carryover handoff-\w+ \(ctrl\+o shows it\)/)).not.toContain('The scripted goal.')
+    expect(box.api.last.text).toContain('The scripted goal.')
+    await terminal.press('C-o')
+    await terminal.sees('The scripted goal.')
   })
 
   test("Claude Code's own status line gets the link after a handoff", async () => {
