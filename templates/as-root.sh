@@ -2,6 +2,5 @@
 {{functions}}
 folder={{folder}}
 [ "$(id -u)" = 0 ] || fail 'This must run as root.'
-cd /
 {{steps}}
 echo 'carryover: done. Sessions that are running now need a restart, or /reload-plugins.'

@@ -9,7 +9,7 @@ import { diagnose } from '../policy/diagnose.ts'
 import type { Scope } from '../policy/diagnosis.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
-import { carryOut, type Flags, type Job, report } from './wizard/carry-out.ts'
+import { carryOut, type Flags, failingInJson, type Job, report } from './wizard/carry-out.ts'
 import { findingRows } from './wizard/describe.ts'
 import { checkLive } from './wizard/live-check.ts'
 import { say } from './wizard/screen.ts'
@@ -28,9 +28,10 @@ function equivalentCommand({ scope, target, root, platform }: SetupFlags, host: 
 export async function run(flags: SetupFlags): Promise<ExitCode> {
   const host = hostFor(flags)
   const [diagnosis, plugin] = await Promise.all([diagnose(host, flags.scope), bundledPlugin()])
-  const proposal = await proposeSetup({ diagnosis, plugin, target: flags.target, locate: host.locate })
+  const orFail = failingInJson(flags, diagnosis.route)
+  const proposal = await proposeSetup({ diagnosis, plugin, target: flags.target, locate: host.locate }).catch(orFail)
   const job: Job = { name: 'setup', host, flags, proposal, rows: findingRows(diagnosis) }
-  const progress = await carryOut(job)
+  const progress = await carryOut(job).catch(orFail)
   const { show, wasAsked, isCommandLeft } = progress
 
   const ranSudo = proposal.command !== undefined && !isCommandLeft

@@ -1,4 +1,5 @@
 import { canUsersRead, canUsersWrite } from '../../platforms/platform.ts'
+import { directorySource } from '../policy/places.ts'
 import type { Settings } from '../policy/settings.ts'
 import { utf8 } from './encode.ts'
 import { withEntries } from './entries.ts'
@@ -44,7 +45,7 @@ function startingPoint(tree: Tree, file: SettingsFile, earlier?: EditRecord): Pi
 /** The backup and the receipt come first, so that the edit can be undone wherever a run stops. */
 async function settingsChanges(tree: Tree, path: string): Promise<Change[]> {
   const file = await tree.settingsFile(path)
-  const source = { source: 'directory', path: tree.pathOf(PLUGIN_FOLDER[tree.scope]) } as const
+  const source = directorySource(tree.pathOf(PLUGIN_FOLDER[tree.scope]))
   const wanted = withEntries(file.settings, { source, scope: tree.scope }, tree.pathOf(path))
   if (isSameValue(wanted, file.settings)) return []
 

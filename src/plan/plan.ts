@@ -40,7 +40,9 @@ export const fileChanges = (plan: Plan): FileChange[] => plan.changes.filter((ch
 
 export function isSameContent(one: Content, other: Content): boolean {
   if (one === null || other === null) return one === other
-  return one.length === other.length && one.every((byte, index) => byte === other[index])
+  if (one.length !== other.length) return false
+  for (let index = 0; index < one.length; index++) if (one[index] !== other[index]) return false
+  return true
 }
 
 export const isShared = ({ role }: FileChange): boolean => role === 'settings' || role === 'cache'

@@ -11,7 +11,7 @@ import { type Locate, type Proposal, withChanges } from './proposal.ts'
 import { administratorSteps, adminRequest } from './requests.ts'
 import { sudoStep, unstaging } from './sudo.ts'
 import { Tree } from './tree.ts'
-import { isOurFolder, marketplaceIn } from './without-entries.ts'
+import { hasForeignSource, isOurFolder, marketplaceIn } from './without-entries.ts'
 
 export type Target = 'auto' | 'file' | 'drop-in'
 
@@ -34,14 +34,14 @@ function targetFile({ managedFiles, dropIns }: Diagnosis, target: Target, manage
 
 /** Whether the policy in force already gives the plugin an organization's rank, from a source that is there. */
 async function isGranted({ isEnabledByPolicy, policy, host }: Diagnosis): Promise<boolean> {
-  if (!isEnabledByPolicy || !isOurFolder(marketplaceIn(policy), 'managed')) return isEnabledByPolicy
+  if (!isEnabledByPolicy || hasForeignSource(policy, 'managed')) return isEnabledByPolicy
   return (await new Tree(host, 'managed').stat(PLUGIN_FOLDER.managed)) !== undefined
 }
 
 async function managedPlan({ diagnosis, plugin, target }: SetupInput): Promise<Plan> {
   const managed = new Tree(diagnosis.host, 'managed')
   // An admin who serves the plugin from a source of their own keeps it.
-  if (diagnosis.isEnabledByPolicy && !isOurFolder(marketplaceIn(diagnosis.policy), 'managed')) return managed.plan([])
+  if (diagnosis.isEnabledByPolicy && hasForeignSource(diagnosis.policy, 'managed')) return managed.plan([])
   const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), plugin))
   const rollout = await rolloutIn(managed)
   if (plan.changes.length === 0 || !rollout?.removal) return plan

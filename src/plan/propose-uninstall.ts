@@ -8,7 +8,7 @@ import { administratorSteps, removalRequest } from './requests.ts'
 import { quote } from './shell.ts'
 import { sudoStep, unstaging } from './sudo.ts'
 import { Tree } from './tree.ts'
-import { mentionsUs } from './without-entries.ts'
+import { hasForeignSource, mentionsUs } from './without-entries.ts'
 
 /** Removes what lies on this machine, by the route that this process's rights allow. */
 async function proposeLocal({ host, dropIns }: Findings, locate: Locate): Promise<Proposal> {
@@ -50,7 +50,13 @@ async function proposeLocal({ host, dropIns }: Findings, locate: Locate): Promis
 
 export async function proposeUninstall(findings: Findings, locate: Locate): Promise<Proposal> {
   const local = await proposeLocal(findings, locate)
-  const elsewhere = findings.sources.filter(({ kind, settings }) => kind !== 'files' && mentionsUs(settings))
+  const { place, settings } = findings.userSettings
+  if (hasForeignSource(settings, 'user')) {
+    local.warnings.push(`${place} loads Carryover from a source that setup did not add. Remove that one in /plugin.`)
+  }
+  const elsewhere = findings.sources.filter((source) =>
+    source.kind === 'files' ? hasForeignSource(source.settings, 'managed') : mentionsUs(source.settings),
+  )
   if (elsewhere.length === 0) return local
   const instructions = [local.instructions, removalRequest(elsewhere)].filter(Boolean).join('\n\n')
   if (local.route !== 'user') return { ...local, instructions }

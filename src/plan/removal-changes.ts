@@ -8,7 +8,7 @@ import type { Change, Content } from './plan.ts'
 import { backupOf, type EditRecord, readReceipt } from './receipt.ts'
 import { sha256 } from './sha256.ts'
 import type { SettingsFile, Tree } from './tree.ts'
-import { isOurFolder, marketplaceIn, withoutEntries } from './without-entries.ts'
+import { hasForeignSource, withoutEntries } from './without-entries.ts'
 
 /** The backup, if the file is as setup left it and the backup says nothing but what removing our entries would. */
 async function exactOriginal(tree: Tree, file: SettingsFile, wanted: Settings, record?: EditRecord): Promise<Content> {
@@ -26,9 +26,7 @@ async function settingsChanges(tree: Tree, path: string, record?: EditRecord): P
   // A broken or unreadable file stands in the way only if it may be one of ours.
   if (content ? !decode(content).includes(NAME) : !record) return []
   const file = await tree.settingsFile(path)
-  const marketplace = marketplaceIn(file.settings)
-  // Someone pointed the entries at a copy of their own, so they are no longer ours to remove.
-  if (marketplace !== undefined && !isOurFolder(marketplace, tree.scope)) return []
+  if (hasForeignSource(file.settings, tree.scope)) return []
   const wanted = withoutEntries(file.settings, record?.found ?? {}, path === DROP_IN)
   if (isSameValue(wanted, file.settings)) return []
 

@@ -5,11 +5,12 @@ import { wrap } from '../../platforms/wrap.ts'
 import requestTemplate from '../../templates/admin-request.txt?raw'
 import type { Diagnosis, Source } from '../policy/diagnosis.ts'
 import { NAME, PLUGIN_ID, VERSION } from '../policy/identity.ts'
+import { directorySource, managedFile, managedPluginFolder } from '../policy/places.ts'
 import type { Settings } from '../policy/settings.ts'
 import { marketplacesKey, withEntries } from './entries.ts'
 import { fill } from './fill.ts'
 import { jsonText } from './json.ts'
-import { MANAGED_FILE, PLUGIN_FOLDER } from './layout.ts'
+import { PLUGIN_FOLDER } from './layout.ts'
 import { type Change, isShared, type Plan } from './plan.ts'
 import type { PluginFiles } from './plugin-files.ts'
 
@@ -23,41 +24,48 @@ export function hooksAndCalls(plugin: PluginFiles): { hooks: string[]; calls: st
   return { hooks: all(/\bon\d*\(\s*"([\w.*]+)"/g), calls: all(/\$\d*\.(\w+(?:\.\w+)+)\(/g) }
 }
 
-/** Where the entries count on this machine, and the export that writes them there. */
-function destination({ winner, helperPlace, host }: Diagnosis): [place: string, exportArguments?: string] {
-  if (helperPlace) return [`the output of the policyHelper that ${helperPlace} names`]
+const exporting = (words: string): string => `"carryover export ${words} --out DIR"`
+
+/** Where the entries count on this machine, and the export that saves the admin the handwork. */
+function destination({ winner, helperPlace, host: { platform } }: Diagnosis): [place: string, shortcut: string] {
+  const script = exporting(platform.elevation === 'sudo' ? 'script' : 'intune')
+  const filesAlone = `${script} makes a script that does step 2.`
+  if (helperPlace) return [`the output of the policyHelper that ${helperPlace} names`, filesAlone]
   const place = winner?.layers[0]?.place
   switch (winner?.kind) {
     case 'profile':
-      return [`the configuration profile that installs ${place}, not a second one`, 'mobileconfig --merge PROFILE']
+      return [
+        `the configuration profile that installs ${place}, not a second one`,
+        `${exporting('mobileconfig --merge PROFILE')} prepares both steps.`,
+      ]
     case 'registry':
-      return [`the JSON in the Settings value of ${place}`, 'reg --merge CURRENT.reg']
+      return [
+        `the JSON in the Settings value of ${place}`,
+        `${exporting('reg --merge CURRENT.reg')} prepares step 1, and step 2 for Windows itself.`,
+      ]
     case 'windows-files':
-      return [`${place}`]
+      return [`${place}`, filesAlone]
     case 'files':
-      return [host.platform.join(host.platform.managedFolder, MANAGED_FILE)]
+      return [managedFile(platform), `${script} makes a script that does both steps, with a drop-in of its own.`]
     default:
-      return [CONSOLE]
+      return [
+        CONSOLE,
+        `${exporting('server --source GIT_URL --merge CURRENT.json')} prepares entries that fetch the plugin from your git server instead, so that step 2 is not needed. Otherwise ${filesAlone}`,
+      ]
   }
 }
 
 /** Our entries, spelled as the policy in force spells its keys. */
 export function entriesForPolicy({ host, winner }: Diagnosis): Settings {
   const { platform } = host
-  const source = { source: 'directory', path: platform.join(platform.managedFolder, PLUGIN_FOLDER.managed) } as const
+  const source = directorySource(managedPluginFolder(platform))
   return withEntries({ [marketplacesKey(winner?.layers[0]?.settings ?? {})]: {} }, { source })
 }
 
 export function adminRequest(diagnosis: Diagnosis, plugin: PluginFiles): string {
   const { platform } = diagnosis.host
   const { hooks, calls } = hooksAndCalls(plugin)
-  const [place, exportArguments] = destination(diagnosis)
-  const filesFormat = platform.elevation === 'sudo' ? 'script' : 'intune'
-  const tips = [
-    exportArguments && `"carryover export ${exportArguments} --out DIR" makes the change of step 1 for you.`,
-    place === CONSOLE &&
-      'To serve it from git and skip step 2, use "carryover export server --source GIT_URL --merge CURRENT.json --out DIR".',
-  ]
+  const [place, shortcut] = destination(diagnosis)
   const blockers = diagnosis.blockers.map(({ cause, mend }, index) => `${index + 3}. ${cause} ${mend}`)
   const text = fill(requestTemplate, {
     version: VERSION,
@@ -65,12 +73,8 @@ export function adminRequest(diagnosis: Diagnosis, plugin: PluginFiles): string 
     calls: calls.join(', '),
     place,
     entries: jsonText(entriesForPolicy(diagnosis)).trimEnd().replace(/^/gm, '    '),
-    folder: platform.join(platform.managedFolder, PLUGIN_FOLDER.managed),
-    filesFormat,
-    more: [...blockers, ...tips]
-      .filter(Boolean)
-      .map((paragraph) => `${paragraph}\n\n`)
-      .join(''),
+    folder: managedPluginFolder(platform),
+    more: [...blockers, shortcut].join('\n\n'),
   })
   return wrap(text).trimEnd()
 }

@@ -48,8 +48,9 @@ function remove(container: Node, index: number): Splice {
 
 function nextInObject(text: string, node: Node, wanted: Settings): Splice | undefined {
   const properties = node.children ?? []
+  const lastValues = new Map(properties.map((property) => [keyOf(property), property.children?.[1]]))
   for (const [key, value] of Object.entries(wanted)) {
-    const present = properties.findLast((property) => keyOf(property) === key)?.children?.[1]
+    const present = lastValues.get(key)
     const splice = present ? nextSplice(text, present, value) : append(text, node, `${JSON.stringify(key)}: `, value)
     if (splice) return splice
   }
@@ -74,13 +75,12 @@ function nextSplice(text: string, node: Node, wanted: unknown): Splice | undefin
 export function rewrite(original: string, wanted: Settings): string {
   if (original.trim() === '') return jsonText(wanted)
   let text = original
-  for (;;) {
+  while (!isSameValue(JSON.parse(text), wanted)) {
     const tree = parseTree(text)
     const splice = tree && nextSplice(text, tree, wanted)
-    if (!splice) break
+    if (!splice) throw new Error('The edited settings are not what was intended.')
     const [start, end, insert] = splice
     text = text.slice(0, start) + insert + text.slice(end)
   }
-  if (!isSameValue(JSON.parse(text), wanted)) throw new Error('The edited settings are not what was intended.')
   return text
 }

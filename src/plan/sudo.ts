@@ -19,16 +19,20 @@ export interface SudoStep {
 /**
  * The user's own shell opens the staged script, so root opens no path that a user controls. Root reads it once, into
  * memory, and runs that copy only if it has the checksum on the command line.
+ *
+ * Claude Code folds a long line at its spaces, and a copy keeps those breaks. `eval $1` makes spaces of them again, so
+ * the quoted text must open on the first line and hold no wildcard, and no space may follow it.
  */
 function commandFor(size: number, digest: string, path: string): string {
   const verifyAndRun = [
+    'cd /',
     'PATH=/usr/bin:/bin:/run/current-system/sw/bin',
     `s=$(head -c ${size})`,
-    'h=$(printf %s "$s" | { sha256sum || shasum -a 256; } 2>/dev/null)',
-    `[ "\${h%% *}" = ${digest} ] || { echo "carryover: the staged script has changed; nothing was run" >&2; exit 1; }`,
+    'h=$(printf %s "$s" | { sha256sum || shasum -a 256; } 2>/dev/null | cut -c1-64)',
+    `test "$h" = ${digest} || { echo "carryover: the staged script has changed; nothing was run" >&2; exit 1; }`,
     'eval "$s"',
   ]
-  return `sudo /bin/sh -c ${quote(verifyAndRun.join('; '))} < ${quote(path)}`
+  return `sudo /bin/sh -c 'eval $1' sh ${quote(verifyAndRun.join('; '))}<${quote(path)}`
 }
 
 /** The one command that applies a managed plan. */

@@ -28,6 +28,12 @@ export function isOurFolder(marketplace: unknown, scope: keyof typeof PLUGIN_FOL
 
 export const marketplaceIn = (settings: Settings): unknown => asObject(settings[marketplacesKey(settings)])[NAME]
 
+/** Whether someone pointed the entries at a copy of their own. They are then not ours to change. */
+export function hasForeignSource(settings: Settings, scope: keyof typeof PLUGIN_FOLDER): boolean {
+  const marketplace = marketplaceIn(settings)
+  return marketplace !== undefined && !isOurFolder(marketplace, scope)
+}
+
 /** The settings cut down to the places of our entries: which containers exist, and what stands under our names. */
 export function atOurPlaces(settings: Settings): Settings {
   const present = placesIn(settings).filter(([key]) => isObject(settings[key]) || Array.isArray(settings[key]))

@@ -1,9 +1,11 @@
 // The steps that setup and uninstall share: show the proposal, ask once, apply it, and say what is left to a person.
 import type { NodeHost } from '../../../platforms/node/host.ts'
 import { printable } from '../../../platforms/printable.ts'
+import { Problem } from '../../../platforms/problem.ts'
 import { applyPlan } from '../../install/apply.ts'
 import { preview } from '../../plan/preview.ts'
 import type { Proposal } from '../../plan/proposal.ts'
+import type { Route } from '../../policy/diagnosis.ts'
 import { VERSION } from '../../policy/identity.ts'
 import { choose, confirm, requirePerson } from '../ask.ts'
 import { planBlocks, shortPath } from './describe.ts'
@@ -88,6 +90,17 @@ export async function carryOut(job: Job): Promise<Progress> {
   })
 }
 
+const printJson = (answer: object): void => console.log(JSON.stringify({ schema: 1, ...answer }, null, 2))
+
+/** A handler that passes an error on. Under `--json`, a refusal first gets its one object too. */
+export function failingInJson({ json }: Flags, route: Route): (error: unknown) => never {
+  return (error) => {
+    if (json && error instanceof Problem)
+      printJson({ route, changes: [], instructions: `${error.message}\n${error.mend}` })
+    throw error
+  }
+}
+
 /** Prints what is left to a person, or the one JSON object. Gives whether anything is left. */
 export function report({ host, flags, proposal }: Job, { show, isCommandLeft }: Progress): boolean {
   const { route, plans, elevated, instructions, warnings } = proposal
@@ -96,7 +109,7 @@ export function report({ host, flags, proposal }: Job, { show, isCommandLeft }: 
     const previews = [...plans, ...(elevated ? [elevated] : [])].flatMap((plan) => preview(plan, host.platform))
     const changes = previews.map(({ path, diff }) => ({ path, diff }))
     for (const warning of warnings) console.error(`Warning: ${printable(warning)}`)
-    console.log(JSON.stringify({ schema: 1, route, changes, command, instructions }, null, 2))
+    printJson({ route, changes, command, instructions })
   }
   if (command) {
     const lead = flags.dryRun

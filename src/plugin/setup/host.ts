@@ -20,8 +20,9 @@ function clientMachine($: EngineInterface): Machine {
     list: (folder) => $.fs.list(folder).then((entries) => entries.map(({ name }) => name), unlessMissing),
     stat: (path) =>
       $.fs.stat(path).then(({ kind, size }) => ({ kind: kind === 'dir' ? 'folder' : kind, size }), unlessMissing),
-    run: (command, options) =>
-      $.process.run(command, options).then(
+    // Not in the project's folder: Windows would look for the program there first.
+    run: (command, { env, cwd = $.plugin.root, timeoutMs } = {}) =>
+      $.process.run(command, { env, cwd, timeoutMs }).then(
         ({ exitCode, stdout, stderr }) => ({ code: exitCode, stdout, stderr }),
         () => undefined,
       ),
