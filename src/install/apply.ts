@@ -1,7 +1,8 @@
 import {
   accessSync,
+  closeSync,
   constants,
-  existsSync,
+  openSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -47,7 +48,9 @@ class Applier {
     for (const change of fileChanges(this.#plan).filter(isShared)) {
       this.#requireUnchanged(change)
       const path = this.#placeOf(change)
-      for (const place of [path, dirname(path)].filter(existsSync)) accessSync(place, constants.W_OK)
+      // A rename would replace even a read-only file. Unlike access(), opening it goes by the borrowed rights.
+      if (lookAt(path)) closeSync(openSync(path, 'r+'))
+      if (lookAt(dirname(path))) accessSync(dirname(path), constants.W_OK)
     }
   }
 

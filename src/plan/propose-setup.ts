@@ -58,7 +58,7 @@ async function userChanges(input: SetupInput, config: Tree, isPolicyNext: boolea
   const isWanted = !loadedFrom && !isByPolicy && diagnosis.route !== 'managed' && diagnosis.userBlockers.length === 0
   return [
     ...(isWanted ? await installChanges(config, USER_FILE, plugin) : []),
-    ...(isPolicyNext || isByPolicy ? await forgetSource(config, ['user']) : []),
+    ...(await forgetSource(config, [isPolicyNext || isByPolicy ? 'user' : 'managed'])),
   ]
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { inSandbox, newMachine } from '../../harness/index.ts'
+import { UNDER_SUDO } from '../../harness/sudo.ts'
 import {
   carryover,
   ID,
@@ -122,7 +123,11 @@ inSandbox('faults', () => {
   test('settings that the user made read-only are not replaced', async () => {
     const box = await newMachine()
     box.write(SETTINGS, '{}', 0o444)
-    expect((await carryover(box, 'setup')).stderr).toContain('settings.json cannot be written: permission is denied')
+    for (const who of [{}, UNDER_SUDO]) {
+      expect((await carryover(box, 'setup', who)).stderr).toContain(
+        'settings.json cannot be written: permission is denied',
+      )
+    }
     expect(box.read(SETTINGS)).toBe('{}')
     expect(box.exists('~/.claude/carryover')).toBe(false)
   })

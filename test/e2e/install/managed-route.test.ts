@@ -142,6 +142,15 @@ inSandbox('setup as root', () => {
     expect(snapshot(box, MANAGED)).toEqual(before)
   })
 
+  test('after the managed install is gone, a user can install for themselves', async () => {
+    const box = await newMachine()
+    await carryover(box, 'setup --scope managed', UNDER_SUDO)
+    await carryover(box, 'uninstall', ROOT)
+    expect(await carryover(box, 'setup')).toMatchObject({ code: 0, route: 'user' })
+    expect(box.read('~/.claude/plugins/known_marketplaces.json')).not.toContain(MANAGED)
+    expect(await handsOff(box)).toBe(true)
+  })
+
   test('a user who moves to the managed route keeps their options', async () => {
     const box = await newMachine()
     const pluginConfigs = { [ID]: { options: { threshold: 70_000 } } }

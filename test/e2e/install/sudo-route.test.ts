@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, statSync } from 'node:fs'
+import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { handsOff, inSandbox } from '../../harness/index.ts'
 import {
@@ -51,6 +51,26 @@ inSandbox('the sudo route', () => {
     expect((await box.run([shell, '-c', command])).code).toBe(0)
     await carryover(twin, 'setup --root /', ROOT)
     expect(snapshot(box, MANAGED)).toEqual(snapshot(twin, MANAGED))
+  })
+
+  test('it works where sh is bash and shasum is the only checksum tool, as on a Mac', async () => {
+    const box = await managedMachine()
+    const before = snapshot(box, MANAGED)
+    const bwrap = [
+      '--ro-bind',
+      '/usr/bin/bash',
+      realpathSync('/bin/sh'),
+      '--ro-bind',
+      '/dev/null',
+      '/usr/bin/sha256sum',
+    ]
+    expect(await box.sh((await carryover(box, 'setup')).command, { ...ROOT, bwrap })).toMatchObject({
+      code: 0,
+      stderr: '',
+    })
+    expect((await box.carryover(['setup', '--yes'])).stdout).toContain('(tier append)')
+    await box.sh((await carryover(box, 'uninstall')).command, { ...ROOT, bwrap })
+    expect(snapshot(box, MANAGED)).toEqual(before)
   })
 
   test('a dry run stages nothing, and the staged script passes shellcheck', async () => {
@@ -110,4 +130,4 @@ inSandbox('the sudo route', () => {
     )
     expect(box.read(POLICY)).toBe(POLICY_TEXT)
   })
-}, ['root', 'zsh', 'fish', 'shellcheck'])
+}, ['root', 'zsh', 'fish', 'shellcheck', 'shasum'])
