@@ -15,6 +15,9 @@ function addressOf({ source, url, repo }: Settings): { host: string; path: strin
   return host && path ? { host: host.toLowerCase(), path: path.replace(/(?:\.git)?\/?$/, '') } : undefined
 }
 
+export const isSameSource = (entry: unknown, source: Settings): boolean =>
+  ['source', 'path', 'url', 'repo', 'ref'].every((field) => asObject(entry)[field] === source[field])
+
 /** Whether an allowlist entry admits this source: by a pattern, or by the very same spelling. */
 export function admits(entry: unknown, source: Settings): boolean {
   const rule = asObject(entry)
@@ -22,7 +25,7 @@ export function admits(entry: unknown, source: Settings): boolean {
   if (rule.source === 'pathPattern') return isLocal && matchesPattern(rule.pathPattern, source.path)
   if (rule.source === 'hostPattern') return matchesPattern(rule.hostPattern, addressOf(source)?.host)
   if (rule.source === 'github' && source.source === 'github' && coversOwner(rule, source)) return true
-  return ['source', 'path', 'url', 'repo', 'ref'].every((field) => rule[field] === source[field])
+  return isSameSource(rule, source)
 }
 
 function coversOwner(rule: Settings, source: Settings): boolean {

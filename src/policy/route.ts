@@ -3,9 +3,12 @@ import { clientTrouble } from './client.ts'
 import type { Findings, Route, Routing, Scope, Trouble } from './diagnosis.ts'
 import { directorySource, managedPluginFolder, userPluginFolder } from './places.ts'
 import { brokenPolicy, filesHidden, joined, unreadablePolicy } from './refusals.ts'
+import type { Settings } from './settings.ts'
 import { declaredSource, enablesPlugin, userInstallBlockers } from './standing.ts'
 
 type Choice = Pick<Routing, 'route' | 'why' | 'isOrganization'>
+
+const usersSource = ({ host }: Findings): Settings => directorySource(userPluginFolder(host))
 
 function throughFiles({ host }: Findings, reason: string): Choice {
   const choose = (route: Route, how: string): Choice => ({ route, why: `${reason} ${how}`, isOrganization: false })
@@ -38,6 +41,9 @@ function choose(findings: Findings, scope: Scope, policyStopsUsers: boolean): Ch
   }
   // A managed declaration of the marketplace replaces the user's, whether or not the guard is seated.
   const isDeclared = declaredSource(policy) !== undefined
+  if (!isDeclared && !helperPlace && !policyStopsUsers && enablesPlugin(policy, usersSource(findings))) {
+    return forUser('The policy enables Carryover from your own folder, so an install for you alone is enough.')
+  }
   if (guard.state !== 'seated' && !helperPlace && !isDeclared && !policyStopsUsers) {
     if (winner) return forUser(`${guard.why} So a mod that you install gets the compaction hook.`)
     return forUser('This machine shows no managed policy, so an install for you alone is enough.')
@@ -74,7 +80,7 @@ function refusalOf(findings: Findings, routing: Routing, scope: Scope): Trouble 
 /** The least privileged route that works on this machine, for this `--scope`. */
 export function routeFor(findings: Findings, scope: Scope): Routing {
   const { host, layers, policy, guard, winner, userSettings } = findings
-  const userBlockers = userInstallBlockers(findings, directorySource(userPluginFolder(host)))
+  const userBlockers = userInstallBlockers(findings, usersSource(findings))
   const choice = choose(
     findings,
     scope,

@@ -30,11 +30,17 @@ function withoutAliases(settings: Settings): Settings {
   return result
 }
 
-function mergeValues(earlier: unknown, later: unknown, key?: string): unknown {
+/** Nothing that bears on the plugin lies deeper, and the limit keeps a hostile file from overflowing the stack. */
+const DEEPEST_MERGE = 16
+
+function mergeValues(earlier: unknown, later: unknown, key = '', depth = 0): unknown {
   if (Array.isArray(earlier) && Array.isArray(later)) return [...new Set([...earlier, ...later])]
-  if (!isObject(earlier) || !isObject(later)) return later
+  if (!isObject(earlier) || !isObject(later) || depth > DEEPEST_MERGE) return later
   if (key === 'extraKnownMarketplaces') return { ...earlier, ...later }
-  const merged = Object.entries(later).map(([name, value]) => [name, mergeValues(earlier[name], value, name)])
+  const merged = Object.entries(later).map(([name, value]) => [
+    name,
+    mergeValues(earlier[name], value, name, depth + 1),
+  ])
   return { ...earlier, ...Object.fromEntries(merged) }
 }
 

@@ -1,6 +1,7 @@
 import { blockersIn } from './blockers.ts'
 import type { Blocker, Findings } from './diagnosis.ts'
 import { NAME, PLUGIN_ID } from './identity.ts'
+import { isSameSource } from './marketplace-match.ts'
 import { asArray, asObject, isObject, mergeSettings, type Settings } from './settings.ts'
 
 export type Tier = 'prepend' | 'append' | 'user'
@@ -23,9 +24,14 @@ export function declaredSource(settings: Settings): Settings | undefined {
 
 export const enabledState = (settings: Settings): unknown => asObject(settings.enabledPlugins)[PLUGIN_ID]
 
-/** Whether a policy makes the plugin the organization's own, which the guard lets through. */
-export const enablesPlugin = (policy: Settings): boolean =>
-  enabledState(policy) === true && declaredSource(policy) !== undefined
+/**
+ * Whether a policy makes the plugin the organization's own, which the guard lets through. It must enable the plugin and
+ * name its source: by declaring it, or by listing the very source that the user declares in its allowlist.
+ */
+export function enablesPlugin(policy: Settings, usersSource?: Settings): boolean {
+  const isListed = usersSource && asArray(policy.strictKnownMarketplaces).some((one) => isSameSource(one, usersSource))
+  return enabledState(policy) === true && Boolean(declaredSource(policy) ?? isListed)
+}
 
 /** Whether these settings speak of the plugin at all. */
 export const namesPlugin = (settings: Settings): boolean =>
@@ -33,8 +39,8 @@ export const namesPlugin = (settings: Settings): boolean =>
   enabledState(settings) !== undefined ||
   [...asArray(settings.appendPlugins), ...asArray(settings.prependPlugins)].includes(PLUGIN_ID)
 
-function tierOf(policy: Settings): Tier {
-  if (!enablesPlugin(policy)) return 'user'
+function tierOf(policy: Settings, source?: Settings): Tier {
+  if (!enablesPlugin(policy, source)) return 'user'
   const names = (key: string): boolean => asArray(policy[key]).includes(PLUGIN_ID)
   return names('appendPlugins') && !names('prependPlugins') ? 'append' : 'prepend'
 }
@@ -53,7 +59,7 @@ export function standingOf(findings: Findings): Standing {
   const policy = winner?.kind === 'user-registry' ? {} : findings.policy
   const own = mergeSettings([userSettings.settings])
   const source = declaredSource(policy) ?? declaredSource(own)
-  const tier = tierOf(policy)
+  const tier = tierOf(policy, source)
   const blockersOf = (from: Settings): Blocker[] =>
     tier === 'user' ? userInstallBlockers(findings, from) : blockersIn(layers, from, 'managed')
   return {
