@@ -29,6 +29,8 @@ export interface BadFile {
   /** The end of a sentence that starts with the file: `has a comment`. */
   fault: string
   line?: number
+  /** The client passes over such a file as long as another one gives it a policy. */
+  isPassedOver?: true
 }
 
 /** What is wrong and what to do about it, each in whole sentences. */

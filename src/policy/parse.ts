@@ -1,7 +1,7 @@
 import { isObject, type Settings } from './settings.ts'
 import { findSyntaxFault } from './syntax.ts'
 
-/** Claude Code refuses to start with a larger managed file. */
+/** Claude Code reads no larger settings file. */
 export const MAX_SETTINGS_BYTES = 2 * 1024 * 1024
 
 /** `fault` is the end of a sentence that starts with the file. It never quotes the file, which may hold secrets. */

@@ -9,8 +9,6 @@ export const PLUGIN_FOLDER = { managed: `marketplaces/${NAME}`, user: `${NAME}/m
 
 export const managedFile = ({ join, managedFolder }: Platform): string => join(managedFolder, MANAGED_FILE)
 
-export const dropInFolder = ({ join, managedFolder }: Platform): string => join(managedFolder, DROP_IN_FOLDER)
-
 export const managedPluginFolder = ({ join, managedFolder }: Platform): string =>
   join(managedFolder, PLUGIN_FOLDER.managed)
 

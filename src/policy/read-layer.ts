@@ -22,8 +22,8 @@ export async function readLayer(machine: Machine, place: string): Promise<Readin
     const stat = await machine.stat(place)
     // Under `$`, a link that leads nowhere is `other`. Like a pipe, it is not read.
     if (!stat || stat.kind === 'other') return {}
-    if (stat.kind === 'folder') return { broken: { place, fault: 'is a folder' } }
-    if (stat.size > MAX_SETTINGS_BYTES) return { broken: { place, fault: 'is larger than 2 MiB' } }
+    if (stat.kind === 'folder') return { broken: { place, fault: 'is a folder', isPassedOver: true } }
+    if (stat.size > MAX_SETTINGS_BYTES) return { broken: { place, fault: 'is larger than 2 MiB', isPassedOver: true } }
     const bytes = await machine.read(place)
     if (!bytes) return {}
     if (bytes[0] === 0xfe && bytes[1] === 0xff) return { broken: { place, fault: 'is saved as big-endian UTF-16' } }

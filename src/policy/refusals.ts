@@ -10,7 +10,9 @@ export const joined = (troubles: Trouble[]): Trouble | undefined =>
       }
 
 export const brokenPolicy = (file: BadFile): Trouble => ({
-  cause: `${describeBadFile(file)}. That stops Claude Code for every user of this machine.`,
+  cause: file.isPassedOver
+    ? `${describeBadFile(file)}. Its settings do not apply, and with no other policy it stops Claude Code.`
+    : `${describeBadFile(file)}. That stops Claude Code for every user of this machine.`,
   mend: `An admin mends ${file.place}: a policy is one JSON object, under 2 MiB, with no comments or trailing commas.`,
 })
 

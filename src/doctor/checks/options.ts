@@ -1,5 +1,12 @@
+import type { Host } from '../../../platforms/platform.ts'
 import type { Trouble } from '../../policy/diagnosis.ts'
-import { expectationMissed, isOptionName, OPTION_ROWS } from '../../policy/options.ts'
+import {
+  expectationMissed,
+  isOptionName,
+  LOWEST_THRESHOLD,
+  OPTION_ROWS,
+  tokensOfVariable,
+} from '../../policy/options.ts'
 import { joined } from '../../policy/refusals.ts'
 import { type Check, fail, pass, warn } from '../check.ts'
 import { type GivenOption, givenOptions } from '../given-options.ts'
@@ -30,12 +37,18 @@ function troubleWith(option: GivenOption): Trouble[] {
   return [{ cause: `The option ${name} in ${place} ${effect}.`, mend: `Make ${name} ${expected} in ${place}.` }]
 }
 
+function troubleWithVariable({ AUTO_HANDOFF_TOKENS: value }: Host['env']): Trouble[] {
+  if (!value?.trim() || tokensOfVariable(value) !== undefined) return []
+  const cause = 'AUTO_HANDOFF_TOKENS in the environment is not valid, so it is ignored.'
+  return [{ cause, mend: `Make it a whole number from ${LOWEST_THRESHOLD}, or unset it.` }]
+}
+
 export const options: Check = {
   id: 'options',
   isForecast: true,
   run({ diagnosis }) {
     const given = givenOptions(diagnosis)
-    const trouble = joined(given.flatMap(troubleWith))
+    const trouble = joined([...given.flatMap(troubleWith), ...troubleWithVariable(diagnosis.host.env)])
     if (!trouble) return pass(given.length > 0 ? 'Every option is valid.' : 'Every option has its default.')
     return given.some(unloadsPlugin) ? fail(trouble) : warn(trouble)
   },

@@ -1,10 +1,11 @@
 import { brokenPolicy, joined } from '../../policy/refusals.ts'
-import { type Check, fail, pass } from '../check.ts'
+import { type Check, fail, pass, warn } from '../check.ts'
 
 export const policySyntax: Check = {
   id: 'policy-syntax',
-  run({ diagnosis }) {
-    const trouble = joined(diagnosis.broken.map(brokenPolicy))
-    return trouble ? fail(trouble) : pass('No managed policy is broken.')
+  run({ diagnosis: { broken, winner } }) {
+    const trouble = joined(broken.map(brokenPolicy))
+    if (!trouble) return pass('No managed policy is broken.')
+    return winner && broken.every(({ isPassedOver }) => isPassedOver) ? warn(trouble) : fail(trouble)
   },
 }
