@@ -1,0 +1,182 @@
+import { appendFileSync, chmodSync, chownSync, rmSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { bash, inSandbox, newMachine, say, VERSIONS } from '../../harness/index.ts'
+import {
+  DROP_INS,
+  directory,
+  ID,
+  installForUser,
+  installManaged,
+  MANAGED,
+  MANAGED_PLUGIN,
+  POLICY,
+  SETTINGS,
+  withOptions,
+} from '../../harness/policies.ts'
+import { doctor, expectConfirmed, expectFailure, expectHealthy } from './reports.ts'
+
+const MODULE = `${MANAGED_PLUGIN}/hooks/register.js`
+
+function addMod(box, name, dropIn, hook) {
+  const folder = `${MANAGED}/marketplaces/${name}`
+  box.write(`${folder}/.claude-plugin/marketplace.json`, { name, owner: { name }, plugins: [{ name, source: './' }] })
+  box.write(`${folder}/.claude-plugin/plugin.json`, { name, version: '1.0.0' })
+  box.write(`${folder}/hooks/hooks.json`, { modules: ['./mod.js'] })
+  box.write(`${folder}/hooks/mod.js`, `export function register(on) { on('session.compact', ${hook}) }`)
+  box.write(`${DROP_INS}/${dropIn}`, {
+    extraKnownMarketplaces: { [name]: { source: directory(folder) } },
+    enabledPlugins: { [`${name}@${name}`]: true },
+    appendPlugins: [`${name}@${name}`],
+  })
+}
+
+/** Who writes when a conversation passes every trigger. */
+async function writersAtTrigger(box, options) {
+  box.api.story(bash('true', { tokens: 990_000 }), say('ok'))
+  await box.claude(['-p', 'go', '--allowedTools', 'Bash'], options)
+  return ['fork', 'haiku', 'summary'].filter((asker) => box.api.from(asker).length > 0)
+}
+
+inSandbox("doctor checks the plugin's files", () => {
+  test.each([
+    [MANAGED_PLUGIN, 'The plugin is missing'],
+    [MODULE, 'hooks/register.js'],
+  ])('%s is missing', async (path, words) => {
+    const box = await newMachine()
+    installManaged(box)
+    rmSync(box.path(path), { recursive: true })
+    const report = await expectConfirmed(box, 'plugin-files', words, 'sudo carryover setup')
+    expect(report.by.installed.status).toBe('pass')
+  })
+
+  test('a file is altered and another added, though the plugin still loads', async () => {
+    const box = await newMachine()
+    installManaged(box)
+    box.write(`${MANAGED_PLUGIN}/.installed-by`, 'deb\n')
+    box.write(`${MANAGED_PLUGIN}/commands/extra.md`, 'Do something else.')
+    appendFileSync(box.path(MODULE), '// changed\n')
+    const report = await doctor(box)
+    expectFailure(report, 'plugin-files', 'commands, hooks/register.js', 'carryover export deb')
+    expect(report.by.probe.status).toBe('pass')
+  })
+
+  test('an outdated plugin is a warning, which only --strict fails on', async () => {
+    const box = await newMachine()
+    installForUser(box)
+    const manifest = '~/.claude/carryover/marketplace/.claude-plugin/plugin.json'
+    box.write(manifest, { ...JSON.parse(box.read(manifest)), version: '0.0.9' })
+    const report = await doctor(box)
+    expect(report).toMatchObject({ ok: true, code: 0, doubts: ['plugin-files'] })
+    expect(report.by['plugin-files'].text).toMatch(/outdated: it is 0\.0\.9.*carryover setup/)
+    expect(await doctor(box, ['--strict', '--no-probe'])).toMatchObject({ ok: true, code: 1 })
+  })
+})
+
+inSandbox('doctor finds a managed plugin that users can replace', () => {
+  test.each([
+    [MANAGED_PLUGIN, (path) => chmodSync(path, 0o777)],
+    [MODULE, (path) => chownSync(path, 1000, 1000)],
+    [`${MANAGED}/marketplaces`, (path) => chownSync(path, 1000, 1000)],
+  ])('through %s, which the client does not mind', async (path, expose) => {
+    const box = await newMachine()
+    installManaged(box)
+    expose(box.path(path))
+    const report = await doctor(box)
+    expectFailure(report, 'ownership', `Users can write ${path},`)
+    expect(report.by.probe.status).toBe('pass')
+  })
+}, ['root'])
+
+inSandbox('doctor checks options and switches', () => {
+  test('an option of the wrong type unloads the plugin, from either file', async () => {
+    const box = await newMachine()
+    installManaged(box, withOptions({ threshold: '150000' }))
+    box.write(SETTINGS, withOptions({ writeAhead: 'false' }))
+    await expectConfirmed(
+      box,
+      'options',
+      `Make threshold a number in ${POLICY}`,
+      `Make writeAhead true or false in ${SETTINGS}`,
+    )
+  })
+
+  test('a value out of range, a misspelt name and options that were set aside are warnings', async () => {
+    const box = await newMachine()
+    const { pluginConfigs } = withOptions({ threshold: 5, keepdays: 3 })
+    installForUser(box, {
+      pluginConfigs: { ...pluginConfigs, [`.set-aside/1798875046143.ab12/${ID}`]: { options: {} } },
+    })
+    const report = await doctor(box, [], { env: { AUTO_HANDOFF_TOKENS: 'many' } })
+    expect(report).toMatchObject({ ok: true, doubts: ['options', 'set-aside'] })
+    expect(report.by.options.message).toMatch(/threshold .* is not valid.*\n.*keepdays.*\nAUTO_HANDOFF_TOKENS/)
+    expect(report.by['set-aside'].fix).toContain(`restore-set-aside ${ID}`)
+  })
+
+  test('with nothing switched off, the trigger brings a handoff', async () => {
+    const box = await newMachine()
+    installForUser(box)
+    expect(await writersAtTrigger(box)).toEqual(['fork'])
+  })
+
+  test.each([
+    ['fail', `compaction in ${SETTINGS} is built-in`, { user: withOptions({ compaction: 'built-in' }) }],
+    ['fail', 'AUTO_HANDOFF_DISABLE in the environment', { env: { AUTO_HANDOFF_DISABLE: '1' } }],
+    ['fail', `AUTO_HANDOFF_DISABLE in ${SETTINGS}`, { user: { env: { AUTO_HANDOFF_DISABLE: 'true' } } }],
+    ['fail', 'DISABLE_COMPACT in the environment', { env: { DISABLE_COMPACT: '1' } }],
+    ['fail', 'false in .claude/settings.local.json', { project: { enabledPlugins: { [ID]: false } } }],
+    ['fail', 'disableAllHooks in .claude/settings.local.json', { project: { disableAllHooks: true } }],
+    ['warn', 'DISABLE_AUTO_COMPACT in the environment', { env: { DISABLE_AUTO_COMPACT: '1' } }],
+    ['warn', `"autoCompactEnabled": false in ${SETTINGS}`, { user: { autoCompactEnabled: false } }],
+  ])('it says %s for %s, and indeed no handoff comes', async (status, words, { user, project, env }) => {
+    const box = await newMachine()
+    installForUser(box, user)
+    if (project) box.write('.claude/settings.local.json', project)
+    const report = await doctor(box, ['--no-probe'], { env })
+    expect(report.by['switched-on']).toMatchObject({ status, message: expect.stringContaining(words) })
+    expect(await writersAtTrigger(box, { env })).not.toContain('fork')
+  })
+})
+
+inSandbox('doctor follows a compaction through other managed mods', () => {
+  test.each(VERSIONS)(
+    'on %s it names the one that takes it, and not those that pass it on or come later',
+    async (client) => {
+      const box = await newMachine({ client })
+      installManaged(box, {}, `${DROP_INS}/50-carryover.json`)
+      addMod(box, 'audit', '10-audit.json', '($, e, next) => next(e)')
+      addMod(box, 'late', '90-late.json', "() => ({ skip: 'late' })")
+      const passedOn = await doctor(box)
+      expect(passedOn.by['mod-order']).toMatchObject({
+        status: 'pass',
+        message: expect.stringContaining('audit@audit'),
+      })
+      expect(passedOn.by.probe.status).toBe('pass')
+
+      addMod(box, 'squeeze', '20-squeeze.json', "() => ({ skip: 'mine' })")
+      expectFailure(await doctor(box), 'mod-order', 'squeeze@squeeze', '20-squeeze.json', 'appendPlugins')
+      expect(box.api.requests).toEqual([])
+    },
+  )
+})
+
+inSandbox('doctor checks the client', () => {
+  test('it is missing', async () => {
+    const box = await newMachine({ client: 'none' })
+    installForUser(box)
+    expectFailure(await doctor(box), 'client', 'not found', 'Install Claude Code')
+  })
+
+  test('it is too old, by a stand-in that prints an old version', async () => {
+    const box = await newMachine({ client: 'none' })
+    installForUser(box)
+    box.write('/bench/bin/claude', '#!/bin/sh\necho "2.1.99 (Claude Code)"\n', 0o755)
+    expectFailure(await doctor(box), 'client', '2.1.99 is too old', '2.1.337', 'claude update')
+  })
+
+  test('it is found in its usual folder when the PATH lacks it, as under sudo', async () => {
+    const box = await newMachine()
+    installForUser(box)
+    box.write('~/.local/bin/claude', '#!/bin/sh\nexec /opt/bin/claude "$@"\n', 0o755)
+    expectHealthy(await doctor(box, ['--strict'], { env: { PATH: '/bench/bin:/opt/runtime' } }))
+  })
+})
