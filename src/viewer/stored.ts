@@ -23,9 +23,9 @@ export async function ownFolders(project: Project): Promise<string[]> {
   return folders.filter((_, index) => areOwn[index])
 }
 
-/** When a handoff was made, in ISO form, from its id. */
+/** When a handoff was made: `2027-01-02T09:30:00Z` for `handoff-20270102T093000Z`. */
 export const timeOf = (id: string): string =>
-  id.replace(/^handoff-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z.*/, '$1-$2-$3T$4:$5:$6Z')
+  `${id.slice(8, 12)}-${id.slice(12, 14)}-${id.slice(14, 19)}:${id.slice(19, 21)}:${id.slice(21, 24)}`
 
 const SECOND_LENGTH = 'handoff-20270102T093000Z'.length
 

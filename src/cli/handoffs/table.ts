@@ -6,9 +6,12 @@ import type { Entry } from './entries.ts'
 const HEADER = ['ID', 'TIME', 'TOKENS', 'WRITER', 'GOAL']
 const SHORTEST_GOAL = 40
 
+const twoDigits = (count: number): string => String(count).padStart(2, '0')
+
 function localTime(id: string): string {
   const time = new Date(timeOf(id))
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ')
+  const day = `${time.getFullYear()}-${twoDigits(time.getMonth() + 1)}-${twoDigits(time.getDate())}`
+  return `${day} ${twoDigits(time.getHours())}:${twoDigits(time.getMinutes())}`
 }
 
 const cellsOf = ({ id, record }: Entry): string[] =>
