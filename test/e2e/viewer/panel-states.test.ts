@@ -16,11 +16,11 @@ async function withDriver(options?) {
 }
 
 inSandbox("the panel in the client's test kit", () => {
-  test.each(VERSIONS)('toasts, timing and Dismiss are right on every surface of %s', async (client) => {
+  test.each(VERSIONS)('toasts, timers and Dismiss are right on every surface of %s', async (client) => {
     const box = await withDriver({ client })
     box.write(`${DRIVER}/surfaces.test.ts`, readFileSync('test/e2e/viewer/driver/surfaces.kit.ts'))
     const { code, stdout, stderr } = await box.claude(['plugin', 'test', DRIVER])
-    expect(stdout + stderr).toMatch(/\b6 pass/)
+    expect(stdout + stderr).toMatch(/\b7 pass/)
     expect(code).toBe(0)
   })
 })

@@ -115,7 +115,8 @@ test("a port that another program has is not taken for ours, even if it is anoth
   expect((await launch(site, theirs.viewer)).failure).toMatch('another program has port')
 })
 
-test.each([
+// Only Linux has a second loopback address without setting one up.
+test.runIf(process.platform === 'linux').each([
   ['prints an address', '[ "$*" = "ip -4" ] && echo 127.0.0.2', '127.0.0.2'],
   ['is logged out', 'echo 127.0.0.2; exit 1', '127.0.0.1'],
   ['prints something else', 'echo NeedsLogin', '127.0.0.1'],

@@ -71,3 +71,18 @@ test("one handoff's ten seconds do not take down the next one's checklist", asyn
   const ui = await $.ui.mount({ ...BAND, surface: 'terminal' })
   expect(await ui.find({ type: 'Text', text: /● Clear/ })).toBeDefined()
 })
+
+test('an open conversation asks for the page server every five minutes, and says once that it is gone', async ($, on) => {
+  const { heard, clock } = sessionOn($, on, [])
+  let launches = 0
+  on('process.run', () => {
+    const launch = ++launches <= 3 ? { origin: 'http://127.0.0.1:3846' } : { failure: 'another program has port 3846' }
+    return { value: { exitCode: 0, stdout: JSON.stringify(launch), stderr: '' } }
+  })
+  await $.command.run({ command: 'serve', args: '' })
+  await $.command.run({ command: 'serve', args: '' })
+  await clock.advance(15 * 60_000)
+  expect(launches).toBe(5)
+  expect(heard.lines).toHaveLength(1)
+  expect(heard.lines[0]).toMatch(/another program has port 3846/)
+})
