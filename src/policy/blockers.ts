@@ -1,6 +1,7 @@
+import { isOlder, versionIn } from './client.ts'
 import type { Blocker, Layer } from './diagnosis.ts'
 import { GUARD_IDS, unseatsGuard } from './guard.ts'
-import { PLUGIN_ID } from './identity.ts'
+import { OLDEST_CLIENT, PLUGIN_ID } from './identity.ts'
 import { inForce, lastLayer } from './in-force.ts'
 import { admits, blocks } from './marketplace-match.ts'
 import { asArray, asObject, type Settings, spellingIn } from './settings.ts'
@@ -69,6 +70,13 @@ const pluginDisabled = whenSet(
   `An admin sets "${PLUGIN_ID}": true under enabledPlugins in PLACE, or removes that entry.`,
 )
 
+const clientHeldBack = whenSet(
+  'requiredMaximumVersion',
+  ({ requiredMaximumVersion }) => isOlder(versionIn(requiredMaximumVersion) ?? OLDEST_CLIENT, OLDEST_CLIENT),
+  `holds Claude Code below ${OLDEST_CLIENT}, the oldest that Carryover runs on`,
+  `An admin raises it to ${OLDEST_CLIENT} or later in PLACE.`,
+)
+
 const INSTALL_AS_MANAGED =
   'Have Carryover installed in the managed settings: "carryover setup --scope managed" shows how.'
 
@@ -90,7 +98,7 @@ const guardRefusesMods = whenSet(
 // It is an option of the guard, so it goes when the guard does.
 const managedModsOnly: Rule = (subject) => (unseatsGuard(subject.policy) ? undefined : guardRefusesMods(subject))
 
-const EVERY_INSTALL = [allowlist, blocklist, hooksDisabled, pluginDisabled]
+const EVERY_INSTALL = [allowlist, blocklist, hooksDisabled, pluginDisabled, clientHeldBack]
 const RULES = { managed: EVERY_INSTALL, user: [...EVERY_INSTALL, managedHooksOnly, managedModsOnly] }
 
 /** What in these managed layers keeps the plugin from loading, when it comes from this marketplace source. */

@@ -6,9 +6,13 @@ const sortable = (version: string): string => version.replace(/\d+/g, (part) => 
 
 export const isOlder = (version: string, than: string): boolean => sortable(version) < sortable(than)
 
+/** The version in a text, such as `2.1.358`. */
+export const versionIn = (text: unknown): string | undefined =>
+  typeof text === 'string' ? /\d{1,9}\.\d{1,9}\.\d{1,9}/.exec(text)?.[0] : undefined
+
 /** The client that printed this version. */
 export function clientOf(versionText: string, command = 'claude'): Client {
-  const version = /\d+\.\d+\.\d+/.exec(versionText)?.[0]
+  const version = versionIn(versionText)
   if (!version) return { state: 'unknown', command }
   return { state: isOlder(version, OLDEST_CLIENT) ? 'too-old' : 'supported', version, command }
 }

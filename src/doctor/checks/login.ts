@@ -8,6 +8,7 @@ export const login: Check = {
     if (kind !== 'unknown' && kind !== 'unknown-plan') return pass(message)
     if (probe?.isGuardSeated !== undefined) return skip(`${message} The live probe shows its effect.`)
     if (standing.tier !== 'user') return skip(`${message} A managed install works with any.`)
+    if (diagnosis.guard.state !== 'unknown') return skip(`${message} The policy decides, whichever it is.`)
     return unknown(
       `${message} A Team or Enterprise plan would seat the guard.`,
       'Run "carryover doctor" on the machine itself, with its live probe.',

@@ -123,10 +123,15 @@ inSandbox('doctor names what in the settings keeps compaction from the plugin', 
     expect([report.by.installed.status, report.by.probe.status]).toEqual(['pass', 'fail'])
   })
 
-  test("the policy asks for a newer client, in the client's own words", async () => {
+  test.each([
+    ['client', 'requiredMinimumVersion', '99.0.0'],
+    ['client', 'requiredMaximumVersion', '2.1.340'],
+    ['allowed', 'requiredMaximumVersion', '2.1.300'],
+  ])('the %s check fails on a %s of %s', async (id, key, version) => {
     const box = await newMachine()
-    installManaged(box, { requiredMinimumVersion: '99.0.0' })
-    expectFailure(await doctor(box), 'probe', 'does not start', '99.0.0')
+    installManaged(box, { [key]: version })
+    const report = await expectConfirmed(box, id, `${key} in ${POLICY}`)
+    expect(report.by.probe.message).toContain(version)
   })
 })
 
