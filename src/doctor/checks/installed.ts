@@ -1,8 +1,23 @@
 import { NAME, PLUGIN_ID } from '../../policy/identity.ts'
 import { lastLayer } from '../../policy/in-force.ts'
+import type { Settings } from '../../policy/settings.ts'
 import { declaredSource, enabledState, namesPlugin } from '../../policy/standing.ts'
 import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
 import { setupMend } from '../mends.ts'
+
+/** Each kind of marketplace source, and the field that it cannot do without. */
+const ADDRESS_FIELDS = {
+  directory: 'path',
+  file: 'path',
+  git: 'url',
+  url: 'url',
+  github: 'repo',
+  npm: 'package',
+  settings: 'name',
+}
+
+const isWellFormed = (source: Settings): boolean =>
+  Object.entries(ADDRESS_FIELDS).some(([kind, field]) => source.source === kind && typeof source[field] === 'string')
 
 function withoutMarketplace(exam: Exam): Result {
   const { layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
@@ -29,6 +44,10 @@ export const installed: Check = {
     if (!source) return withoutMarketplace(exam)
     const { place } =
       lastLayer([userSettings, ...layers], (settings) => Boolean(declaredSource(settings))) ?? userSettings
+    if (!isWellFormed(source)) {
+      const cause = `The marketplace ${NAME} in ${place} has no source that Claude Code knows.`
+      return fail({ cause, mend: setupMend(exam) })
+    }
     if (source.source === 'directory' && declaredBy === 'managed' && !host.platform.isAbsolute(String(source.path))) {
       return fail({ cause: `The path of the marketplace ${NAME} in ${place} is not absolute.`, mend: setupMend(exam) })
     }

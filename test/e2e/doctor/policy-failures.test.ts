@@ -4,6 +4,7 @@ import { inSandbox, newMachine } from '../../harness/index.ts'
 import {
   APPENDED,
   DROP_INS,
+  declaring,
   directory,
   ENABLED,
   ID,
@@ -38,6 +39,15 @@ inSandbox('doctor names what in the settings keeps compaction from the plugin', 
     const box = await newMachine()
     box.write(POLICY, { ...ENABLED, ...APPENDED })
     await expectConfirmed(box, 'installed', POLICY, 'extraKnownMarketplaces')
+  })
+
+  test.each([
+    ['no source that Claude Code knows', { source: 'Directory', path: MANAGED_PLUGIN }],
+    ['not absolute', directory('marketplaces/carryover')],
+  ])('the marketplace is misdeclared: %s', async (words, source) => {
+    const box = await newMachine()
+    installManaged(box, declaring(source))
+    await expectConfirmed(box, 'installed', POLICY, words)
   })
 
   test('a managed MCP file alone seats the guard', async () => {
