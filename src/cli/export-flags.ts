@@ -21,7 +21,7 @@ const PASSWORD = /^\w+:\/\/[^/@]*:[^/]*@/
 
 function typed(name: OptionName, text: string): unknown {
   const { type } = OPTION_ROWS[name]
-  if (type === 'number' && /^\d+$/.test(text)) return Number(text)
+  if (type === 'number' && /^-?\d+(?:\.\d+)?$/.test(text)) return Number(text)
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'
   return text
 }

@@ -1,6 +1,6 @@
 import { utf8 } from '../plan/encode.ts'
 import type { MarketplaceSource } from '../plan/entries.ts'
-import type { JsonObject } from '../plan/json.ts'
+import type { Settings } from '../policy/settings.ts'
 
 /** One file of an export. */
 export interface Artifact {
@@ -18,8 +18,8 @@ export interface Delivery {
   place: string
   source: MarketplaceSource
   /** What it replaces. Null for a drop-in, or where there is no policy yet. */
-  before: JsonObject | null
-  after: JsonObject
+  before: Settings | null
+  after: Settings
 }
 
 /** What a format makes of a request. */

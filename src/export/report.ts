@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { unifiedDiff } from '../plan/diff.ts'
-import type { JsonObject } from '../plan/json.ts'
+import type { Settings } from '../policy/settings.ts'
 import { PAGE, type Rollout } from './rollout.ts'
 
 function shown(_key: string, value: unknown): unknown {
@@ -8,7 +8,7 @@ function shown(_key: string, value: unknown): unknown {
   return typeof value === 'bigint' ? String(value) : value
 }
 
-const textOf = (policy: JsonObject | null): string | null => policy && `${JSON.stringify(policy, shown, 2)}\n`
+const textOf = (policy: Settings | null): string | null => policy && `${JSON.stringify(policy, shown, 2)}\n`
 
 /** How the policy changes on each kind of machine, as JSON whatever the format. */
 export function policyDiffs({ deliveries }: Rollout): string[] {

@@ -2,11 +2,12 @@
 import { decode } from '../../../platforms/decode.ts'
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import { Problem } from '../../../platforms/problem.ts'
-import { isObject, type JsonObject } from '../../plan/json.ts'
 import { type Parsed, parseSettings } from '../../policy/parse.ts'
 import { policyHolders, policyOfPlist } from '../../policy/profile.ts'
+import type { Settings } from '../../policy/settings.ts'
 import type { ExistingPolicy } from './policy.ts'
 import { POLICY_KEY, parseRegFile, RegFault } from './reg-file.ts'
+import { isDictionary } from './values.ts'
 
 type Found = Omit<ExistingPolicy, 'path' | 'mode'>
 
@@ -15,7 +16,7 @@ const SIGNED_DATA = Buffer.from('06092a864886f70d010702', 'hex')
 
 const IF_NONE = 'If the fleet has no Claude Code policy, say --no-existing-policy.'
 
-function settingsIn(parsed: Parsed, where: string): JsonObject {
+function settingsIn(parsed: Parsed, where: string): Settings {
   if ('settings' in parsed) return parsed.settings
   throw new Problem(
     `${where} ${parsed.fault}${parsed.line ? ` (line ${parsed.line})` : ''}, so Claude Code could not read it.`,
@@ -36,11 +37,11 @@ function fromRegistry(text: string, path: string): Found {
   }
 }
 
-async function plistIn(content: Uint8Array | string, path: string): Promise<JsonObject> {
+async function plistIn(content: Uint8Array | string, path: string): Promise<Settings> {
   const { parseBinaryPlist, parseXmlPlist } = await import('./typed-plist.ts')
   try {
     const document = typeof content === 'string' ? parseXmlPlist(content) : parseBinaryPlist(content)
-    if (isObject(document)) return document
+    if (isDictionary(document)) return document
     throw new Error('its top level is not a dictionary')
   } catch (error) {
     throw new Problem(

@@ -1,11 +1,11 @@
-import type { JsonObject } from '../../plan/json.ts'
+import type { Settings } from '../../policy/settings.ts'
 import type { RegFile } from './reg-file.ts'
 
 /** A property list, and the dictionary in it that holds Claude Code's keys. */
 export interface PlistFile {
-  document: JsonObject
+  document: Settings
   /** The document itself, unless that is a profile. */
-  holder: JsonObject
+  holder: Settings
 }
 
 /** A fleet's policy as its admin has it. */
@@ -15,7 +15,7 @@ export interface ExistingPolicy {
   /** The mode for files that repeat this policy. It may hold secrets, so they are no easier to read than it is. */
   mode: number
   /** Its values have the file's own types, so those from a property list may be dates, data and `Real`s. */
-  settings: JsonObject
+  settings: Settings
   plist?: PlistFile
   registry?: RegFile
 }

@@ -1,7 +1,6 @@
 // The plist library reads reals and integers alike, so reals are disguised on the way in and come out as `Real`.
 import { parse } from 'plist'
-import { isObject } from '../../plan/json.ts'
-import { Real } from './real.ts'
+import { isDictionary, Real } from './values.ts'
 
 /** A binary list can name one array many times over, and so stand for far more than its size. */
 const MAX_VALUES = 200_000
@@ -17,17 +16,31 @@ function unfolded(root: unknown): unknown {
   const copy = (value: unknown): unknown => {
     if (++count > MAX_VALUES) throw new Error(`it holds more than ${MAX_VALUES} values`)
     if (Array.isArray(value)) return value.map(copy)
-    if (!isObject(value)) return value
+    if (!isDictionary(value)) return value
     if (typeof value[REAL_KEY] === 'number') return new Real(value[REAL_KEY])
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item)]))
   }
   return copy(root)
 }
 
+/** The library's XML reader prints what it finds malformed, guesses, and goes on. A guess must not reach a fleet. */
+function parseStrictly(xml: string): unknown {
+  const { error } = console
+  const complaints: string[] = []
+  console.error = (complaint: string) => complaints.push(complaint.replace(/^.*\t/, ''))
+  try {
+    const value = parse(xml)
+    if (complaints.length > 0) throw new Error(complaints[0])
+    return value
+  } finally {
+    console.error = error
+  }
+}
+
 export function parseXmlPlist(text: string): unknown {
   const disguise = (match: string, real?: string): string =>
     real ? `<dict><key>${REAL_KEY}</key>${real}</dict>` : match
-  return unfolded(parse(text.replace(XML_REAL, disguise)))
+  return unfolded(parseStrictly(text.replace(XML_REAL, disguise)))
 }
 
 function objectOffsets(bytes: Buffer): number[] {

@@ -1,7 +1,8 @@
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import companion from '../../../templates/export/pages/companion-macos.md?raw'
 import steps from '../../../templates/export/pages/mobileconfig.md?raw'
-import { isObject, type JsonObject } from '../../plan/json.ts'
+import type { Settings } from '../../policy/settings.ts'
+import { isDictionary } from '../existing/values.ts'
 import { plistText } from '../render/plist-text.ts'
 import { holding, preferencesDelivery } from '../render/preferences.ts'
 import { shellScripts } from '../render/shell-scripts.ts'
@@ -10,7 +11,7 @@ import { artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
 /** The identifiers never change, so that a Mac takes a later export as an update of this profile. */
-function newProfile(policy: JsonObject): JsonObject {
+function newProfile(policy: Settings): Settings {
   const payload = {
     PayloadType: 'com.apple.ManagedClient.preferences',
     PayloadVersion: 1,
@@ -30,15 +31,15 @@ function newProfile(policy: JsonObject): JsonObject {
   }
 }
 
-function swapped(value: unknown, old: JsonObject, fresh: JsonObject): unknown {
+function swapped(value: unknown, old: Settings, fresh: Settings): unknown {
   if (value === old) return fresh
   if (Array.isArray(value)) return value.map((item) => swapped(item, old, fresh))
-  if (!isObject(value)) return value
+  if (!isDictionary(value)) return value
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, swapped(item, old, fresh)]))
 }
 
 /** The admin's own profile around the policy, or else a new one. */
-function profileWith({ existing }: Request, policy: JsonObject): unknown {
+function profileWith({ existing }: Request, policy: Settings): unknown {
   const { plist } = existing ?? {}
   if (!plist || plist.document === plist.holder) return newProfile(policy)
   return swapped(plist.document, plist.holder, holding(plist.holder, policy))
@@ -46,7 +47,7 @@ function profileWith({ existing }: Request, policy: JsonObject): unknown {
 
 export async function render(request: Request): Promise<Rendering> {
   const delivery = preferencesDelivery(request)
-  const profile = (name: string, policy: JsonObject) =>
+  const profile = (name: string, policy: Settings) =>
     artifact(`${name}.mobileconfig`, plistText(profileWith(request, policy)), request.existing?.mode)
   return {
     files: [

@@ -1,7 +1,7 @@
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import companion from '../../../templates/export/pages/companion-macos.md?raw'
 import steps from '../../../templates/export/pages/plist.md?raw'
-import type { JsonObject } from '../../plan/json.ts'
+import type { Settings } from '../../policy/settings.ts'
 import { plistFragment, plistText } from '../render/plist-text.ts'
 import { holding, preferencesDelivery } from '../render/preferences.ts'
 import { shellScripts } from '../render/shell-scripts.ts'
@@ -13,7 +13,7 @@ export async function render(request: Request): Promise<Rendering> {
   const { plist, mode, path } = request.existing ?? {}
   const isFromProfile = plist !== undefined && plist.document !== plist.holder
   const delivery = preferencesDelivery(request)
-  const bothForms = (name: string, policy: JsonObject): Artifact[] => {
+  const bothForms = (name: string, policy: Settings): Artifact[] => {
     const keys = plist && !isFromProfile ? holding(plist.holder, policy) : policy
     return [artifact(`${name}.plist`, plistText(keys), mode), artifact(`${name}.intune.xml`, plistFragment(keys), mode)]
   }

@@ -1,7 +1,7 @@
 import { Problem } from '../../../platforms/problem.ts'
 import { windows } from '../../../platforms/windows.ts'
 import steps from '../../../templates/export/pages/reg.md?raw'
-import type { JsonObject } from '../../plan/json.ts'
+import type { Settings } from '../../policy/settings.ts'
 import { POLICY_KEY } from '../existing/reg-file.ts'
 import { folderSource } from '../plans.ts'
 import { asciiJson } from '../render/ascii-json.ts'
@@ -20,7 +20,7 @@ const MAX_VALUE = charactersIn(2 ** 20)
 /** The most that one entry of a Registry.pol holds. */
 const MAX_GROUP_POLICY_VALUE = charactersIn(65_535)
 
-function lineOf(policy: JsonObject): string {
+function lineOf(policy: Settings): string {
   assertFits(policy, 'JSON')
   const line = asciiJson(policy)
   if (line.length <= MAX_VALUE) return line
@@ -34,7 +34,7 @@ export async function render(request: Request): Promise<Rendering> {
   const { registry = EMPTY_REG_FILE, mode } = request.existing ?? {}
   const delivery = replacement(request, windows.title, POLICY_KEY, folderSource(windows))
   const suitsGroupPolicy = lineOf(delivery.after).length <= MAX_GROUP_POLICY_VALUE
-  const bothForms = (name: string, policy: JsonObject): Artifact[] => [
+  const bothForms = (name: string, policy: Settings): Artifact[] => [
     artifact(`${name}.reg`, regBytes(registry, lineOf(policy)), mode),
     ...(suitsGroupPolicy ? [artifact(`${name}.group-policy.txt`, lineOf(policy), mode)] : []),
   ]

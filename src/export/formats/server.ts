@@ -1,7 +1,8 @@
 import steps from '../../../templates/export/pages/server.md?raw'
-import { type JsonObject, jsonText } from '../../plan/json.ts'
+import { jsonText } from '../../plan/json.ts'
 import { MANAGED_FILE } from '../../plan/layout.ts'
 import { quote } from '../../plan/shell.ts'
+import type { Settings } from '../../policy/settings.ts'
 import { assertFits } from '../render/fits.ts'
 import { filled } from '../render/slots.ts'
 import { type Artifact, artifact, type Rendering } from '../rendering.ts'
@@ -11,7 +12,7 @@ import type { Request } from '../request.ts'
 export async function render(request: Request): Promise<Rendering> {
   const { gitUrl: url = '', existing, plugin } = request
   const delivery = replacement(request, 'every platform', 'server-managed settings', { source: 'git', url })
-  const policyFile = (name: string, policy: JsonObject): Artifact => {
+  const policyFile = (name: string, policy: Settings): Artifact => {
     assertFits(policy, 'JSON')
     return artifact(name, jsonText(policy), existing?.mode)
   }

@@ -1,6 +1,5 @@
 import { Problem } from '../../../platforms/problem.ts'
-import { isObject } from '../../plan/json.ts'
-import { Real } from '../existing/real.ts'
+import { isDictionary, Real } from '../existing/values.ts'
 
 type Container = 'JSON' | 'a property list'
 
@@ -42,7 +41,7 @@ export function assertFits(value: unknown, container: Container, path: string[] 
   }
   const misfit = MISFIT[container](value)
   if (misfit) throw refusal(path, `is ${misfit}, which ${container} cannot hold`, MENDS[container])
-  if (!isObject(value) && !Array.isArray(value)) return
+  if (!isDictionary(value) && !Array.isArray(value)) return
   for (const [key, item] of Object.entries(value)) {
     assertFits(key, container, [...path, key])
     assertFits(item, container, [...path, key])

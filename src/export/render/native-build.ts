@@ -42,16 +42,18 @@ async function runIn(folder: string, { program, args, mend }: NativeBuild): Prom
 
 /** The package that the system's own tool builds from these files. */
 export async function buildNatively(build: NativeBuild): Promise<Uint8Array> {
+  // rpmbuild passes its folders to a shell unquoted.
+  const parent = /^\/[\w./-]*$/.test(tmpdir()) ? tmpdir() : '/tmp'
   let folder: string | undefined
   try {
-    folder = await mkdtemp(join(tmpdir(), 'carryover-'))
+    folder = await mkdtemp(join(parent, 'carryover-'))
     for (const input of build.inputs) await stage(folder, input)
     await runIn(folder, build)
     return await readFile(join(folder, build.output))
   } catch (error) {
     if (error instanceof Problem) throw error
     throw new Problem(
-      `The package cannot be built in ${tmpdir()}: ${(error as Error).message}`,
+      `The package cannot be built in ${parent}: ${(error as Error).message}`,
       'Make room there, or name another folder in TMPDIR.',
     )
   } finally {

@@ -1,5 +1,5 @@
 import { build, defaultBuildOperations, type PlistValue } from 'plist'
-import { Real } from '../existing/real.ts'
+import { Real } from '../existing/values.ts'
 import { assertFits } from './fits.ts'
 
 const operations = {

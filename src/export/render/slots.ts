@@ -4,8 +4,10 @@ import { fill } from '../../plan/fill.ts'
 import { DROP_IN, DROP_IN_FOLDER, INSTALLED_BY, MANAGED_FILE, PLUGIN_FOLDER } from '../../plan/layout.ts'
 import { OLDEST_CLIENT, PLUGIN_ID, VERSION } from '../../policy/identity.ts'
 
+const MARKETPLACES_FOLDER = PLUGIN_FOLDER.managed.replace(/\/[^/]+$/, '')
+
 /** The folders on the way to our files, below the managed folder. Other policy may live in them too. */
-export const SHARED_FOLDERS = [DROP_IN_FOLDER, PLUGIN_FOLDER.managed.replace(/\/[^/]+$/, '')]
+export const SHARED_FOLDERS = [DROP_IN_FOLDER, MARKETPLACES_FOLDER]
 
 const CONSTANTS = {
   version: VERSION,
@@ -14,6 +16,7 @@ const CONSTANTS = {
   managedFile: MANAGED_FILE,
   dropInFolder: DROP_IN_FOLDER,
   dropIn: DROP_IN,
+  marketplacesFolder: MARKETPLACES_FOLDER,
   pluginFolder: PLUGIN_FOLDER.managed,
   installedBy: INSTALLED_BY,
   domain: PREFERENCE_DOMAIN,

@@ -1,3 +1,7 @@
+# rpm unpacks in name order, which would put the policy before the plugin. So the drop-in is a ghost that the package
+# owns and writes last. The scriptlets are Lua, which rpm runs itself, so the package requires nothing; their arg[2]
+# counts the versions that stay. The shared folders are not listed, or rpm would reset the mode of those that exist.
+# Comments stay up here: further down they would become part of a scriptlet.
 Name: carryover
 Version: {{version}}
 Release: {{revision}}
@@ -13,8 +17,6 @@ every user with one managed-settings drop-in.
 %install
 cp -R "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
 
-# rpm unpacks in name order, which would put the policy before the plugin. So the drop-in is a ghost that the package
-# owns and writes last. The scriptlets are Lua, which rpm runs itself, so the package requires nothing.
 %posttrans -p <lua>
 local folder = "{{folder}}/{{dropInFolder}}"
 local staged = folder .. "/.carryover.rpm.tmp"
@@ -27,7 +29,6 @@ if not (is_written and posix.chmod(staged, "rw-r--r--") == 0 and os.rename(stage
   error("{{dropInPath}} could not be written. Is the disk full?")
 end
 
-# arg[2] counts the versions that stay: 0 on removal, 1 on an upgrade.
 %preun -p <lua>
 if tonumber(arg[2]) == 0 then os.remove("{{dropInPath}}") end
 
@@ -46,7 +47,6 @@ if tonumber(arg[2]) == 0 then
   for _, shared in ipairs({ {{sharedFolders}} }) do posix.rmdir(shared) end
 end
 
-# The shared folders are not listed: rpm would reset the owner and mode of those that exist.
 %files
 %defattr(644, root, root, 755)
 {{folder}}/{{pluginFolder}}

@@ -1,0 +1,144 @@
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { VERSION } from '../../../src/policy/identity.ts'
+import {
+  AWKWARD,
+  asRoot,
+  DROP_IN,
+  expectClientWorks,
+  expectPolicyOnlyWithPlugin,
+  expectRootOwnedAndReadable,
+  exportTo,
+  FOLDER,
+  PLUGIN,
+  pinnedIn,
+  snapshot,
+} from '../../harness/fleet.ts'
+import { handsOff, inSandbox, newMachine } from '../../harness/index.ts'
+
+const MANAGERS = [
+  {
+    format: 'deb',
+    builder: 'dpkg-deb',
+    file: (revision) => `carryover_${VERSION}-${revision}_all.deb`,
+    install: 'dpkg -i',
+    upgrade: 'dpkg -i',
+    again: 'dpkg -i',
+    remove: 'dpkg -r carryover',
+    owner: 'dpkg -S',
+    verify: 'dpkg --verify carryover',
+  },
+  {
+    format: 'rpm',
+    builder: 'rpmbuild',
+    file: (revision) => `carryover-${VERSION}-${revision}.noarch.rpm`,
+    install: 'rpm -i',
+    upgrade: 'rpm -U',
+    again: 'rpm -U --replacepkgs',
+    remove: 'rpm -e carryover',
+    owner: 'rpm -qf',
+    verify: 'rpm -V carryover',
+  },
+]
+
+async function newHost() {
+  const box = await newMachine()
+  box.write('/var/lib/dpkg/status', '')
+  for (const name of ['lib/dpkg/updates', 'lib/dpkg/info', 'log', 'tmp']) box.mkdir(`/var/${name}`)
+  return box
+}
+
+for (const { format, builder, file, install, upgrade, again, remove, owner, verify } of MANAGERS) {
+  inSandbox(`the exported ${format}`, () => {
+    test('gives an ordinary user the handoff, owns its files, and leaves the folder as it was', async () => {
+      const box = await newHost()
+      box.write(`${FOLDER}/managed-settings.d/10-site.json`, { permissions: { deny: ['WebFetch'] } })
+      const before = snapshot(box)
+      await exportTo(box, 'out', format)
+
+      expect((await asRoot(box, `${install} out/${file(1)}`)).code).toBe(0)
+      expectRootOwnedAndReadable(box)
+      expect(await handsOff(box)).toBe(true)
+      expect(await asRoot(box, verify)).toMatchObject({ code: 0, stdout: '' })
+      for (const path of [DROP_IN, PLUGIN]) {
+        expect((await asRoot(box, `${owner} ${FOLDER}/${path}`)).stdout).toMatch(/^carryover[:-].*\n$/)
+      }
+      expect((await asRoot(box, 'sh out/check.sh')).code).toBe(0)
+      expect(JSON.parse((await box.carryover(['doctor', '--json'])).stdout).ok).toBe(true)
+
+      box.write(`${FOLDER}/${PLUGIN}/.claude-plugin/types/left-by-the-client.d.ts`, '')
+      expect((await asRoot(box, remove)).code).toBe(0)
+      expect(snapshot(box)).toEqual(before)
+    })
+
+    test('upgrades to a higher revision, and leaves no managed folder where there was none', async () => {
+      const box = await newHost()
+      await exportTo(box, 'out', format, '--option', 'keepDays=7')
+      await exportTo(box, 'out', format, '--revision', '2', '--option', `briefTemplate=${AWKWARD}`)
+      expect((await asRoot(box, `${install} out/${file(1)} && ${upgrade} out/${file(2)}`)).code).toBe(0)
+      expect(pinnedIn(box.read(`${FOLDER}/${DROP_IN}`))).toEqual({ briefTemplate: AWKWARD })
+      expect((await asRoot(box, 'sh out/check.sh')).code).toBe(0)
+      await asRoot(box, remove)
+      expect(box.exists(FOLDER)).toBe(false)
+    })
+
+    test('keeps the mode of a managed folder that exists', async () => {
+      const box = await newHost()
+      await exportTo(box, 'out', format)
+      box.mkdir(FOLDER)
+      chmodSync(box.path(FOLDER), 0o750)
+      await asRoot(box, `${install} out/${file(1)}`)
+      expect(snapshot(box)['.']).toBe('0:0 750 folder')
+    })
+
+    test('is left to the package manager by the scripts and by "carryover uninstall"', async () => {
+      const box = await newHost()
+      await exportTo(box, 'out', format)
+      await exportTo(box, 'scripts', 'script')
+      await asRoot(box, `${install} out/${file(1)}`)
+      const before = snapshot(box)
+      for (const line of ['sh scripts/install.sh', 'sh scripts/uninstall.sh', 'carryover uninstall --yes']) {
+        const { code, stdout, stderr } = await asRoot(box, line)
+        expect(code).not.toBe(0)
+        expect(stdout + stderr).toContain(remove)
+      }
+      expect(snapshot(box)).toEqual(before)
+    })
+
+    test('killed at any rename, never has the policy before the plugin, and a second run finishes', async () => {
+      const box = await newHost()
+      await exportTo(box, 'out', format)
+      cpSync(box.path('/var'), box.path('/tmp/var'), { recursive: true })
+      const seen = new Set()
+      for (let step = 1; ; step++) {
+        for (const folder of [FOLDER, '/var', '/root/.rpmdb'])
+          rmSync(box.path(folder), { recursive: true, force: true })
+        cpSync(box.path('/tmp/var'), box.path('/var'), { recursive: true })
+        const killer = `strace -o /dev/null -e inject=/^rename:signal=KILL:when=${step}`
+        if ((await asRoot(box, `${killer} ${install} out/${file(1)}`)).code === 0) break
+        const state = box.list(FOLDER).join().replace(/;\w+/g, ';')
+        if (seen.has(state)) continue
+        seen.add(state)
+        expectPolicyOnlyWithPlugin(box)
+        await expectClientWorks(box)
+        expect((await asRoot(box, `${again} out/${file(1)} && sh out/check.sh`)).code).toBe(0)
+      }
+      expect(seen.size).toBeGreaterThan(5)
+    })
+
+    test('has the same bytes whoever builds it, wherever and with whatever umask', async () => {
+      const box = await newHost()
+      await exportTo(box, 'out', format)
+      box.mkdir('/var/other place')
+      await asRoot(box, `sleep 1; TZ=Asia/Tokyo TMPDIR='/var/other place' carryover export ${format} --out /var/out`)
+      expect(readFileSync(box.path(`/var/out/${file(1)}`))).toEqual(readFileSync(box.path(`out/${file(1)}`)))
+    })
+
+    test('names the tool where it is missing, and writes nothing', async () => {
+      const box = await newHost()
+      const outcome = await box.carryover(['export', format, '--out', 'out'], { env: { PATH: '/opt/bin:/bench/bin' } })
+      expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining(`${builder} is not installed`) })
+      expect([...box.list('/project'), ...box.list('/tmp')]).toEqual([])
+    })
+  }, ['root', builder, 'strace'])
+}

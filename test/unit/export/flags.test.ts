@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest'
+import { choicesOf, pinnedOptions } from '../../../src/cli/export-flags.ts'
+
+const choose = (format, flags) => choicesOf(format, { out: 'out', existingPolicy: false, ...flags })
+
+test('options take the type of their row, and a value may hold an equals sign', () => {
+  expect(
+    pinnedOptions(['threshold=150000', 'writeAhead=false', 'briefTemplate=12', 'ignoreFiles=(?=x)', 'viewer=']),
+  ).toEqual({
+    threshold: 150_000,
+    writeAhead: false,
+    briefTemplate: '12',
+    ignoreFiles: '(?=x)',
+    viewer: '',
+  })
+})
+
+test.each([
+  [['treshold=1'], 'there is no option "treshold"'],
+  [['constructor=1'], 'there is no option'],
+  [['threshold'], 'needs a value'],
+  [['threshold='], 'must be a number'],
+  [['threshold=150,000'], 'must be a number'],
+  [['threshold=5'], 'a whole number from 60000'],
+  [['keepDays=-1'], 'a whole number from 0'],
+  [['writeAhead=yes'], 'true or false'],
+  [['writer=Haiku'], 'one of fork, haiku'],
+  [['ignoreFiles=('], 'a regular expression'],
+  [['keepDays=1', 'keepDays=2'], 'given twice'],
+])('%j is refused', (pairs, text) => {
+  expect(() => pinnedOptions(pairs)).toThrow(text)
+})
+
+test.each([
+  'https://org@dev.example.com/a/_git/b',
+  'git@example.com:it/c.git',
+  'ssh://git@example.com:22/c.git',
+  'file:///srv/c.git',
+])('%s is a git URL', (source) => expect(choose('server', { source }).gitUrl).toBe(source))
+
+test.each([
+  ['server', { source: '/srv/c.git' }, 'must be a git URL'],
+  ['server', { source: '--upload-pack=id' }, 'must be a git URL'],
+  ['server', { source: 'https://example.com/a\nb' }, 'must be a git URL'],
+  ['server', { source: 'https://me:secret@example.com/c.git' }, /^--source holds a password/],
+  ['script', { source: 'https://example.com/c.git' }, 'is for the "server" format'],
+  ['script', { revision: '2' }, 'is for the "deb" and "rpm" formats'],
+  ['deb', { revision: '0' }, 'a whole number from 1'],
+  ['script', { out: '' }, '--out must name a folder'],
+])('%s with %j is refused', (format, flags, text) => {
+  expect(() => choose(format, flags)).toThrow(text)
+})
