@@ -10,7 +10,7 @@ import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import { NAME } from '../../policy/identity.ts'
 import { dropInDelivery, dropInOf, installPlan, writesOf } from '../plans.ts'
 import { checkScript, inspectScript } from '../render/shell-scripts.ts'
-import { filled } from '../render/slots.ts'
+import { filled, SHARED_SUBFOLDERS } from '../render/slots.ts'
 import { artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
@@ -18,11 +18,13 @@ import type { Request } from '../request.ts'
 const SYSTEMS = { Darwin: macos, Linux: linux }
 
 export async function render(request: Request): Promise<Rendering> {
+  // The slot stands inside quotes, so that the template is YAML too.
+  const sharedFolders = SHARED_SUBFOLDERS.map((name) => `/${name}`).join('", "')
   const tasks = Object.entries({ main, present, absent })
   // Whatever the admin typed lies under files/, which Ansible copies without reading it as a template.
   const role = [
     artifact('defaults/main.yml', defaults),
-    ...tasks.map(([name, template]) => artifact(`tasks/${name}.yml`, filled(template))),
+    ...tasks.map(([name, template]) => artifact(`tasks/${name}.yml`, filled(template, { sharedFolders }))),
     ...[await inspectScript(), await checkScript(request)].map((file) => ({ ...file, path: `files/${file.path}` })),
     ...Object.entries(SYSTEMS).map(([system, platform]) =>
       artifact(`files/drop-in-${system}.json`, dropInOf(installPlan(request, platform))),

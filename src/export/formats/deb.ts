@@ -11,7 +11,7 @@ import { NAME, VERSION } from '../../policy/identity.ts'
 import { dropInDelivery, installPlan, writesOf } from '../plans.ts'
 import { buildNatively } from '../render/native-build.ts'
 import { checkScript } from '../render/shell-scripts.ts'
-import { filled, SHARED_FOLDERS } from '../render/slots.ts'
+import { filled } from '../render/slots.ts'
 import { type Artifact, artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
@@ -24,7 +24,6 @@ function treeOf(request: Request): Artifact[] {
     kilobytes: String(files.reduce((sum, { bytes }) => sum + Math.ceil(bytes.length / 1024), 0)),
     folder: plan.folder,
     dropInPath: `${plan.folder}/${DROP_IN}`,
-    sharedFolders: SHARED_FOLDERS.map((name) => `"$folder/${name}"`).join(' '),
   }
   const sums = files.map(({ path, bytes }) => `${createHash('md5').update(bytes).digest('hex')}  ${path}\n`)
   const scripts = Object.entries({ preinst, postinst, prerm, postrm })

@@ -6,7 +6,7 @@ import { NAME, VERSION } from '../../policy/identity.ts'
 import { dropInDelivery, dropInOf, installPlan, writesOf } from '../plans.ts'
 import { buildNatively } from '../render/native-build.ts'
 import { checkScript } from '../render/shell-scripts.ts'
-import { filled, SHARED_FOLDERS } from '../render/slots.ts'
+import { filled, SHARED_SUBFOLDERS } from '../render/slots.ts'
 import { artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
@@ -36,7 +36,7 @@ const macrosFor = (folder: string, name: string): Record<string, string> => ({
 export async function render(request: Request): Promise<Rendering> {
   const plan = installPlan(request, linux)
   const name = `${NAME}-${VERSION}-${request.revision}.noarch.rpm`
-  const sharedFolders = [...SHARED_FOLDERS.map((shared) => `${plan.folder}/${shared}`), plan.folder]
+  const sharedFolders = [...SHARED_SUBFOLDERS.map((shared) => `${plan.folder}/${shared}`), plan.folder]
   const specText = filled(spec, {
     revision: String(request.revision),
     folder: plan.folder,

@@ -19,7 +19,7 @@ import type { Request } from '../request.ts'
 import { asciiJson } from './ascii-json.ts'
 import { pack } from './pack.ts'
 import { scriptFile } from './script-file.ts'
-import { filled, indented, SHARED_FOLDERS } from './slots.ts'
+import { filled, indented, SHARED_SUBFOLDERS } from './slots.ts'
 
 const FOLDER_COMMANDS = { reclaim: 'Reset-Folder', clear: 'Clear-Folder', prune: 'Remove-EmptyFolder' }
 
@@ -27,7 +27,7 @@ const FOLDER_COMMANDS = { reclaim: 'Reset-Folder', clear: 'Clear-Folder', prune:
 const quoted = (text: string): string => `'${text}'`
 
 const SLOTS = {
-  sharedFolders: SHARED_FOLDERS.map(quoted).join(', '),
+  sharedFolders: SHARED_SUBFOLDERS.map(quoted).join(', '),
   pluginFolderPattern: PLUGIN_FOLDER.managed.replaceAll('/', '[\\\\/]+'),
 }
 

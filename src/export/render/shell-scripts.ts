@@ -23,11 +23,7 @@ import type { Artifact } from '../rendering.ts'
 import type { Request } from '../request.ts'
 import { pack } from './pack.ts'
 import { scriptFile } from './script-file.ts'
-import { filled, SHARED_FOLDERS } from './slots.ts'
-
-const sharedFolders = SHARED_FOLDERS.map((name) => `"$folder/${name}"`).join(' ')
-
-const section = (template: string): string => filled(template, { sharedFolders })
+import { filled } from './slots.ts'
 
 // The body is not indented, because it holds files word for word.
 const shellFunction = (name: string, body: string): string => `    ${name}() {\n${body}\n    }`
@@ -51,9 +47,9 @@ const differences = async (request: Request, platform: Platform, cargo: Cargo): 
   shellFunction('differences', await shellChecks(installPlan(request, platform, cargo)))
 
 function checkSections(cargo: Cargo): string[] {
-  if (cargo === 'plugin') return [section(folders), filled(verdict, { checks: 'folder_faults; differences' })]
+  if (cargo === 'plugin') return [filled(folders), filled(verdict, { checks: 'folder_faults; differences' })]
   const checks = 'higher_sources; blocking_keys; folder_faults; differences'
-  return [section(folders), section(overrides), filled(verdict, { checks })]
+  return [filled(folders), filled(overrides), filled(verdict, { checks })]
 }
 
 async function installScript(request: Request, cargo: Cargo): Promise<Artifact> {
@@ -68,24 +64,27 @@ async function installScript(request: Request, cargo: Cargo): Promise<Artifact> 
     shellFunction('apply', await shellSteps(installPlan(request, platform, cargo), print))
   return script('install.sh', [
     await byPlatform((platform) => [apply(platform), differences(request, platform, cargo)]),
-    section(preconditions),
+    filled(preconditions),
     ...checkSections(cargo),
-    section(unpack),
+    filled(unpack),
     ...payloads.map(({ definition }) => definition),
-    section(install),
+    filled(install),
   ])
 }
 
 async function reportScript(path: string, report: string, request: Request, cargo: Cargo): Promise<Artifact> {
   const functions = await byPlatform((platform) => [differences(request, platform, cargo)])
-  return script(path, [functions, ...checkSections(cargo), section(report)])
+  return script(path, [functions, ...checkSections(cargo), filled(report)])
 }
 
 async function uninstallScript(): Promise<Artifact> {
   const apply = async ({ managedFolder }: Platform): Promise<string> =>
     shellFunction('apply', await shellSteps(fleetRemovalPlan(managedFolder)))
   const functions = await byPlatform((platform) => [apply(platform)])
-  return script('uninstall.sh', [functions, ...[preconditions, otherUsers, uninstall].map(section)])
+  return script('uninstall.sh', [
+    functions,
+    ...[preconditions, otherUsers, uninstall].map((template) => filled(template)),
+  ])
 }
 
 export const checkScript = (request: Request, cargo: Cargo = 'plugin and drop-in'): Promise<Artifact> =>
@@ -93,7 +92,10 @@ export const checkScript = (request: Request, cargo: Cargo = 'plugin and drop-in
 
 /** Tells the Ansible role, as JSON, what it cannot see through its own modules. */
 export const inspectScript = async (): Promise<Artifact> =>
-  script('inspect.sh', [await byPlatform(() => []), ...[preconditions, otherUsers, inspect].map(section)])
+  script('inspect.sh', [
+    await byPlatform(() => []),
+    ...[preconditions, otherUsers, inspect].map((template) => filled(template)),
+  ])
 
 export const shellScripts = (request: Request, cargo: Cargo): Promise<Artifact[]> =>
   Promise.all([

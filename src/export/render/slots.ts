@@ -1,13 +1,18 @@
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import { REGISTRY_KEY, REGISTRY_VALUE } from '../../../platforms/windows.ts'
 import { fill } from '../../plan/fill.ts'
-import { DROP_IN, DROP_IN_FOLDER, INSTALLED_BY, MANAGED_FILE, PLUGIN_FOLDER } from '../../plan/layout.ts'
+import {
+  DROP_IN,
+  DROP_IN_FOLDER,
+  INSTALLED_BY,
+  MANAGED_FILE,
+  PLUGIN_FOLDER,
+  SHARED_FOLDERS,
+} from '../../plan/layout.ts'
 import { OLDEST_CLIENT, PLUGIN_ID, VERSION } from '../../policy/identity.ts'
 
-const MARKETPLACES_FOLDER = PLUGIN_FOLDER.managed.replace(/\/[^/]+$/, '')
-
 /** The folders on the way to our files, below the managed folder. Other policy may live in them too. */
-export const SHARED_FOLDERS = [DROP_IN_FOLDER, MARKETPLACES_FOLDER]
+export const SHARED_SUBFOLDERS = SHARED_FOLDERS.filter((name) => name !== '.')
 
 const CONSTANTS = {
   version: VERSION,
@@ -16,9 +21,9 @@ const CONSTANTS = {
   managedFile: MANAGED_FILE,
   dropInFolder: DROP_IN_FOLDER,
   dropIn: DROP_IN,
-  marketplacesFolder: MARKETPLACES_FOLDER,
   pluginFolder: PLUGIN_FOLDER.managed,
   installedBy: INSTALLED_BY,
+  sharedFoldersInShell: SHARED_SUBFOLDERS.map((name) => `"$folder/${name}"`).join(' '),
   domain: PREFERENCE_DOMAIN,
   registryKey: REGISTRY_KEY,
   registryValue: REGISTRY_VALUE,

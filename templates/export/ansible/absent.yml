@@ -19,7 +19,7 @@
   ansible.builtin.command:
     argv: [rmdir, "{{ carryover_host.folder }}{{ item }}"]
     removes: "{{ carryover_host.folder }}{{ item }}"
-  loop: ["/{{dropInFolder}}", "/{{marketplacesFolder}}", ""]
+  loop: ["{{sharedFolders}}", ""]
   register: carryover_pruning
   changed_when: carryover_pruning.rc == 0 and carryover_pruning.start is not none
   failed_when: false

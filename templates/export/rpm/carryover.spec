@@ -17,6 +17,20 @@ every user with one managed-settings drop-in.
 %install
 cp -R "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
 
+%pre -p <lua>
+-- A killed rpm leaves files named NAME;ID behind, and the next may stumble over them.
+local function sweep(path)
+  for _, name in ipairs(posix.dir(path) or {}) do
+    local child = path .. "/" .. name
+    if name:find(";[0-9a-f]+$") then
+      os.remove(child)
+    elseif name ~= "." and name ~= ".." and not posix.readlink(child) then
+      sweep(child)
+    end
+  end
+end
+sweep("{{folder}}/{{pluginFolder}}")
+
 %posttrans -p <lua>
 local folder = "{{folder}}/{{dropInFolder}}"
 local staged = folder .. "/.carryover.rpm.tmp"

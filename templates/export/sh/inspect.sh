@@ -4,7 +4,7 @@ trust_way_to {{pluginFolder}}
 sound=true needed=false missing=''
 [ -z "$(check_folder {{pluginFolder}})" ] || sound=false
 [ -z "$(other_users)" ] || needed=true
-for shared in "$folder" {{sharedFolders}}; do
+for shared in "$folder" {{sharedFoldersInShell}}; do
   [ -e "$shared" ] || missing="${missing:+$missing, }\"$shared\""
 done
 printf '{"system": "%s", "folder": "%s", "missing": [%s], "is_sound": %s, "is_needed": %s}\n' \

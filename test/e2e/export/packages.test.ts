@@ -24,7 +24,7 @@ const MANAGERS = [
     install: 'dpkg -i',
     upgrade: 'dpkg -i',
     again: 'dpkg -i',
-    remove: 'dpkg -r carryover',
+    remove: 'dpkg --purge carryover',
     owner: 'dpkg -S',
     verify: 'dpkg --verify carryover',
   },
@@ -109,21 +109,26 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
       const box = await newHost()
       await exportTo(box, 'out', format)
       cpSync(box.path('/var'), box.path('/tmp/var'), { recursive: true })
-      const seen = new Set()
-      for (let step = 1; ; step++) {
+      const traced = 'strace -o /tmp/renames -e signal=none -e trace=/^rename'
+      await asRoot(box, `${traced} ${install} out/${file(1)}`)
+      // Those of our files, and the next, which comes before the package's script.
+      const lines = box.read('/tmp/renames').match(/^rename.*/gm)
+      const isOurs = (line = '/var/') => !line.includes('/var/')
+      const steps = lines.flatMap((line, index) => (isOurs(line) || isOurs(lines[index - 1]) ? [index + 1] : []))
+      expect(steps.length).toBeGreaterThan(5)
+      for (const step of steps) {
         for (const folder of [FOLDER, '/var', '/root/.rpmdb'])
           rmSync(box.path(folder), { recursive: true, force: true })
         cpSync(box.path('/tmp/var'), box.path('/var'), { recursive: true })
-        const killer = `strace -o /dev/null -e inject=/^rename:signal=KILL:when=${step}`
-        if ((await asRoot(box, `${killer} ${install} out/${file(1)}`)).code === 0) break
-        const state = box.list(FOLDER).join().replace(/;\w+/g, ';')
-        if (seen.has(state)) continue
-        seen.add(state)
+        const killed = await asRoot(
+          box,
+          `${traced} -e inject=/^rename:signal=KILL:when=${step} ${install} out/${file(1)}`,
+        )
+        expect(killed.code).toBe(137)
         expectPolicyOnlyWithPlugin(box)
         await expectClientWorks(box)
         expect((await asRoot(box, `${again} out/${file(1)} && sh out/check.sh`)).code).toBe(0)
       }
-      expect(seen.size).toBeGreaterThan(5)
     })
 
     test('has the same bytes whoever builds it, wherever and with whatever umask', async () => {

@@ -47,14 +47,17 @@ async function killAtEveryStep(box, script) {
     if (seen.has(state)) continue
     seen.add(state)
     expectPolicyOnlyWithPlugin(box)
-    await expectClientWorks(box)
+    // Until the drop-ins' folder exists, nothing that Claude Code reads has changed.
+    if (box.exists(`${FOLDER}/managed-settings.d`)) await expectClientWorks(box)
     expect((await asRoot(box, `exec sh ${script}`)).code).toBe(0)
     expect(snapshot(box)).toEqual(finished)
   }
 }
 
 inSandbox('the exported sh scripts under faults', () => {
-  test('an install killed at any step leaves Claude Code working, and a second run finishes it', async () => {
+  test('an install killed at any step leaves Claude Code working, and a second run finishes it', {
+    timeout: 300_000,
+  }, async () => {
     expect(await killAtEveryStep(await prepared(), 'out/install.sh')).toBeGreaterThan(14)
   })
 

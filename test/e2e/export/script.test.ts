@@ -132,7 +132,7 @@ inSandbox('the exported sh scripts', () => {
     chmodSync(box.path(FOLDER), 0o777)
     expect(await asRoot(box, 'sh out/install.sh')).toMatchObject({ code: 1, stderr: expect.stringContaining(FOLDER) })
     expect(box.list(FOLDER)).toEqual([])
-    chmodSync(box.path(FOLDER), 0o700)
+    chmodSync(box.path(FOLDER), 0o750)
     expect(await asRoot(box, 'sh out/install.sh')).toMatchObject({
       code: 3,
       stdout: expect.stringContaining(`users cannot read ${FOLDER}`),
