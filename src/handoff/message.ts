@@ -8,6 +8,7 @@ import { counted, paragraphs, section } from './markdown.ts'
 import { type Change, changeText } from './minispec.ts'
 import { narrate, ranList } from './narration.ts'
 import { BRIEF_HEADING, SINCE_HEADING } from './recap.ts'
+import { tokensOfExchanges } from './sizes.ts'
 import { fitTail, type Tail } from './tail.ts'
 import { tokensOf } from './tokens.ts'
 
@@ -43,6 +44,8 @@ export interface Form {
   keepsMedia: boolean
 }
 
+/** How much of its budget the ledger gets, until the tail fits. The skills shrink faster. */
+const SHARES = [1, 0.5, 0.25]
 const RAN_LIST_TOKENS = 600
 /** The headings, notes and RAN lists around the tail. */
 const SINCE_TOKENS = 2 * RAN_LIST_TOKENS + 300
@@ -118,19 +121,25 @@ function splitOf(kept: readonly Exchange[], { isOneText, keepsMedia }: Form): nu
   return keepsMedia && hasMedia ? last + 1 : kept.length
 }
 
+function assemble(head: string, fitted: Tail, reference: string, form: Form): NewContext {
+  const split = splitOf(fitted.kept, form)
+  const tail = fitted.kept.slice(split)
+  return { message: envelop(reference, paragraphs(head, sinceText(fitted, fitted.kept.slice(0, split), tail))), tail }
+}
+
 /** The new context, within the room. Where it is tight the skills and the ledger shrink; undefined means no fit. */
 export function compose(material: Material, address: Address, form: Form): NewContext | undefined {
   const carried = carriedBy(material)
-  for (const share of [1, 0.5, 0.25]) {
+  for (const share of SHARES) {
     const head = headOf(material, address, share)
     const room = form.room - tokensOf(head) - SINCE_TOKENS
-    const fitted = share === 0.25 || room > form.room / 4 ? fitTail(carried, room) : undefined
-    if (!fitted) continue
-    const split = splitOf(fitted.kept, form)
-    const tail = fitted.kept.slice(split)
-    const message = envelop(address.reference, paragraphs(head, sinceText(fitted, fitted.kept.slice(0, split), tail)))
-    // Telling a call as text escapes its input, which can make it larger than it was measured.
-    if (tail.length > 0 || tokensOf(message) <= form.room) return { message, tail }
+    if (room < form.room / 4 && share !== SHARES.at(-1)) continue
+    // Escapes in a call's input, or the fences around a text, can make the tail larger than it was measured.
+    for (const tailRoom of [room, room / 2, room / 4]) {
+      const fitted = fitTail(carried, tailRoom)
+      const context = fitted && assemble(head, fitted, address.reference, form)
+      if (context && tokensOf(context.message) + tokensOfExchanges(context.tail) <= form.room) return context
+    }
   }
   return undefined
 }

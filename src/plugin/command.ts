@@ -56,12 +56,27 @@ export async function runHandoff($: EngineInterface, state: State, focus: string
     return {}
   }
   const file = state.hasHook ? undefined : await writeFirst($, state, focus)
-  sendErrand(state, {
-    kind: 'compact',
-    args: paragraphs(focus, file && `Say that the user's exact words and the facts are in ${file}`),
-  })
-  // Calls reach the client in order, so when this one has come back the compaction is in its queue.
-  await Promise.resolve().then(() => $.clock.now())
+  state.asked = state.hasHook ? { focus } : undefined
+  const args = paragraphs(focus, file && `Say that the user's exact words and the facts are in ${file}`)
+  sendErrand(state, { kind: 'compact', args })
+  // The errand is sent during the first call. Calls reach the client in order, so after the second it is in the queue.
+  await $.clock.now()
   await $.clock.now()
   return file ? { text: `The handoff is at ${file}` } : {}
+}
+
+/** Runs `/compact`. The client drops a plugin's queued commands once a caller that sent several prompts closes its input. */
+export async function runCompact($: EngineInterface, state: State, args: string): Promise<void> {
+  const { asked } = state
+  state.queued = asked
+  const mend = $.session.id().then((id) => `Run: claude -p /handoff --resume ${id}`)
+  try {
+    await $.command.run({ command: 'compact', args })
+  } catch (error) {
+    if (asked?.isDone) return
+    await alert($, state, `The conversation was not compacted: ${causeOf(error)}. ${await mend}`)
+  } finally {
+    state.queued = undefined
+    if (!asked?.isForced) state.asked = undefined
+  }
 }

@@ -24,11 +24,12 @@ async function inPlace(
 ): Promise<SessionCompactResult> {
   const [gathered, folder, keepsMedia] = await Promise.all([gathering, readyFolder($, state), keepsHandles($)])
   const { conversation, numbers } = gathered
+  const { asked } = state
   const attempt = await obtainBrief(
     $,
     state,
-    { conversation, numbers, focus: e.instructions, signal: next.signal },
-    e.trigger !== 'auto',
+    { conversation, numbers, focus: e.instructions ?? asked?.focus, signal: next.signal },
+    Boolean(asked) || e.trigger !== 'auto',
   )
   next.signal.throwIfAborted()
   if ('failure' in attempt) throw new Error(attempt.failure)
@@ -73,6 +74,8 @@ export async function compact($: EngineInterface, state: State, compaction: Comp
     return isEarly ? { skip: "The subagent is below its own model's threshold." } : next(e)
   }
   if (e.trigger === 'precompute') return { skip: 'Carryover writes a brief instead.' }
+  if (e.trigger === 'manual' && state.queued?.isDone)
+    return { skip: 'The handoff was made ahead of the queued prompt.' }
   log($, state, `Compaction (${e.trigger}) of ${e.messages.length} messages.`)
 
   if (state.mode === 'fresh-session' && e.trigger === 'auto') {
@@ -82,6 +85,7 @@ export async function compact($: EngineInterface, state: State, compaction: Comp
       : builtIn($, state, compaction, gather($, state, e.messages))
   }
 
+  if (state.asked) state.asked.isDone = true
   const gathering = gather($, state, e.messages)
   void tell($, { kind: 'step', mode: 'in-place', step: 'brief' })
   try {

@@ -1,10 +1,11 @@
 import type { EngineInterface } from 'claude-code'
+import { runCompact } from './command.ts'
 import { handOffOnRequest, transfer } from './fresh/transfer.ts'
 import { alert, causeOf } from './log.ts'
 import type { Errand, State } from './state.ts'
 
 async function run($: EngineInterface, state: State, errand: Errand): Promise<void> {
-  if (errand.kind === 'compact') await $.command.run({ command: 'compact', args: errand.args })
+  if (errand.kind === 'compact') await runCompact($, state, errand.args)
   if (errand.kind === 'submit') await $.prompt.submit({ text: errand.text, asUser: true })
   if (errand.kind === 'handoff') await handOffOnRequest($, state, errand.focus)
   if (errand.kind === 'transfer') await transfer($, state, errand.prepared)
@@ -21,7 +22,8 @@ export async function runErrands($: EngineInterface, state: State): Promise<void
       state.wake = wake
     })
     for (const errand of state.errands.splice(0)) {
-      run($, state, errand).catch((error) => alert($, state, `The handoff stopped: ${causeOf(error)}.`))
+      const done = run($, state, errand).catch((error) => alert($, state, `The handoff stopped: ${causeOf(error)}.`))
+      $.session.waitUntil(done)
     }
   }
 }

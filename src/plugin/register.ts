@@ -7,7 +7,7 @@ import { registerPanel } from './panel/register-panel.ts'
 import { setupSteps } from './setup/steps.ts'
 import { start } from './start.ts'
 import { newState } from './state.ts'
-import { afterStep, beforePrompt, beforeStep, onSessionEnd, onTurnStart } from './turns.ts'
+import { afterStep, beforePrompt, beforeStep, onSessionEnd, onTurnComplete, onTurnStart } from './turns.ts'
 import { hold } from './wait.ts'
 import { forgetTrigger } from './window/trigger.ts'
 
@@ -31,6 +31,7 @@ export function register(on: On, given: PluginOptions): void {
     onTurnStart(state, e)
     return next(e)
   })
+  on('turn.complete', ($, e, next) => onTurnComplete($, state, e).then(() => next(e)))
   on('turn.step', async function* ($, e, next) {
     if (!(await beforeStep($, state, e, next.signal))) {
       return { turnId: e.turnId, index: e.index, answer: '', toolUses: [], stopReason: null, usage: null }

@@ -6,6 +6,7 @@ import { copyTemplates } from './brief/templates.ts'
 import { registerCommands } from './command.ts'
 import { configFolder } from './config-folder.ts'
 import { runErrands } from './errands.ts'
+import { resumePending } from './fresh/pending.ts'
 import { alertOnce, causeOf, log } from './log.ts'
 import { tendHandoffs } from './pages/tend.ts'
 import { noticeWithheld } from './setup/notice.ts'
@@ -67,6 +68,7 @@ export async function start(
     copyTemplates($, state).catch((error) => log($, state, `Templates not copied: ${causeOf(error)}`)),
   )
   tendHandoffs($, state.options, folder)
+  await resumePending($, state)
   if (state.hasHook) return
   log($, state, `The guard withholds the compaction hook; mode ${state.mode}.`)
   await noticeWithheld($)

@@ -9,6 +9,8 @@ export type Attempt = { brief: Brief } | { failure: string; isInterrupted?: true
 
 export interface Draft {
   attempt: Promise<Attempt>
+  /** Starts the writer, if its timer has not yet. */
+  begin: () => void
   stop: AbortController
   /** The newest row when the writer began. Once that row is gone, the draft is of another conversation. */
   anchor?: string
@@ -69,6 +71,10 @@ export interface State {
   unattended: number
   /** While a fresh session is being started: what the user has typed meanwhile. */
   held?: string[]
+  /** A `/handoff` without a terminal whose compaction has not come yet. */
+  asked?: { focus: string; isForced?: true; isDone?: true }
+  /** The same, for as long as its `/compact` is in the client's queue. */
+  queued?: State['asked']
   errands: Errand[]
   wake?: () => void
   awaited?: Promise<unknown>

@@ -1,11 +1,19 @@
-import type { EngineInterface, PromptSubmitInput, TurnStartInput, TurnStepInput, TurnStepResult } from 'claude-code'
+import type {
+  EngineInterface,
+  PromptSubmitInput,
+  TurnCompleteInput,
+  TurnStartInput,
+  TurnStepInput,
+  TurnStepResult,
+} from 'claude-code'
 import { readUserText } from '../handoff/user-text.ts'
 import { discardDraft, writeAhead } from './brief/draft.ts'
 import { holdPrompt, isFromUser } from './fresh/held.ts'
+import { resumePending } from './fresh/pending.ts'
 import { expectsHandoff, isFreshDue, noteSeededSize, pauseNotice, startFresh } from './fresh/threshold.ts'
 import { isAutomatic, newConversation, type State } from './state.ts'
 import { noteMeasured } from './store/announce.ts'
-import { forgetTrigger, triggerFor } from './window/trigger.ts'
+import { forgetTrigger, triggerAtOnce, triggerFor } from './window/trigger.ts'
 
 /** Why the prompt must not enter now, if it must not. */
 export async function beforePrompt(
@@ -20,6 +28,11 @@ export async function beforePrompt(
   }
   // The client reads its window before a turn's first hook, so a change of model is followed here.
   if (isAutomatic(state) && !e.turnId) await triggerFor($, state)
+  // This prompt was queued ahead of the compaction that `/handoff` sent for, but the user asked for the handoff first.
+  if (state.asked && !e.turnId) {
+    state.asked.isForced = true
+    await triggerAtOnce($)
+  }
   return undefined
 }
 
@@ -38,6 +51,10 @@ export async function beforeStep(
   signal: AbortSignal,
 ): Promise<boolean> {
   if (e.agentId) return true
+  if (state.asked?.isForced) {
+    state.asked = undefined
+    await forgetTrigger($, state)
+  }
   if (!state.held && isAutomatic(state)) {
     const hasModelChanged = state.model !== undefined && state.model !== e.model
     state.model = e.model
@@ -70,8 +87,19 @@ export async function afterStep(
     await writeAhead($, state, tokens + usage.output_tokens, toolUses.length === 0)
 }
 
+export async function onTurnComplete(
+  $: EngineInterface,
+  state: State,
+  { agentId, isAborted }: TurnCompleteInput,
+): Promise<void> {
+  if (agentId) return void state.subagents.delete(agentId)
+  state.turnId = undefined
+  if (isAborted) await resumePending($, state)
+}
+
 export async function onSessionEnd($: EngineInterface, state: State, reason: string): Promise<void> {
   discardDraft($, state, `the conversation ended (${reason})`)
   state.conversation = newConversation()
+  if (reason === 'clear') await resumePending($, state)
   if (reason === 'unload') await forgetTrigger($, state)
 }

@@ -4,9 +4,12 @@ import type { EngineInterface } from 'claude-code'
 import type { State } from './state.ts'
 
 const HOLD_MS = 2000
+const BLIND_HOLD_MS = 50
 
 export async function hold($: EngineInterface, state: State): Promise<void> {
-  await Promise.race([state.awaited, $.clock.sleep(HOLD_MS).catch(() => {})])
+  // After a reload the caller can be the old copy, whose work this one does not know.
+  const pause = $.clock.sleep(state.awaited ? HOLD_MS : BLIND_HOLD_MS).catch(() => {})
+  await Promise.race([state.awaited ?? pause, pause])
 }
 
 /** The work's result, or undefined once the signal has aborted. */

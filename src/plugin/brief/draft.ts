@@ -35,6 +35,7 @@ async function writeDraft(
   tokens: number,
 ): Promise<Attempt> {
   // No draft is paid for that could not be used.
+  draft.stop.signal.throwIfAborted()
   const { isAutomatic, overhead } = await readContext($)
   trigger.overhead = overhead
   if (!isAutomatic) return { failure: 'automatic compaction is off' }
@@ -61,12 +62,14 @@ export async function writeAhead(
   const { trigger, options, conversation } = state
   if (!trigger?.isAutomatic || !options.writeAhead) return
   if (tokens < Math.max(trigger.tokens, conversation.floor) - AHEAD_TOKENS || (await currentDraft($, state))) return
+  const { promise: begun, resolve: begin } = Promise.withResolvers<void>()
   const draft: Draft = {
+    begin,
     stop: new AbortController(),
-    // From a timer it runs beside the main thread.
-    attempt: new Promise<void>((begin) => $.clock.after(hasTurnEnded && !state.isInteractive ? LINGER_MS : 0, begin))
+    attempt: begun
       .then(() => writeDraft($, state, trigger, draft, tokens))
       .catch((error) => ({ failure: causeOf(error) })),
   }
   conversation.draft = draft
+  $.clock.after(hasTurnEnded && !state.isInteractive ? LINGER_MS : 0, begin)
 }

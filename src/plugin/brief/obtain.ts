@@ -16,6 +16,7 @@ export async function obtainBrief(
 ): Promise<Attempt> {
   if (isAsked) discardDraft($, state, 'the user asked for a handoff')
   const draft = await currentDraft($, state)
+  draft?.begin()
   const drafted = draft && ((await waitFor($, state, draft.attempt, job.signal)) ?? INTERRUPTED)
   if (drafted && 'brief' in drafted) return drafted
   if (job.signal?.aborted) return INTERRUPTED

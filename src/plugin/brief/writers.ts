@@ -39,7 +39,12 @@ async function ask(
 
   const reply = digest
     ? await $.model.complete(
-        { model: 'haiku', prompt: writerPrompt(sections, numbers, focus, digest.text), maxTokens: BRIEF_TOKENS },
+        {
+          model: 'haiku',
+          prompt: writerPrompt(sections, numbers, focus, digest.text),
+          maxTokens: BRIEF_TOKENS,
+          effort: 'low',
+        },
         { signal },
       )
     : await $.model.fork({ prompt }, { signal })

@@ -39,8 +39,7 @@ function withGit(ledger: Ledger, git: GitFacts, root: string, ignoreFiles: strin
   const slashed = (path: string): string => path.replaceAll('\\', '/')
   const isWanted = (path: string): boolean =>
     ![slashed(path), slashed(relativeTo(root, path))].some((name) => OUR_FILES.test(name) || ignored?.test(name))
-  // What the tools edited comes last, and so is the last to be cut for room.
-  const files = [...git.files, ...ledger.editedFiles.map((file) => absolute(file, root))]
+  const files = [...ledger.editedFiles.map((file) => absolute(file, root)), ...git.files]
   return {
     ...ledger,
     editedFiles: latestOfEach(files, slashed).filter(isWanted),

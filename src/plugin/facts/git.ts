@@ -3,8 +3,9 @@ import { readReflog, readStatus, reflogArguments, STATUS_ARGUMENTS } from '../..
 import type { Commit } from '../../handoff/ledger/commits.ts'
 
 const GIT_LIMIT_MS = 5000
-/** Past this many, the rest of a working tree's changes are build output more often than work. */
-const MOST_FILES = 500
+/** Past these, the rest of a working tree's changes are build output more often than work. */
+const MOST_FILES = 1000
+const MOST_FOLDERS = 300
 
 export interface GitFacts {
   branch?: string
@@ -18,11 +19,32 @@ async function git($: EngineInterface, cwd: string, args: string[]): Promise<str
   return run.then(({ exitCode, stdout }) => (exitCode === 0 ? stdout : '')).catch(() => '')
 }
 
-/** A deleted file has no time of its own, so its nearest folder's stands in. */
-async function changedAt($: EngineInterface, path: string): Promise<number> {
-  const stat = await $.fs.stat(path).catch(() => undefined)
-  const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')))
-  return stat?.mtimeMs ?? (folder ? changedAt($, folder) : 0)
+/** When each name in a folder was last changed. A deleted file has no time of its own, so its nearest folder's stands in. */
+async function timesIn($: EngineInterface, folder: string): Promise<(name: string) => number> {
+  const [entries, stat] = await Promise.all([
+    $.fs.list(folder).catch(() => []),
+    $.fs.stat(folder).catch(() => undefined),
+  ])
+  const parent = folder.slice(0, Math.max(0, folder.lastIndexOf('/')))
+  const own = stat?.mtimeMs ?? (parent ? (await timesIn($, parent))('') : 0)
+  const times = new Map(entries.map(({ name, mtimeMs }) => [name, mtimeMs]))
+  return (name) => times.get(name) || own
+}
+
+/** Those of the files that have changed since a time, the latest last. What was dirty before is not this run's work. */
+async function changedSince($: EngineInterface, paths: string[], since: number): Promise<string[]> {
+  const byFolder = [...Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf('/')))].slice(0, MOST_FOLDERS)
+  const timed = await Promise.all(
+    byFolder.map(async ([folder, inside]) => {
+      const timeOf = await timesIn($, folder)
+      return inside.map((path) => ({ path, time: timeOf(path.slice(folder.length + 1)) }))
+    }),
+  )
+  return timed
+    .flat()
+    .filter(({ time }) => time >= since)
+    .sort((a, b) => a.time - b.time)
+    .map(({ path }) => path)
 }
 
 /** What has been changed and committed in the working copy since a time, by whatever means. */
@@ -36,9 +58,7 @@ export async function gitFacts($: EngineInterface, root: string, since: number):
   // Git gives paths from the top of the working copy, which may lie above the root.
   const top = root.slice(0, root.length - prefix.trim().length)
   const [status, reflog] = [readStatus(statusOutput), readReflog(reflogOutput)]
-  const dirty = status.files.slice(0, MOST_FILES).map((file) => `${top}/${file}`)
-  const times = await Promise.all(dirty.map((path) => changedAt($, path)))
-  const changed = dirty.filter((_, index) => (times[index] ?? 0) >= since)
-  const committed = reflog.files.slice(-MOST_FILES).map((file) => `${top}/${file}`)
-  return { branch: status.branch, commits: reflog.commits, files: [...committed, ...changed] }
+  const fromTop = (file: string): string => `${top}/${file}`
+  const files = [...reflog.files.map(fromTop), ...(await changedSince($, status.files.map(fromTop), since))]
+  return { branch: status.branch, commits: reflog.commits, files: files.slice(-MOST_FILES) }
 }

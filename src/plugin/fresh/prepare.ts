@@ -16,6 +16,8 @@ const OLD_BRIEF_TOKENS = 3000
 export interface Prepared extends Handoff {
   tools: string[]
   hasGoal: boolean
+  /** The session that it is the handoff of. */
+  session: string
 }
 
 export interface Occasion {
@@ -38,7 +40,7 @@ function factsOnly({ exchanges, size }: Gathered): Brief {
 
 /** Writes a handoff as one text, with only what the guard allows every mod. It rejects when that cannot be saved. */
 export async function prepare($: EngineInterface, state: State, { mode, focus, signal }: Occasion): Promise<Prepared> {
-  const [gathered, folder] = await Promise.all([gather($, state), readyFolder($, state)])
+  const [gathered, folder, session] = await Promise.all([gather($, state), readyFolder($, state), $.session.id()])
   const { conversation, numbers, ledger } = gathered
   const attempt = await obtainBrief($, state, { conversation, numbers, focus, signal }, focus !== undefined)
   signal?.throwIfAborted()
@@ -52,5 +54,5 @@ export async function prepare($: EngineInterface, state: State, { mode, focus, s
     form: { isOneText: true, keepsMedia: false },
   })
   if ('failure' in attempt) await alert($, state, `The handoff has facts only: ${attempt.failure}.`)
-  return { ...handoff, tools: ledger.tools, hasGoal: Boolean(ledger.goal) }
+  return { ...handoff, tools: ledger.tools, hasGoal: Boolean(ledger.goal), session }
 }

@@ -4,9 +4,10 @@ import { figure } from '../../handoff/tokens.ts'
 import { alert, alertOnce, causeOf, log } from '../log.ts'
 import { tell } from '../panel/tell.ts'
 import { newestRows } from '../reading.ts'
-import { type State, sendErrand } from '../state.ts'
+import type { State } from '../state.ts'
 import { readyFolder } from '../store/folder.ts'
 import { giveBackHeld } from './held.ts'
+import { sendForTransfer } from './pending.ts'
 import { prepare } from './prepare.ts'
 
 /** A fresh session grows this much before it hands off again, and a failed handoff waits as long. */
@@ -80,7 +81,7 @@ export async function startFresh($: EngineInterface, state: State, signal: Abort
   try {
     const prepared = await prepare($, state, { mode: 'fresh-session', signal })
     if (state.held.length === 0) state.unattended++
-    sendErrand(state, { kind: 'transfer', prepared })
+    await sendForTransfer($, state, prepared)
     return true
   } catch (error) {
     await tell($, { kind: 'stopped' })

@@ -2,13 +2,20 @@ import type { EngineInterface } from 'claude-code'
 import { paragraphs } from '../../handoff/markdown.ts'
 import { alert, causeOf } from '../log.ts'
 import { tell } from '../panel/tell.ts'
+import { newestRows } from '../reading.ts'
 import { newConversation, type State, sendErrand } from '../state.ts'
 import { announce } from '../store/announce.ts'
 import { giveBackHeld } from './held.ts'
+import { dropPending, sendForTransfer } from './pending.ts'
 import { type Prepared, prepare } from './prepare.ts'
 
-async function clear($: EngineInterface, state: State): Promise<void> {
-  const before = await $.session.id()
+async function clear($: EngineInterface, state: State, before: string): Promise<void> {
+  // An earlier copy of the plugin may have cleared it already. Any other conversation is the user's to keep.
+  if ((await $.session.id()) !== before) {
+    if ((await newestRows($, 50)).some(({ role }) => role === 'assistant'))
+      throw new Error('another one was opened meanwhile')
+    return
+  }
   const cleared = $.command.run({ command: 'clear' })
   // It waits for the turn's end. That turn may have ended by itself by now.
   if (state.turnId) await $.turn.abort({ turnId: state.turnId }).catch(() => {})
@@ -20,13 +27,15 @@ async function clear($: EngineInterface, state: State): Promise<void> {
 export async function transfer(
   $: EngineInterface,
   state: State,
-  { message, saved, tools, hasGoal }: Prepared,
+  { message, saved, tools, hasGoal, session }: Prepared,
 ): Promise<void> {
   const file = saved.changeFile ?? saved.file
   try {
     await tell($, { kind: 'step', mode: 'fresh-session', step: 'clear' })
-    await clear($, state)
+    await clear($, state, session)
   } catch (error) {
+    // A copy of the plugin that has been replaced gets no further than this, and leaves the rest to the next.
+    await dropPending($)
     await tell($, { kind: 'stopped' })
     giveBackHeld(state)
     Object.assign(state.conversation, { floor: Number.POSITIVE_INFINITY, hasRefusedCall: false })
@@ -41,6 +50,7 @@ export async function transfer(
   await tell($, { kind: 'step', mode: 'fresh-session', step: 'new-session' })
   state.conversation = { ...newConversation(), isSeeded: true }
   announce($, state, saved, tools)
+  await dropPending($)
   const held = state.held ?? []
   state.held = undefined
   try {
@@ -64,12 +74,14 @@ export async function handOffOnRequest($: EngineInterface, state: State, focus: 
   state.held = []
   $.ui.status('Writing the handoff…')
   await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
-  const prepared = await prepare($, state, { mode: 'fresh-session', focus }).catch(async (error) => {
+  try {
+    await sendForTransfer($, state, await prepare($, state, { mode: 'fresh-session', focus }))
+  } catch (error) {
     await tell($, { kind: 'stopped' })
     await alert($, state, `The handoff could not be written, so /compact runs instead: ${causeOf(error)}.`)
     sendErrand(state, { kind: 'compact', args: focus })
     giveBackHeld(state)
-  })
-  $.ui.status(undefined)
-  if (prepared) await transfer($, state, prepared)
+  } finally {
+    $.ui.status(undefined)
+  }
 }

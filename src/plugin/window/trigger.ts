@@ -68,6 +68,13 @@ export async function triggerFor($: EngineInterface, state: State, model?: strin
   return state.trigger
 }
 
+/** Has the client compact before its next request, until the trigger is forgotten. */
+export async function triggerAtOnce($: EngineInterface): Promise<void> {
+  const { window, percent } = windowFor(1, USUAL_RESERVE)
+  await releaseWindow($)
+  await setWindow($, window, percent)
+}
+
 /** Gives the window back, for a command that is about to read or change it. */
 export async function forgetTrigger($: EngineInterface, state: State): Promise<void> {
   state.trigger = undefined
