@@ -1,7 +1,9 @@
 import { describe, onTestFinished } from 'vitest'
+import { type Arrangement, Developer } from './developer.ts'
 import { hasTwoUsers, isOnPath, sandboxLack } from './requirements.ts'
 import { Sandbox, type SandboxOptions } from './sandbox.ts'
 
+export { type Developer, gate, handoffIn, SESSION, sectionOf } from './developer.ts'
 export * from './replies.ts'
 export { VERSIONS } from './requirements.ts'
 export { PLUGIN_DIR, type Sandbox } from './sandbox.ts'
@@ -13,6 +15,13 @@ export async function newMachine(options?: SandboxOptions): Promise<Sandbox> {
   const box = await Sandbox.open(options)
   onTestFinished(() => box.close())
   return box
+}
+
+/** A developer on a new machine. A concurrent test passes its own `onTestFinished`. */
+export async function newDeveloper(arrangement: Arrangement = {}, whenDone = onTestFinished): Promise<Developer> {
+  const box = await Sandbox.open(arrangement)
+  whenDone(() => box.close())
+  return new Developer(box, arrangement)
 }
 
 const lacksSandbox = sandboxLack() !== undefined

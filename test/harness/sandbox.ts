@@ -106,6 +106,15 @@ export class Sandbox {
     this.#own(path, mode)
   }
 
+  /** Writes a small mod of the test's own from the body of its `register`, and gives the flags that load it. */
+  addMod(name: string, body: string): string[] {
+    const folder = `${this.home}/mods/${name}`
+    this.write(`${folder}/.claude-plugin/plugin.json`, { name, version: '1.0.0' })
+    this.write(`${folder}/hooks/hooks.json`, { modules: ['./register.js'] })
+    this.write(`${folder}/hooks/register.js`, `export function register(on) {\n${body}\n}\n`)
+    return ['--plugin-dir', folder]
+  }
+
   read(inside: string): string {
     return readFileSync(this.path(inside), 'utf8')
   }
@@ -121,7 +130,7 @@ export class Sandbox {
 
   async run(command: string[], options: RunOptions = {}): Promise<Outcome> {
     const stdin = options.input === undefined ? { stdin: 'ignore' as const } : { input: options.input as string }
-    const settings = { ...stdin, reject: false, stripFinalNewline: false, timeout: 110_000 }
+    const settings = { ...stdin, reject: false, stripFinalNewline: false, timeout: 200_000 }
     const { exitCode, stdout, stderr } = await execa('bwrap', this.bwrapArguments(command, options), settings)
     return { code: exitCode ?? -1, stdout, stderr }
   }

@@ -1,0 +1,230 @@
+import { chmodSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { BRIEF } from '../../harness/api.ts'
+import type { Arrangement } from '../../harness/developer.ts'
+import {
+  bash,
+  call,
+  FULL,
+  fail,
+  fillUp,
+  gate,
+  handoffIn,
+  inSandbox,
+  newDeveloper,
+  say,
+  sectionOf,
+  together,
+  until,
+} from '../../harness/index.ts'
+
+async function working(arrangement: Arrangement, ...story) {
+  const dev = await newDeveloper({ ...arrangement, options: { compaction: 'fresh-session', ...arrangement.options } })
+  dev.api.story(...story)
+  const terminal = await dev.opensTerminal()
+  const begin = () => terminal.enter('Port the parser.')
+  return { dev, terminal, begin }
+}
+
+const sessionsOf = (dev) =>
+  new Set(dev.api.from('main').map(({ body }) => JSON.parse(body.metadata.user_id).session_id)).size
+
+inSandbox('fresh sessions', () => {
+  test.each([
+    ['with the hook', {}],
+    ['under the guard', { isGuarded: true }],
+    ['on the oldest client', { isGuarded: true, client: '2.1.337' as const }],
+  ])('past the threshold a call is refused, and a new session carries on by itself, %s', async (_, arrangement) => {
+    const { dev, terminal, begin } = await working(
+      arrangement,
+      bash('echo early-$((1))'),
+      bash('touch refused', { tokens: FULL }),
+      bash('env > seen'),
+      say('Finished.'),
+    )
+    await begin()
+    await terminal.sees('Finished.')
+
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main', 'main'])
+    expect(sessionsOf(dev)).toBe(2)
+    expect(dev.box.exists('refused')).toBe(false)
+    expect(handoffIn(dev.api.last)).toMatch(/Port the parser\.[\s\S]*touch refused[\s\S]*Not run: the context is full/)
+    expect(dev.api.last.text).not.toContain('early-1')
+    expect(dev.box.read('seen')).not.toContain('AUTO_COMPACT_WINDOW')
+  })
+
+  test('tool output that nothing has measured counts, and no request goes out past the threshold', async () => {
+    const reads = [1, 2, 3].map((part) => call('Read', { file_path: `/project/${part}.txt` }))
+    const { dev, terminal, begin } = await working(
+      { isGuarded: true },
+      bash('true'),
+      together(reads, { tokens: 200_000 }),
+      say('Finished.'),
+    )
+    for (const part of [1, 2, 3])
+      dev.box.write(`${part}.txt`, `part ${part} has a line of some forty letters\n`.repeat(1000))
+    await begin()
+    await terminal.sees('Finished.')
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main'])
+    expect(handoffIn(dev.api.last)).toContain('part 3 has a line')
+  })
+
+  test('a prompt that would pass the threshold is carried and answered in the new session', async () => {
+    const { dev, terminal, begin } = await working(
+      { isGuarded: true },
+      bash('true'),
+      say('Which branch?', { tokens: FULL }),
+      say('Finished.'),
+    )
+    await begin()
+    await terminal.sees('Which branch?')
+    await terminal.enter('The release branch.')
+    await terminal.sees('Finished.')
+    expect(handoffIn(dev.api.last)).toMatch(/Which branch\?[\s\S]*The release branch\.[\s\S]*not been answered yet/)
+    expect(sessionsOf(dev)).toBe(2)
+  })
+
+  test('subagents are left alone', async () => {
+    const { dev, terminal, begin } = await working(
+      {},
+      call('Agent', { description: 'Dig', prompt: 'Dig.', run_in_background: false }),
+      say('Finished.'),
+    )
+    dev.api.script('subagent', bash('true'), bash('touch ran', { tokens: FULL }), bash('true', { tokens: 240_000 }))
+    await begin()
+    await terminal.sees('Finished.')
+    await until(() => dev.api.from('subagent').length === 4)
+    expect(dev.box.exists('ran')).toBe(true)
+    expect(dev.files()).toEqual([])
+  })
+
+  test('it takes the place of an auto compaction that comes first, and /compact stays in place', async () => {
+    const { dev, terminal, begin } = await working(
+      { settings: { autoCompactWindow: 133_000 } },
+      ...fillUp(110_000),
+      say('Finished.'),
+      say('Still here.'),
+    )
+    await begin()
+    await terminal.sees('Finished.')
+    await terminal.enter('/compact')
+    await terminal.sees('Compacted')
+    await terminal.enter('More.')
+    await terminal.sees('Still here.')
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main', 'fork', 'main'])
+    expect(sessionsOf(dev)).toBe(2)
+  })
+
+  test('in -p it hands off in place', async () => {
+    const dev = await newDeveloper({ options: { compaction: 'fresh-session' } })
+    dev.api.story(...fillUp(), say('Finished.'))
+    expect((await dev.asks('Go.')).stdout).toBe('Finished.\n')
+    expect(handoffIn(dev.api.last)).toContain('Go.')
+    expect(sessionsOf(dev)).toBe(1)
+  })
+
+  test('with no model to write a brief, the facts stand in and the user is told', async () => {
+    const { dev, terminal, begin } = await working(
+      { isGuarded: true },
+      call('Write', { file_path: '/project/kept.ts', content: '' }),
+      bash('true', { tokens: FULL }),
+      say('Finished.'),
+    )
+    dev.api.usual.fork = dev.api.usual.haiku = fail(500)
+    await begin()
+    await terminal.sees('Finished.')
+    await terminal.sees('The handoff has facts only')
+    expect(handoffIn(dev.api.last)).toMatch(/Port the parser\.[\s\S]*No model could write a brief[\s\S]*kept\.ts/)
+  })
+
+  test('a fresh session must grow 40,000 tokens, and a threshold too tight for that is reported with its source', async () => {
+    const steps = [50_000, 85_000, 91_000].map((tokens) => bash('true', { tokens }))
+    const { dev, terminal, begin } = await working(
+      { env: { AUTO_HANDOFF_TOKENS: '60000' } },
+      ...fillUp(61_000),
+      ...steps,
+      say('Finished.'),
+    )
+    await begin()
+    await terminal.sees('Finished.')
+    await terminal.sees('The threshold of 60,000 tokens (AUTO_HANDOFF_TOKENS) is too low')
+    const [, , seeded, , grown, next] = dev.api.from('main').map(handoffIn)
+    expect([grown === seeded, next === seeded]).toEqual([true, false])
+  })
+
+  test('after two in a row it pauses, leaves the client free to compact, and resumes when the user types', async () => {
+    const story = [
+      ...fillUp(),
+      ...fillUp(),
+      ...fillUp(),
+      bash('true', { tokens: 400_000 }),
+      say('Paused here.'),
+      ...fillUp(),
+      say('Finished.'),
+    ]
+    const { dev, terminal, begin } = await working({}, ...story)
+    await begin()
+    await terminal.sees('Paused here.')
+    await terminal.sees('Handoffs are paused after 2 in a row')
+    expect(sessionsOf(dev)).toBe(3)
+    expect(dev.askers.filter((asker) => asker !== 'main')).toEqual(['fork', 'fork', 'summary'])
+
+    await terminal.enter('Carry on.')
+    await terminal.sees('Finished.')
+    expect(sessionsOf(dev)).toBe(4)
+    expect(sectionOf(handoffIn(dev.api.last), 'First prompt')).toContain('Port the parser.')
+  })
+
+  test('where the file cannot be written no call is refused, and the client compacts in its own time', async () => {
+    const { dev, terminal, begin } = await working(
+      { isGuarded: true },
+      bash('true'),
+      bash('echo ran-$((1))', { tokens: FULL }),
+      bash('true', { tokens: 400_000 }),
+      say('Finished.'),
+    )
+    chmodSync(dev.box.path('.'), 0o555)
+    await begin()
+    await terminal.sees('Finished.')
+    await terminal.sees('No fresh session')
+    expect(dev.api.from('main')[2].text).toContain('ran-1')
+    expect(dev.askers).toEqual(['main', 'main', 'main', 'summary', 'main'])
+    chmodSync(dev.box.path('.'), 0o755)
+  })
+
+  test('a prompt typed during the handoff reaches the new session once, and the next ledger', async () => {
+    const { dev, terminal, begin } = await working({ isGuarded: true }, ...fillUp(), ...fillUp(), say('Finished.'))
+    const writer = gate()
+    dev.api.script('fork', say(BRIEF, { after: writer.opened }))
+    await begin()
+    await terminal.sees('Write the brief')
+    await terminal.enter('Leave the lexer alone.')
+    await terminal.sees('Your message is kept')
+    writer.open()
+    await terminal.sees('Finished.')
+    expect(dev.api.from('main')[2].text.match(/Leave the lexer alone\./g)).toHaveLength(1)
+    expect(sectionOf(handoffIn(dev.api.last), "The user's words")).toContain('Leave the lexer alone.')
+  })
+
+  test('open tasks, a running shell and a loaded tool cross the clear', async () => {
+    const task = call('TaskCreate', { subject: 'Port the lexer', description: 'Port the lexer' })
+    const { dev, terminal, begin } = await working(
+      { isGuarded: true, env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } },
+      call('ToolSearch', { query: 'select:TaskCreate,TaskList' }),
+      task,
+      call('Bash', { command: 'sleep 500', run_in_background: true }),
+      ...fillUp(),
+      call('TaskList', {}),
+      task,
+      ...fillUp(),
+      say('Finished.'),
+    )
+    await begin()
+    await terminal.sees('Finished.')
+    const seeded = dev.api.from('main')[5]
+    expect(handoffIn(seeded)).toMatch(/- \[pending\] Port the lexer[\s\S]*sleep 500/)
+    expect(seeded.body.tools?.map(({ name }) => name)).toContain('TaskCreate')
+    expect(dev.api.from('main')[6].text).toContain('No tasks found')
+    expect(sectionOf(handoffIn(dev.api.last), 'Open tasks').match(/^- .*/gm)).toEqual(['- [pending] Port the lexer'])
+  })
+}, ['tmux'])

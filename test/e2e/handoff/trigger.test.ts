@@ -1,0 +1,152 @@
+import { expect, test } from 'vitest'
+import {
+  bash,
+  call,
+  type Developer,
+  FULL,
+  fillUp,
+  inSandbox,
+  newDeveloper,
+  PLUGIN_DIR,
+  say,
+  VERSIONS,
+} from '../../harness/index.ts'
+
+/** Runs a task that stays 1,000 tokens below the size and then reaches it, and says what happened when. */
+async function around(dev: Developer, tokens: number, ...flags: string[]): Promise<string> {
+  dev.api.story(bash('true'), bash('true', { tokens: tokens - 1000 }), bash('true', { tokens }))
+  await dev.asks('Go.', ...flags)
+  const states = dev.api.from('main').map(({ text }) => {
+    if (text.includes('built-in summary')) return 'compacted'
+    return text.includes('<carryover-handoff') ? 'handed off' : 'whole'
+  })
+  return states.slice(2).join(', then ')
+}
+
+const HANDED_OFF = 'whole, then handed off'
+const delegate = (model: string) =>
+  call('Agent', { description: 'Dig', prompt: 'Dig.', model, run_in_background: false })
+
+inSandbox('the trigger', () => {
+  test.each([
+    ['opus', 225_000],
+    ['sonnet', 225_000],
+    ['fable', 225_000],
+    ['haiku', 100_000],
+    ['claude-sonnet-4-5', 160_000],
+  ])('for %s it is %i tokens', async (model, tokens) => {
+    expect(await around(await newDeveloper(), tokens, '--model', model)).toBe(HANDED_OFF)
+  })
+
+  test.each(VERSIONS)('it follows a change of model, both ways, from the first request on %s', async (client) => {
+    const dev = await newDeveloper({ client })
+    dev.api.story(
+      say('One.'),
+      say('Two.', { tokens: 90_000 }),
+      say('Three.', { tokens: 150_000 }),
+      say('Four.', { tokens: 150_000 }),
+    )
+    await dev.converses(['a', 'b', '/model opus', 'c', 'd', '/model haiku', 'e'], '--model', 'haiku')
+    expect(dev.api.from('main').map(({ text }) => text.includes('<carryover-handoff'))).toEqual([
+      false,
+      false,
+      false,
+      false,
+      true,
+    ])
+  })
+
+  test.each([
+    ['the option', { options: { threshold: 120_000 } }, 120_000],
+    ["an option above the client's own trigger", { options: { threshold: 500_000 } }, 500_000],
+    [
+      'the variable, over the option',
+      { options: { threshold: 120_000 }, env: { AUTO_HANDOFF_TOKENS: '60000' } },
+      60_000,
+    ],
+    ["the user's larger window", { settings: { autoCompactWindow: 333_000 } }, 300_000],
+    [
+      "the user's window for the model",
+      { settings: { modelSettings: { opus: { autoCompactWindow: 133_000 } } } },
+      100_000,
+    ],
+    ["the user's variable", { env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: '333000' } }, 300_000],
+    [
+      "the user's percentage",
+      { env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: '320000', CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '50' } },
+      150_000,
+    ],
+    [
+      'a window below the option',
+      { options: { threshold: 300_000 }, settings: { autoCompactWindow: 133_000 } },
+      100_000,
+    ],
+  ])('it is set by %s', async (_, arrangement, tokens) => {
+    expect(await around(await newDeveloper(arrangement), tokens)).toBe(HANDED_OFF)
+  })
+
+  test("the organization's window is respected", async () => {
+    const dev = await newDeveloper()
+    dev.box.write('/etc/claude-code/managed-settings.json', { autoCompactWindow: 333_000, prependPlugins: [] })
+    expect(await around(dev, 300_000)).toBe(HANDED_OFF)
+  })
+
+  test('/autocompact in the middle of a session takes over', async () => {
+    const dev = await newDeveloper()
+    dev.api.story(say('One.'), ...fillUp(290_000), bash('true', { tokens: 300_000 }))
+    await dev.converses(['a', '/autocompact 333k', 'b'])
+    expect(dev.api.from('main').map(({ text }) => text.includes('<carryover-handoff'))).toEqual([
+      false,
+      false,
+      false,
+      false,
+      true,
+    ])
+  })
+
+  test.each([
+    ['a threshold that is too low', { options: { threshold: 500 } }, 'The option threshold is 500'],
+    ['a variable that is no number', { env: { AUTO_HANDOFF_TOKENS: 'lots' } }, 'AUTO_HANDOFF_TOKENS is "lots"'],
+    ['a pattern that does not parse', { options: { ignoreFiles: '(' } }, 'must be a regular expression'],
+  ])('%s gets one notice and the default', async (_, arrangement, notice) => {
+    const dev = await newDeveloper(arrangement)
+    expect(await around(dev, 225_000)).toBe(HANDED_OFF)
+    expect(dev.log.split(notice)).toHaveLength(2)
+  })
+
+  test.each([
+    ['without the plugin', { hasPlugin: false }],
+    ['under compaction: built-in', { options: { compaction: 'built-in' } }],
+    ['under AUTO_HANDOFF_DISABLE', { env: { AUTO_HANDOFF_DISABLE: '1' } }],
+    ['under the guard', { isGuarded: true }],
+    ['under the guard of the oldest client', { isGuarded: true, client: '2.1.337' as const }],
+  ])('%s the client compacts at its own trigger, and no brief is paid for', async (_, arrangement) => {
+    const dev = await newDeveloper(arrangement)
+    expect(await around(dev, 367_000)).toBe('whole, then compacted')
+    expect(dev.askers).toEqual(['main', 'main', 'main', 'summary', 'main'])
+    expect(dev.api.last.text).not.toContain('arryover')
+  })
+
+  test('DISABLE_AUTO_COMPACT stops automatic handoffs and drafts, and leaves /compact', async () => {
+    const dev = await newDeveloper({ env: { DISABLE_AUTO_COMPACT: '1' } })
+    dev.api.story(...fillUp(400_000))
+    await dev.converses(['Go.', '/compact'])
+    expect(dev.askers).toEqual(['main', 'main', 'main', 'fork'])
+  })
+
+  test("a subagent of a larger model compacts at its own model's trigger, not the main one's", async () => {
+    const dev = await newDeveloper()
+    dev.api.story(delegate('opus'))
+    dev.api.script('subagent', ...fillUp(150_000), bash('true', { tokens: 220_000 }), bash('true', { tokens: FULL }))
+    await dev.asks('Go.', '--model', 'haiku')
+    expect(dev.askers).toEqual(['main', 'subagent', 'subagent', 'subagent', 'subagent', 'summary', 'subagent', 'main'])
+  })
+
+  test('a nested claude does not take our window for the choice of its user', async () => {
+    const dev = await newDeveloper()
+    const nested = `ANTHROPIC_API_KEY=test-key claude -p Nested --model opus --plugin-dir ${PLUGIN_DIR} </dev/null`
+    dev.api.story(bash(nested))
+    await dev.asks('Go.', '--model', 'haiku')
+    expect(dev.log.match(/Threshold \d+/g)).toEqual(['Threshold 100000', 'Threshold 225000'])
+  })
+})

@@ -1,0 +1,174 @@
+import { readFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { briefIn } from '../../../src/handoff/brief.ts'
+import { envelop, openEnvelope } from '../../../src/handoff/envelope.ts'
+import { readReflog, readStatus } from '../../../src/handoff/git-output.ts'
+import { ground } from '../../../src/handoff/grounding.ts'
+import { parseLedger } from '../../../src/handoff/ledger/ledger.ts'
+import { recoverLedger } from '../../../src/handoff/ledger/recover.ts'
+import { referencesIn } from '../../../src/handoff/ledger/references.ts'
+import { maskProse, piecesOf } from '../../../src/handoff/masking.ts'
+import { compose } from '../../../src/handoff/message.ts'
+import { nextTaskIn } from '../../../src/handoff/minispec.ts'
+import { userRow } from '../../../src/handoff/rows.ts'
+import { readUserText } from '../../../src/handoff/user-text.ts'
+import { ADDRESS, called, materialOf } from './arbitraries.ts'
+
+const NUMBERS = { now: 231_456, atStart: 18_200, threshold: 225_000, thresholdSource: 'the default' }
+const typedIn = (text: string) => readUserText(text).flatMap((turn) => (turn.kind === 'user' && turn.typed) || [])
+
+describe("the user's own words", () => {
+  test.each([
+    ['Fix <div> please', 'Fix <div> please'],
+    ['<ide_opened_file>a.ts</ide_opened_file>\nExplain this', 'Explain this'],
+    ['Go\n<system-reminder>\nBe brief\n</system-reminder>', 'Go'],
+    ['<command-message>review</command-message>\n<command-name>/review</command-name>', '/review'],
+    ['<command-name>/model</command-name>\n<command-args>haiku</command-args>', '/model haiku'],
+    ['<bash-input>npm test</bash-input>', '!npm test'],
+  ])('%j holds %j', (text, typed) => expect(typedIn(text)).toEqual([typed]))
+
+  test.each([
+    'Tool loaded.',
+    '<task-notification>\n<task-id>b1</task-id>\n</task-notification>',
+    '<local-command-stdout>Done</local-command-stdout>',
+    '[Request interrupted by user for tool use]',
+    'This session is being continued from a previous conversation that ran out of context.',
+    '<command-name>/context</command-name>\n<command-args></command-args>',
+    '<command-name>/compact</command-name>\n<command-args>the parser</command-args>',
+  ])('%j holds none', (text) => expect(typedIn(text)).toEqual([]))
+
+  test('a local command is not the first prompt', () => {
+    const model = userRow('<command-name>/model</command-name>\n<command-args>haiku</command-args>')
+    expect(materialOf([model, userRow('Build it.')]).ledger.firstPrompt).toBe('Build it.')
+  })
+
+  test('an answer is read from the text where the client kept no record', () => {
+    const output =
+      'User has answered your questions: "Which?"="The first, I think", "When?"="Now". You can now continue.'
+    expect(materialOf(called('AskUserQuestion', {}, output)).ledger.words.map(({ text }) => text)).toEqual([
+      'The first, I think',
+      'Now',
+    ])
+  })
+})
+
+describe('grounding', () => {
+  test.each([
+    '231,456 tokens',
+    '~231k tokens',
+    '0.23M tokens',
+    'the context is at 231k',
+    '18k tokens',
+    '10k rows',
+    '3 tokenizers',
+    'context of 3 lines',
+  ])('%s is left alone', (claim) => expect(ground(claim, NUMBERS, '')).toBe(claim))
+
+  test.each(['180k tokens', '180,000 tokens', 'a 50K-token', 'context is at 180k', 'tokens: 12345'])(
+    '%s is marked',
+    (claim) => expect(ground(claim, NUMBERS, '')).toBe(`${claim} [unverified: not in Handoff Numbers]`),
+  )
+
+  test('a path, a hash or a quoted value is marked only when the conversation lacks it, and only once', () => {
+    const brief =
+      'In `./src/a.ts:12` and lib/b.ts at 1a2b3c4, not 9f8e7d6; "port 8080", not "port 9090". And/or a facade.'
+    const marked = ground(brief, NUMBERS, '/project/src/a.ts 1a2b3c4d5e listening on port 8080')
+    expect(marked.match(/\S+(?= \[unverified)/g)).toEqual(['lib/b.ts', '9f8e7d6', '9090"'])
+    expect(ground(marked, NUMBERS, '/project/src/a.ts 1a2b3c4d5e port 8080')).toBe(marked)
+  })
+})
+
+describe('masking', () => {
+  test.each(['My password is hunter22', 'Password: s3cret!', 'the password for the db is "correct horse"'])(
+    '%j is masked',
+    (text) => expect(maskProse(text)).toMatch(/ \[REDACTED\]$/),
+  )
+
+  test('ordinary words are not', () => {
+    const text = 'The password is required, and the password field was empty.'
+    expect(maskProse(text)).toBe(text)
+  })
+
+  test('a long text is never parted inside a key block', () => {
+    const key = `-----BEGIN PRIVATE KEY-----\n${'QUJD'.repeat(16).concat('\n').repeat(30)}-----END PRIVATE KEY-----\n`
+    fc.assert(
+      fc.property(fc.integer({ min: 8700, max: 9100 }), (lines) => {
+        const text = `${'some line\n'.repeat(lines)}${key}${'more\n'.repeat(3000)}`
+        const pieces = piecesOf(text)
+        expect(pieces.join('')).toBe(text)
+        expect(pieces.some((piece) => piece.includes(key))).toBe(true)
+        expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThanOrEqual(100_000)
+      }),
+    )
+  })
+})
+
+test('issue numbers are told from other uses of #', () => {
+  const text = 'Fix #12, PR 34 and acme/app#56. Not [Image #1], Task #2, &#38;, #000 or #336699.'
+  expect(referencesIn(text).sort()).toEqual(['#12', '#34', 'acme/app#56'])
+})
+
+test('an envelope can name nothing but a handoff in the config folder', () => {
+  expect(openEnvelope(envelop(ADDRESS.reference, 'Text'))?.reference).toBe(ADDRESS.reference)
+  expect(openEnvelope(envelop('../../project/.carryover/handoff-1', 'Text'))).toBeUndefined()
+})
+
+test('a ledger stored in format 1 opens whole', () => {
+  const stored = readFileSync('test/fixtures/ledger-format-1.json', 'utf8')
+  expect(parseLedger(stored)).toEqual(JSON.parse(stored))
+  expect(() => parseLedger(stored.replace('"format": 1', '"format": 2'))).toThrow()
+})
+
+describe('fuzzing', () => {
+  const pieces = [
+    '\n',
+    '```',
+    '## ',
+    '### ',
+    '- [ ] ',
+    '- ',
+    '<!--',
+    '\0',
+    '\x01',
+    '1 ',
+    '? ',
+    '"',
+    '`',
+    '/',
+    '.ts',
+    '12k',
+    ' tokens',
+    '#',
+    'a',
+    ' ',
+    '<command-name>',
+    '<system-reminder>',
+  ]
+  const noise = fc
+    .array(fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: 'grapheme', maxLength: 4 })), { size: 'medium' })
+    .map((parts) => parts.join(''))
+
+  test('no text makes a parser throw, and grounding only adds marks', () => {
+    fc.assert(
+      fc.property(noise, (text) => {
+        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, recoverLedger, referencesIn, maskProse])
+          parse(text)
+        expect(text).toContain(briefIn(text, '## a') ?? '')
+        expect(ground(text, NUMBERS, '').replace(/ \[unverified: [^\]]+\]/g, '')).toBe(text)
+      }),
+      { numRuns: 1000 },
+    )
+  })
+
+  test("any words come back unchanged from a handoff's own message", () => {
+    fc.assert(
+      fc.property(noise, (text) => {
+        const material = materialOf([userRow('First.'), userRow(`Say ${text} now`), ...called('Bash', {})])
+        const { message } = compose(material, ADDRESS, { room: 100_000, isOneText: true, keepsMedia: false })
+        expect(recoverLedger(message)).toMatchObject({ firstPrompt: 'First.', words: material.ledger.words })
+      }),
+      { numRuns: 300 },
+    )
+  })
+})
