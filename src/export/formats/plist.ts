@@ -14,8 +14,8 @@ export async function render(request: Request): Promise<Rendering> {
   const isFromProfile = plist !== undefined && plist.document !== plist.holder
   const delivery = preferencesDelivery(request)
   const bothForms = (name: string, policy: Settings): Artifact[] => {
-    const keys = plist && !isFromProfile ? holding(plist.holder, policy) : policy
-    return [artifact(`${name}.plist`, plistText(keys), mode), artifact(`${name}.intune.xml`, plistFragment(keys), mode)]
+    const text = plistText(plist && !isFromProfile ? holding(plist.holder, policy) : policy)
+    return [artifact(`${name}.plist`, text, mode), artifact(`${name}.intune.xml`, plistFragment(text), mode)]
   }
   return {
     files: [

@@ -12,7 +12,6 @@ export function plistText(value: unknown): string {
 }
 
 /** The keys and values alone, without the `plist` and `dict` around them, as Intune's preference file is. */
-export function plistFragment(value: unknown): string {
-  const text = plistText(value)
+export function plistFragment(text: string): string {
   return text.slice(text.indexOf('<dict>\n') + '<dict>\n'.length, text.lastIndexOf('\t</dict>'))
 }

@@ -114,16 +114,19 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
       // Those of our files, and the next, which comes before the package's script.
       const lines = box.read('/tmp/renames').match(/^rename.*/gm)
       const isOurs = (line = '/var/') => !line.includes('/var/')
-      const steps = lines.flatMap((line, index) => (isOurs(line) || isOurs(lines[index - 1]) ? [index + 1] : []))
+      // strace counts each system call by itself.
+      const calls = lines.map((line) => line.split('(')[0])
+      const steps = calls
+        .map(
+          (call, index) => `${call}:signal=KILL:when=${calls.slice(0, index + 1).filter((one) => one === call).length}`,
+        )
+        .filter((_, index) => isOurs(lines[index]) || isOurs(lines[index - 1]))
       expect(steps.length).toBeGreaterThan(5)
       for (const step of steps) {
         for (const folder of [FOLDER, '/var', '/root/.rpmdb'])
           rmSync(box.path(folder), { recursive: true, force: true })
         cpSync(box.path('/tmp/var'), box.path('/var'), { recursive: true })
-        const killed = await asRoot(
-          box,
-          `${traced} -e inject=/^rename:signal=KILL:when=${step} ${install} out/${file(1)}`,
-        )
+        const killed = await asRoot(box, `${traced} -e inject=${step} ${install} out/${file(1)}`)
         expect(killed.code).toBe(137)
         expectPolicyOnlyWithPlugin(box)
         await expectClientWorks(box)
