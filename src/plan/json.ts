@@ -1,8 +1,5 @@
 import { isObject } from '../policy/settings.ts'
 
-export { isObject }
-export type JsonObject = Record<string, unknown>
-
 /** Equal as JSON values: the order of keys does not count. */
 export function isSameValue(one: unknown, other: unknown): boolean {
   if (Array.isArray(one) && Array.isArray(other)) {
