@@ -1,17 +1,9 @@
 // Builds dist/: the command as a split bundle, and dist/plugin, which is both the plugin and its marketplace.
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
-
-const rawText: Plugin = {
-  name: 'raw-text',
-  setup(bundler) {
-    bundler.onLoad({ filter: /templates/ }, ({ path, suffix }) =>
-      suffix === '?raw' ? { contents: readFileSync(path), loader: 'text' } : undefined,
-    )
-  },
-}
+import { rawText } from './raw-text.js'
 
 const withoutDevtools: Plugin = {
   name: 'without-devtools',

@@ -2,6 +2,7 @@
 import { basename, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { build } from 'esbuild'
+import { rawText } from './raw-text.js'
 
 const [entry = ''] = process.argv.splice(2, 1)
 const outfile = resolve('node_modules/.cache/carryover', `${basename(entry)}.mjs`)
@@ -13,6 +14,6 @@ await build({
   packages: 'external',
   platform: 'node',
   format: 'esm',
-  loader: { '.md': 'text' },
+  plugins: [rawText],
 })
 await import(pathToFileURL(outfile).href)

@@ -6,8 +6,10 @@ import { onTestFinished } from 'vitest'
 import { privateFolder, projectFolder } from '../../src/handoff/locations.ts'
 import type { HandoffRecord } from '../../src/handoff/record.ts'
 import { nodeDisk } from '../../src/viewer/node-disk.ts'
-import { timeOf } from '../../src/viewer/stored.ts'
+import { recordOf } from './records.ts'
 import type { Sandbox } from './sandbox.ts'
+
+export { recordOf }
 
 /** Somewhere to store handoffs: a sandbox's project, or a temporary folder. */
 export interface Site {
@@ -18,22 +20,6 @@ export interface Site {
 
 export const idDaysAgo = (days: number): string =>
   `handoff-${new Date(Date.now() - days * 86_400_000).toISOString().replace(/[-:]|\.\d+/g, '')}`
-
-export const recordOf = (id: string, fields: Partial<HandoffRecord> = {}): HandoffRecord => ({
-  format: 1,
-  id,
-  createdAt: timeOf(id),
-  earlier: [],
-  mode: 'in-place',
-  writer: 'draft',
-  goal: `The goal of ${id}`,
-  threshold: 225_000,
-  tokensBefore: { tokens: 231_000, isEstimate: false },
-  tokensAfter: { tokens: 18_400, isEstimate: true },
-  growth: [20_000, 90_000, 160_000],
-  folder: '/project/.carryover/handoff',
-  ...fields,
-})
 
 /** Writes every file of one handoff, and gives its record with that record's path. */
 export function store(site: Site, id: string, fields: Partial<HandoffRecord> = {}, markdown = `# Text of ${id}\n`) {

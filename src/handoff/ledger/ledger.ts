@@ -1,54 +1,49 @@
-import * as v from 'valibot'
-
-const strings = v.array(v.string())
-
-const Word = v.object({
-  text: v.string(),
+export interface Word {
+  text: string
   /** For an answer or a rejection, what it was said to. */
-  about: v.optional(v.string()),
-})
+  about?: string
+}
 
-const Task = v.object({ id: v.string(), text: v.string(), status: v.string(), detail: v.optional(v.string()) })
+export interface Task {
+  id: string
+  text: string
+  status: string
+  detail?: string
+}
 
 /** Stored as `ID.ledger.json`, unmasked. Every list runs from oldest to newest. */
-const Ledger = v.object({
-  format: v.literal(1),
+export interface Ledger {
+  format: 1
   /** The ids of the run's handoffs, this one last. */
-  handoffs: strings,
-  firstPrompt: v.optional(v.string()),
-  words: v.array(Word),
-  editedFiles: strings,
-  readFiles: strings,
-  commits: v.array(v.object({ hash: v.string(), subject: v.string() })),
-  branch: v.optional(v.string()),
-  references: strings,
-  todos: v.array(Task),
-  tasks: v.array(Task),
-  background: v.array(
-    v.object({
-      id: v.string(),
-      kind: v.picklist(['shell', 'agent']),
-      what: v.string(),
-      output: v.optional(v.string()),
-    }),
-  ),
-  skills: v.array(v.object({ name: v.string(), text: v.string() })),
-  tools: strings,
-  plan: v.optional(v.object({ path: v.optional(v.string()), isApproved: v.boolean() })),
-  goal: v.optional(v.string()),
+  handoffs: string[]
+  firstPrompt?: string
+  words: Word[]
+  editedFiles: string[]
+  readFiles: string[]
+  commits: { hash: string; subject: string }[]
+  branch?: string
+  references: string[]
+  todos: Task[]
+  tasks: Task[]
+  background: { id: string; kind: 'shell' | 'agent'; what: string; output?: string }[]
+  skills: { name: string; text: string }[]
+  tools: string[]
+  plan?: { path?: string; isApproved: boolean }
+  goal?: string
   /** The MiniSpec and OpenSpec change folders that the run read or edited. */
-  changes: strings,
-  transcripts: strings,
+  changes: string[]
+  transcripts: string[]
   /** The keys of the exchanges that followed this handoff's message. The next ledger must not count them again. */
-  carried: strings,
-})
-
-export type Word = v.InferOutput<typeof Word>
-export type Task = v.InferOutput<typeof Task>
-export type Ledger = v.InferOutput<typeof Ledger>
+  carried: string[]
+}
 
 /** Throws when the text is not a ledger of a known format. */
-export const parseLedger = (text: string): Ledger => v.parse(Ledger, JSON.parse(text))
+export function parseLedger(text: string): Ledger {
+  const stored = JSON.parse(text)
+  const lists = Object.entries(emptyLedger()).filter(([, value]) => Array.isArray(value))
+  if (stored?.format === 1 && lists.every(([name]) => Array.isArray(stored[name]))) return stored
+  throw new Error('it is not a ledger of format 1')
+}
 
 export const emptyLedger = (): Ledger => ({
   format: 1,

@@ -1,0 +1,56 @@
+// What a transcript's rows say should survive, read from the file's own flags and with none of the plugin's code.
+import { blocksOf, textOf } from '../harness/requests.ts'
+
+// biome-ignore lint/suspicious/noExplicitAny: rows of any client version
+export type TranscriptRow = Record<string, any>
+
+export interface Facts {
+  prompts: string[]
+  files: string[]
+  commits: string[]
+  tasks: string[]
+}
+
+function typedIn(row: TranscriptRow): string[] {
+  if (row.attachment?.type === 'queued_command' && row.attachment.commandMode === 'prompt')
+    return [textOf(row.attachment.prompt).trim()]
+  if (row.type !== 'user' || row.isMeta || row.isCompactSummary) return []
+  return blocksOf(row.message.content).flatMap(({ type, text = '' }) => {
+    if (
+      type !== 'text' ||
+      /^(?:\[Request interrupted|Tool loaded\.|<(?:task-notification|local-command|bash-|ide_|system-reminder))/.test(
+        text,
+      )
+    )
+      return []
+    if (!text.startsWith('<command-')) return text.trim() || []
+    return (!text.includes('>/compact<') && /<command-args>([\s\S]+)<\/command-args>/.exec(text)?.[1].trim()) || []
+  })
+}
+
+export function factsIn(rows: TranscriptRow[]): Facts {
+  const blocks = rows.flatMap((row) => (Array.isArray(row.message?.content) ? row.message.content : []))
+  const results = new Map(
+    blocks.filter(({ type }) => type === 'tool_result').map((block) => [block.tool_use_id, block]),
+  )
+  const [files, commits, tasks] = [new Set<string>(), new Set<string>(), new Map<string, string>()]
+  let todos: string[] = []
+  for (const { id, name, input } of blocks.filter(({ type }) => type === 'tool_use')) {
+    const output = textOf(results.get(id)?.content)
+    if (name === 'Bash')
+      for (const [, hash] of output.matchAll(/^\[\S+(?: \(root-commit\))? ([0-9a-f]{7,})\] /gm)) commits.add(hash)
+    if (results.get(id)?.is_error ?? !results.has(id)) continue
+    if (['Edit', 'MultiEdit', 'Write'].includes(name)) files.add(input.file_path.split('/').at(-1))
+    if (name === 'TodoWrite')
+      todos = input.todos.filter(({ status }) => status !== 'completed').map(({ content }) => content)
+    if (name === 'TaskCreate') tasks.set(/#(\d+)/.exec(output)?.[1] ?? id, input.subject)
+    if (name === 'TaskUpdate' && input.subject) tasks.set(input.taskId, input.subject)
+    if (name === 'TaskUpdate' && ['completed', 'deleted'].includes(input.status)) tasks.delete(input.taskId)
+  }
+  return {
+    prompts: [...new Set(rows.flatMap(typedIn))],
+    files: [...files],
+    commits: [...commits],
+    tasks: [...todos, ...tasks.values()],
+  }
+}

@@ -1,0 +1,47 @@
+// npm run bench [-- NAME...], or npm run bench -- replay FOLDER
+import { cpus } from 'node:os'
+import { resolve } from 'node:path'
+import { sandboxLack } from '../harness/requirements.ts'
+import { assembly } from './assembly.ts'
+import { commandSpeeds } from './commands.ts'
+import { costs } from './cost.ts'
+import { type Finding, printTable } from './measure.ts'
+import { pauses } from './pause.ts'
+import { replay } from './replay.ts'
+import { startOverhead } from './start.ts'
+import { stepOverhead } from './steps.ts'
+
+const BENCHMARKS: Record<string, () => Promise<Finding[]>> = {
+  pause: pauses,
+  assembly,
+  steps: stepOverhead,
+  start: startOverhead,
+  commands: commandSpeeds,
+  cost: costs,
+}
+
+async function main(names: string[]): Promise<string | undefined> {
+  const lack = sandboxLack()
+  if (lack) return `The benchmarks run the real Claude Code. ${lack}`
+  if (names[0] === 'replay' && names[1]) return void (await replay(resolve(process.env.INIT_CWD ?? '.', names[1])))
+  if (names.some((name) => !BENCHMARKS[name]))
+    return `Name any of ${Object.keys(BENCHMARKS).join(', ')}; or: replay FOLDER.`
+  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}, scripted API. Medians.\n`)
+  for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
+    const findings = await BENCHMARKS[name]()
+    printTable(
+      findings.map(({ what, measured, goal, isMet }) => [
+        what,
+        measured,
+        goal ? `${isMet ? 'met' : 'MISSED'}: ${goal}` : '',
+      ]),
+    )
+  }
+  return undefined
+}
+
+const complaint = await main(process.argv.slice(2))
+if (complaint) {
+  console.error(complaint)
+  process.exitCode = 2
+}

@@ -1,0 +1,68 @@
+import { BRIEF, SUMMARY } from '../harness/api.ts'
+import { type Arrangement, SESSION } from '../harness/developer.ts'
+import { call, say } from '../harness/replies.ts'
+import { until } from '../harness/terminal.ts'
+import { USUAL_STEPS, writeHistory } from './history.ts'
+import { type Finding, median, ms, withDeveloper } from './measure.ts'
+
+const WRITER_MS = 10_000
+const ROUNDS = 3
+const REPOSITORY =
+  'git init -q && mkdir src && for n in $(seq 500); do echo $n > src/$n.ts; done && git add . && git -c user.name=a -c user.email=a@b commit -qm First && echo 1 >> src/1.ts'
+
+/** From the API's reply that crosses the trigger to the next request of the main thread. One Read runs in between. */
+function pause(arrangement: Arrangement, steps: number, hasDraft = false): Promise<number> {
+  return withDeveloper({ ...arrangement, settings: { autoCompactWindow: 258_000 } }, async (dev) => {
+    const { api, box } = dev
+    await box.sh(REPOSITORY)
+    writeHistory(box, steps)
+    api.windowOf = () => Number.POSITIVE_INFINITY
+    api.usual.fork = say(BRIEF, { after: WRITER_MS })
+    api.usual.summary = say(`<summary>${SUMMARY}</summary>`, { after: WRITER_MS })
+    const read = (file: number, tokens: number, after?: Promise<unknown>) =>
+      call('Read', { file_path: `/project/src/${file}.ts` }, { tokens, after })
+    api.story(read(1, 50_000), read(2, 210_000), () =>
+      read(3, 230_000, hasDraft ? until(() => dev.log.includes('Brief written')) : undefined),
+    )
+
+    await dev.runs(['-p', 'Go on.', '--resume', SESSION])
+
+    const [, , crossing, next] = api.from('main')
+    const writers = dev.askers.filter((asker) => asker !== 'main').join()
+    if (writers !== (arrangement.hasPlugin === false ? 'summary' : 'fork'))
+      throw new Error(`Expected one writer, got: ${writers}`)
+    return next.receivedAt - (crossing.answeredAt ?? 0)
+  })
+}
+
+export async function pauses(): Promise<Finding[]> {
+  const findings: Finding[] = []
+  for (const [size, steps] of [
+    ['small', 5],
+    ['usual', USUAL_STEPS],
+    ['ten times', USUAL_STEPS * 10],
+  ] as const) {
+    const times: number[][] = [[], [], []]
+    for (let round = 0; round < ROUNDS; round++) {
+      times[0].push(await pause({ hasPlugin: false }, steps))
+      times[1].push(await pause({}, steps, true))
+      times[2].push(await pause({ options: { writeAhead: false } }, steps))
+    }
+    const [builtIn, ahead, late] = times.map(median)
+    findings.push(
+      {
+        what: `Pause, written ahead (${size})`,
+        measured: `${ms(ahead)} against ${ms(builtIn)}: ${(builtIn / ahead).toFixed(0)} times shorter`,
+        goal: '100 times',
+        isMet: builtIn / ahead >= 100,
+      },
+      {
+        what: `Pause, no draft (${size})`,
+        measured: `${ms(late)}: ${((late / builtIn - 1) * 100).toFixed(1)}% longer`,
+        goal: 'within 2%',
+        isMet: late / builtIn <= 1.02,
+      },
+    )
+  }
+  return findings
+}
