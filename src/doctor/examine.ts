@@ -3,6 +3,8 @@ import type { PluginFiles } from '../plan/plugin-files.ts'
 import { findClient } from '../policy/client.ts'
 import { diagnose } from '../policy/diagnose.ts'
 import type { Diagnosis } from '../policy/diagnosis.ts'
+import type { Known } from '../policy/inspect.ts'
+import { UNASKED_LOGIN } from '../policy/login.ts'
 import { standingOf } from '../policy/standing.ts'
 import { type Check, type Exam, type Result, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
@@ -56,15 +58,19 @@ export interface Request extends Pick<Exam, 'project'> {
   bundled: PluginFiles
 }
 
-async function diagnoseAndProbe(host: Host): Promise<{ diagnosis: Diagnosis; probe?: Probe }> {
+const look = (host: Host, known: Known = {}): Promise<Diagnosis> =>
+  diagnose(host, 'auto', { ...known, skipsNeedlessLogin: true })
+
+async function lookAndProbe(host: Host): Promise<{ diagnosis: Diagnosis; probe?: Probe }> {
   const found = await findClient(host)
   const isProbeable = found.state !== 'missing' && found.state !== 'too-old'
-  const [before, result] = await Promise.all([
-    diagnose(host, 'auto', { client: found }),
+  const [result, before] = await Promise.all([
     isProbeable ? probe(host, found) : undefined,
+    look(host, { client: found }),
   ])
   // The client may just have fetched a newer server policy, so the files are read again.
-  return { diagnosis: await diagnose(host, 'auto', { client: found, login: before.login }), probe: result }
+  const known = before.login === UNASKED_LOGIN ? { client: found } : { client: found, login: before.login }
+  return { diagnosis: await look(host, known), probe: result }
 }
 
 async function resultOf(check: Check, exam: Exam): Promise<Result> {
@@ -80,7 +86,7 @@ async function resultOf(check: Check, exam: Exam): Promise<Result> {
 /** Runs every check. The report is safe to paste in public. */
 export async function examine(host: Host, request: Request): Promise<Report> {
   const { bundled, project } = request
-  const seen = request.probe && !host.isImage ? await diagnoseAndProbe(host) : { diagnosis: await diagnose(host) }
+  const seen = request.probe && !host.isImage ? await lookAndProbe(host) : { diagnosis: await look(host) }
   const standing = standingOf(seen.diagnosis)
   const exam = { ...seen, standing, bundled, project, pluginFolder: await findPluginFolder(host, standing.source) }
   const shown = (text: string): string => forPublic(text, host, project)

@@ -3,12 +3,13 @@ import { findClient } from './client.ts'
 import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
 import { policyKeys } from './in-force.ts'
-import { askLogin, UNKNOWN_LOGIN } from './login.ts'
+import { askLogin, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
 import { userSettingsFile } from './places.ts'
-import { rank } from './ranking.ts'
+import { hasPolicy, rank } from './ranking.ts'
 import { describeBadFile, readLayer } from './read-layer.ts'
 import { asObject, mergeSettings, type Settings } from './settings.ts'
 import { gatherSources, SERVER_PLACE, sourceOf } from './sources.ts'
+import { enablesPlugin } from './standing.ts'
 import { isSwitchedOn } from './switches.ts'
 
 /** What the caller knows already, so that no program is run to learn it. */
@@ -17,6 +18,8 @@ export interface Known {
   login?: Login
   /** The policy as a running client reports it. It can come from a source that leaves nothing on disk. */
   policy?: Settings
+  /** Saves the time that asking takes, where a local policy enables the plugin whatever the login is. */
+  skipsNeedlessLogin?: boolean
 }
 
 const PROVIDER_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
@@ -30,7 +33,7 @@ async function clientAndLogin(host: Host, known: Known): Promise<{ client: Clien
   if (host.isImage || known.login)
     return { client: known.client ?? (await findClient(host)), login: known.login ?? UNKNOWN_LOGIN }
   // Asking is the slowest step, so it starts before the client is found, in the hope that it is on the PATH.
-  const [client, login] = await Promise.all([known.client ?? findClient(host), askLogin(host, 'claude')])
+  const [login, client] = await Promise.all([askLogin(host, 'claude'), known.client ?? findClient(host)])
   const command = client.state === 'missing' ? undefined : client.command
   return { client, login: command && command !== 'claude' ? await askLogin(host, command) : login }
 }
@@ -63,8 +66,10 @@ export async function inspect(host: Host, known: Known = {}): Promise<Findings> 
   const [gathered, own] = await Promise.all([gatherSources(host), readLayer(host.userMachine ?? host.machine, place)])
   const { server, local, folder, broken, unreadable, unseen } = gathered
   const locally = rank(local)
+  const isNeedless = known.skipsNeedlessLogin && enablesPlugin(locally.policy) && !(server && hasPolicy(server))
   // `claude auth status` would run the policy helper.
-  const { client, login } = await clientAndLogin(host, locally.helperPlace ? { login: UNKNOWN_LOGIN, ...known } : known)
+  const given = isNeedless || locally.helperPlace ? { login: UNASKED_LOGIN, ...known } : known
+  const { client, login } = await clientAndLogin(host, given)
   const userSettings = { place, settings: own.layer?.settings ?? {}, fault: own.broken ?? own.unreadable }
   const env = { ...host.env, ...asObject(userSettings.settings.env), ...asObject(locally.policy.env) }
   const onMachine = server && login.getsServerPolicy && talksToAnthropic(env) ? [server, ...local] : local

@@ -4,6 +4,8 @@ import { parseSettings } from './parse.ts'
 
 export const UNKNOWN_LOGIN: Login = { kind: 'unknown', name: 'an unknown login', getsServerPolicy: true }
 
+export const UNASKED_LOGIN: Login = { ...UNKNOWN_LOGIN, name: 'a login that was not looked up' }
+
 const PLANS: Record<string, Login> = {
   team: { kind: 'organization', name: 'a Team login', getsServerPolicy: true },
   enterprise: { kind: 'organization', name: 'an Enterprise login', getsServerPolicy: true },

@@ -33,17 +33,22 @@ function withoutAliases(settings: Settings): Settings {
 /** Nothing that bears on the plugin lies deeper, and the limit keeps a hostile file from overflowing the stack. */
 const DEEPEST_MERGE = 16
 
-function mergeValues(earlier: unknown, later: unknown, key = '', depth = 0): unknown {
-  if (Array.isArray(earlier) && Array.isArray(later)) return [...new Set([...earlier, ...later])]
-  if (!isObject(earlier) || !isObject(later) || depth > DEEPEST_MERGE) return later
-  if (key === 'extraKnownMarketplaces') return { ...earlier, ...later }
-  const merged = Object.entries(later).map(([name, value]) => [
-    name,
-    mergeValues(earlier[name], value, name, depth + 1),
-  ])
-  return { ...earlier, ...Object.fromEntries(merged) }
+/** Merges every layer's value at once, so that the time grows with their size and not with its square. */
+function mergeValues(values: unknown[], key = '', depth = 0): unknown {
+  const last = values.at(-1)
+  const isOfItsKind = Array.isArray(last) ? Array.isArray : isObject
+  const joining = values.slice(values.findLastIndex((value) => !isOfItsKind(value)) + 1)
+  if (joining.length < 2 || depth > DEEPEST_MERGE) return last
+  if (Array.isArray(last)) return ([] as unknown[]).concat(...joining)
+  const byName = new Map<string, unknown[]>()
+  for (const [name, value] of joining.flatMap((one) => Object.entries(asObject(one)))) {
+    const earlier = key === 'extraKnownMarketplaces' ? undefined : byName.get(name)
+    if (earlier) earlier.push(value)
+    else byName.set(name, [value])
+  }
+  return Object.fromEntries([...byName].map(([name, given]) => [name, mergeValues(given, name, depth + 1)]))
 }
 
 /** Merges as Claude Code merges drop-ins: arrays join, objects merge, later scalars and marketplaces win. */
 export const mergeSettings = (layers: readonly Settings[]): Settings =>
-  layers.map(withoutAliases).reduce((merged, layer) => asObject(mergeValues(merged, layer)), {})
+  asObject(mergeValues(layers.map(withoutAliases)))

@@ -14,19 +14,21 @@ const ALSO_LOADED = ['.mcp.json', '.lsp.json', 'settings.json', 'agents', 'bin',
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024
 
-async function textAt(host: Host, path: string): Promise<string | undefined> {
+async function bytesAt(host: Host, path: string): Promise<Uint8Array | undefined> {
   const stat = await asUserSees(host).stat(path)
-  if (stat && (stat.kind !== 'file' || stat.size > LARGEST_FILE_BYTES)) return ''
-  const bytes = await asUserSees(host).read(path)
-  // Git may check files out with CRLF.
-  return bytes && decode(bytes).replaceAll('\r\n', '\n')
+  const isOutlandish = stat && (stat.kind !== 'file' || stat.size > LARGEST_FILE_BYTES)
+  return isOutlandish ? new Uint8Array() : asUserSees(host).read(path)
 }
 
+// Git may check files out with CRLF.
+const withPlainLineEnds = (bytes: Uint8Array): string => decode(bytes).replaceAll('\r\n', '\n')
+
 async function stateOf(host: Host, path: string, wanted: Uint8Array): Promise<State> {
-  const text = await textAt(host, path).catch(() => null)
-  if (text === null) return 'unreadable'
-  if (text === undefined) return 'missing'
-  return text === decode(wanted).replaceAll('\r\n', '\n') ? 'same' : 'altered'
+  const bytes = await bytesAt(host, path).catch(() => null)
+  if (bytes === null) return 'unreadable'
+  if (bytes === undefined) return 'missing'
+  const isSame = Buffer.compare(bytes, wanted) === 0 || withPlainLineEnds(bytes) === withPlainLineEnds(wanted)
+  return isSame ? 'same' : 'altered'
 }
 
 export const pluginFiles: Check = {
@@ -44,12 +46,12 @@ export const pluginFiles: Check = {
     const [states, manifest, mark, names] = await Promise.all([
       Promise.all([...bundled].map(async ([name, bytes]) => ({ name, state: await stateOf(host, at(name), bytes) }))),
       readLayer(asUserSees(host), at('.claude-plugin/plugin.json')),
-      textAt(host, at('.installed-by')).catch(() => undefined),
+      bytesAt(host, at('.installed-by')).catch(() => undefined),
       asUserSees(host)
         .list(folder)
         .catch(() => undefined),
     ])
-    const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark?.trim() ?? '')?.[0]
+    const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark ? decode(mark).trim() : '')?.[0]
     const mend = filesMend(exam, installedBy)
     const named = (wanted: State): string[] => states.filter(({ state }) => state === wanted).map(({ name }) => name)
     const failure = (what: string, files: string[]) =>
