@@ -1,6 +1,6 @@
 import { appendFileSync, chmodSync, chownSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bash, inSandbox, newMachine, say, VERSIONS } from '../../harness/index.ts'
+import { bash, inSandbox, newMachine, openTerminal, say, until, VERSIONS } from '../../harness/index.ts'
 import {
   DROP_INS,
   directory,
@@ -100,16 +100,12 @@ inSandbox('doctor checks options and switches', () => {
     )
   })
 
-  test('a value out of range, a misspelt name and options that were set aside are warnings', async () => {
+  test('a value out of range, a misspelt name and a bad variable are warnings', async () => {
     const box = await newMachine()
-    const { pluginConfigs } = withOptions({ threshold: 5, keepdays: 3 })
-    installForUser(box, {
-      pluginConfigs: { ...pluginConfigs, [`.set-aside/1798875046143.ab12/${ID}`]: { options: {} } },
-    })
+    installForUser(box, withOptions({ threshold: 5, keepdays: 3 }))
     const report = await doctor(box, [], { env: { AUTO_HANDOFF_TOKENS: 'many' } })
-    expect(report).toMatchObject({ ok: true, doubts: ['options', 'set-aside'] })
+    expect(report).toMatchObject({ ok: true, doubts: ['options'] })
     expect(report.by.options.message).toMatch(/threshold .* is not valid.*\n.*keepdays.*\nAUTO_HANDOFF_TOKENS/)
-    expect(report.by['set-aside'].fix).toContain(`restore-set-aside ${ID}`)
   })
 
   test('with nothing switched off, the trigger brings a handoff', async () => {
@@ -136,6 +132,24 @@ inSandbox('doctor checks options and switches', () => {
     expect(await writersAtTrigger(box, { env })).not.toContain('fork')
   })
 })
+
+inSandbox('doctor after a fleet rollout', () => {
+  test('notices the options that the client set aside, and its mend brings them back', async () => {
+    const box = await newMachine()
+    installForUser(box, withOptions({ keepDays: 7 }))
+    await box.claude(['-p', '/cost'])
+    installManaged(box)
+    const terminal = await openTerminal(box, ['claude'])
+    await until(() => box.read(SETTINGS).includes('.set-aside'))
+    await terminal.enter('/exit')
+    await terminal.sees('[exit 0]')
+    const { by } = await doctor(box, ['--no-probe'])
+    expect(by['set-aside'].status).toBe('warn')
+    await box.sh(/"(.*)"/.exec(by['set-aside'].fix)[1])
+    expect(JSON.parse(box.read(SETTINGS)).pluginConfigs[ID].options).toEqual({ keepDays: 7 })
+    expect((await doctor(box, ['--no-probe'])).by['set-aside'].status).toBe('pass')
+  })
+}, ['tmux'])
 
 inSandbox('doctor follows a compaction through other managed mods', () => {
   test.each(VERSIONS)(

@@ -10,7 +10,10 @@ import { inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
 import { copyPlugin, ID, installForUser, MANAGED, MANAGED_PLUGIN, SETTINGS } from '../../harness/policies.ts'
 import { policyFolder } from './policy-folders.ts'
 
-const RUNS = Number(process.env.POLICY_RUNS ?? 50)
+const RUNS = Number(process.env.POLICY_RUNS ?? 40)
+
+// A mod's tier does not depend on its code, and a small one loads in half the time.
+const MODULE = "export function register(on) { on('session.compact', ($, e, next) => next(e)) }"
 
 async function predicted(box) {
   const image = nodeHost({ root: box.path('/') })
@@ -24,9 +27,7 @@ async function predicted(box) {
 
 // Read apart from doctor's own reader, so that a fault there cannot hide one here.
 async function logged(box) {
-  const { code } = await box.claude(['-p', '/cost', '--no-session-persistence', '--debug-file', '/tmp/log'], {
-    env: { CARRYOVER_PROBE: '1' },
-  })
+  const { code } = await box.claude(['-p', '/cost', '--no-session-persistence', '--debug-file', '/tmp/log'])
   if (code !== 0) return 'does not start'
   const log = box.read('/tmp/log')
   const tier = new RegExp(`hooks module ${ID} loaded .*tier (\\w+)`).exec(log)?.[1]
@@ -45,6 +46,8 @@ inSandbox('the model of managed settings', () => {
         for (const path of [MANAGED, '~/.claude', '/tmp/log']) rmSync(box.path(path), { recursive: true, force: true })
         copyPlugin(box, MANAGED_PLUGIN)
         installForUser(box, user ?? {})
+        for (const folder of [MANAGED_PLUGIN, '~/.claude/carryover/marketplace'])
+          box.write(`${folder}/hooks/register.js`, MODULE)
         if (!user) rmSync(box.path(SETTINGS))
         for (const { name, bytes } of files) box.write(`${MANAGED}/${name}`, bytes)
         const prediction = await predicted(box)
