@@ -2,6 +2,7 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { decode } from '../../platforms/decode.ts'
+import { isRunning } from '../../platforms/node/is-running.ts'
 import { Problem } from '../../platforms/problem.ts'
 import { sha256 } from '../plan/sha256.ts'
 import { CHECKSUMS, parseChecksums } from './checksums.ts'
@@ -42,14 +43,6 @@ async function survey(folder: string, rollout: Rollout): Promise<string[]> {
   }
   // A role or a marketplace is deployed whole, so a leftover would ship. An earlier package is kept, to go back to.
   return [...untouched].filter((path) => path.includes('/'))
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0)
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM'
-  }
 }
 
 async function sweep(folder: string): Promise<void> {

@@ -15,6 +15,7 @@ function unfolded(root: unknown): unknown {
   let count = 0
   const copy = (value: unknown): unknown => {
     if (++count > MAX_VALUES) throw new Error(`it holds more than ${MAX_VALUES} values`)
+    if (value instanceof Date && !/^\d{4}-/.test(value.toJSON() ?? '')) throw new Error('it holds an impossible date')
     if (Array.isArray(value)) return value.map(copy)
     if (!isDictionary(value)) return value
     if (typeof value[REAL_KEY] === 'number') return new Real(value[REAL_KEY])

@@ -12,6 +12,7 @@ import {
   snapshot,
 } from '../../harness/fleet.ts'
 import { handsOff, inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
+import { BUILT_PLUGIN, rolloutOf } from '../../harness/rollouts.ts'
 
 const POLICY = { permissions: { deny: ['WebFetch'] } }
 
@@ -65,6 +66,24 @@ inSandbox('the exported sh scripts', () => {
     expect((await check(box)).stdout).toBe(`not compliant: ${FOLDER}/${DROP_IN} differs\n`)
     await asRoot(box, 'sh out/install.sh')
     expect(pinnedIn(box.read(`${FOLDER}/${DROP_IN}`))).toEqual({ keepDays: 7 })
+  })
+
+  test('upgrade an earlier plugin that Claude Code has already loaded', async () => {
+    const box = await newMachine()
+    const plugin = new Map([...BUILT_PLUGIN, ['hooks/register.js', Buffer.from('export function register() {}')]])
+    box.write('earlier.sh', (await rolloutOf('script', { plugin })).bytes('install.sh'))
+    expect((await asRoot(box, 'sh earlier.sh')).code).toBe(0)
+    expect(await handsOff(box)).toBe(false)
+    await exportTo(box, 'out', 'script')
+    expect((await asRoot(box, 'sh out/install.sh')).code).toBe(0)
+    expect(await handsOff(box)).toBe(true)
+  })
+
+  test("can be proved without Node by the page's own command", async () => {
+    const box = await installed()
+    await box.sh(/^ {4}claude -p .*/m.exec(box.read('out/README.md'))[0])
+    expect(box.read('probe.log')).toMatch(/hooks module carryover@carryover loaded.*tier append/)
+    expect(box.read('probe.log')).toMatch(/plugin\.register.*carryover.*admitted/)
   })
 
   test('report each kind of damage, and mend it', async () => {

@@ -111,6 +111,7 @@ describe('an export is refused', () => {
     ['of a profile for something else', 'plist', profileOf({ PayloadType: 'com.apple.dock' }), 'has no payload for'],
     ['of two payloads', 'plist', profileOf({ PayloadType: DOMAIN }, { PayloadType: DOMAIN }), 'in 2 places'],
     ['of an encrypted profile', 'plist', build({ EncryptedPayloadContent: Buffer.of(1) }), 'is an encrypted profile'],
+    ['of a date beyond the calendar', 'plist', buildBinary({ a: new Date(8e15) }), 'an impossible date'],
     ['of a plist that unfolds without end', 'plist', bomb(50), 'more than 200000 values'],
     ['of null in a plist', 'plist', { a: { b: [null] } }, 'a > b > 0 is null, which a property list cannot hold'],
     ['of a control character in a profile', 'mobileconfig', { a: '\u001b[1m' }, 'text with a control character'],
