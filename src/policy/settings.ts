@@ -8,7 +8,7 @@ export const asObject = (value: unknown): Settings => (isObject(value) ? value :
 
 export const asArray = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [])
 
-/** Each canonical key's alias. Claude Code ignores the alias in a file that has the canonical key too. */
+/** Each canonical key's alias. Claude Code ignores the alias in a file that has the canonical key too, unless as null. */
 export const ALIASES = {
   extraKnownMarketplaces: 'additionalMarketplaces',
   strictKnownMarketplaces: 'allowedMarketplaces',
@@ -17,7 +17,7 @@ export const ALIASES = {
 /** The spelling of `key` that counts in this one file: write to that one, or the entries under the other are lost. */
 export function spellingIn(settings: Settings, key: string): string {
   const alias = (ALIASES as Record<string, string>)[key]
-  return alias && !(key in settings) && alias in settings ? alias : key
+  return alias && (settings[key] ?? null) === null && alias in settings ? alias : key
 }
 
 function withoutAliases(settings: Settings): Settings {

@@ -137,12 +137,18 @@ inSandbox('doctor after a fleet rollout', () => {
   test('notices the options that the client set aside, and its mend brings them back', async () => {
     const box = await newMachine()
     installForUser(box, withOptions({ keepDays: 7 }))
+    const runUntil = async (file, text) => {
+      const terminal = await openTerminal(box, ['claude'], {
+        env: { CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1' },
+      })
+      await until(() => box.exists(file) && box.read(file).includes(text))
+      await until(async () => (await terminal.screen()).includes('[exit') || terminal.press('C-c', 'C-c'))
+    }
+    // One start records the marketplace, and the next the install that a managed one then replaces.
     await box.claude(['-p', '/cost'])
+    await runUntil('~/.claude/plugins/installed_plugins.json', ID)
     installManaged(box)
-    const terminal = await openTerminal(box, ['claude'])
-    await until(() => box.read(SETTINGS).includes('.set-aside'))
-    await terminal.enter('/exit')
-    await terminal.sees('[exit 0]')
+    await runUntil(SETTINGS, '.set-aside')
     const { by } = await doctor(box, ['--no-probe'])
     expect(by['set-aside'].status).toBe('warn')
     await box.sh(/"(.*)"/.exec(by['set-aside'].fix)[1])

@@ -112,6 +112,12 @@ describe('setup is refused', () => {
     ],
     ['by a broken file', { files: { [POLICY]: '{\n"a": 1,\n}' } }, 'user', `${POLICY} has a trailing comma on line 2`],
     ['by a blocker', { files: { [POLICY]: { disableAllHooks: true } } }, 'auto', `disableAllHooks in ${POLICY}`],
+    [
+      'by an alias beside a null key',
+      { files: { [POLICY]: { strictKnownMarketplaces: null, allowedMarketplaces: [] } } },
+      'auto',
+      'allowedMarketplaces',
+    ],
     ['where the server would hide the file', { files: { [CACHE]: SOME } }, 'managed', 'hidden by the server-managed'],
     ['where a helper would replace it', { files: { [POLICY]: HELPER } }, 'managed', 'policyHelper'],
   ])('%s', async (_, machine, scope, cause) => {
