@@ -1,4 +1,5 @@
 import request from '../../templates/writer-request.md?raw'
+import { type Exchange, isReply } from './exchange.ts'
 import { oneLine, paragraphs, section } from './markdown.ts'
 import type { Writer } from './record.ts'
 import { clip, figure } from './tokens.ts'
@@ -72,3 +73,16 @@ export function briefIn(reply: string, template: string): string | undefined {
 /** The first line under the brief's first heading. */
 export const goalOf = (brief: string): string =>
   oneLine(/^(?![#\s])(?:[-*] )?(.+)/m.exec(brief.replace(/.*/, ''))?.[1] ?? '', 160)
+
+/**
+ * The first exchange that a fork may not have seen whole. It replays the last request that ran to its end, so where
+ * the last reply was still arriving, or was interrupted, the one before it counts as unseen too.
+ */
+export function firstUnseen(exchanges: readonly Exchange[], mayBeArriving: boolean): number {
+  const last = exchanges.findLastIndex(isReply)
+  const wasInterrupted = exchanges.slice(last + 1).some(({ text }) => text.startsWith('[Request interrupted'))
+  return Math.max(
+    0,
+    mayBeArriving || wasInterrupted ? exchanges.slice(0, Math.max(0, last)).findLastIndex(isReply) : last,
+  )
+}

@@ -10,6 +10,11 @@ async function allRows($: EngineInterface): Promise<readonly Row[]> {
   return 'deny' in rows ? $.session.messages() : rows
 }
 
+/** The size of the last request, or 0 before this context's first reply. */
+export async function measuredSize($: EngineInterface): Promise<number> {
+  return (await $.session.usage()).context.tokens ?? 0
+}
+
 export async function newestRows($: EngineInterface, last: number): Promise<SessionMessage[]> {
   const rows = await $.session.messages({ last })
   return 'deny' in rows ? [] : rows

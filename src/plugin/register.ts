@@ -2,16 +2,15 @@ import type { On, PluginOptions } from 'claude-code'
 import { readOptions } from '../policy/options.ts'
 import { ownsCommand, runHandoff } from './command.ts'
 import { compact } from './compact.ts'
-import { refusesCall } from './fresh/threshold.ts'
+import { hookFreshSessions } from './fresh/hooks.ts'
 import { registerPanel } from './panel/register-panel.ts'
+import { onReplyRow } from './replies.ts'
 import { setupSteps } from './setup/steps.ts'
 import { start } from './start.ts'
 import { newState } from './state.ts'
-import { afterStep, beforePrompt, beforeStep, onSessionEnd, onTurnComplete, onTurnStart } from './turns.ts'
+import { beforePrompt, onSessionEnd, onTurnComplete, onTurnStart } from './turns.ts'
 import { hold } from './wait.ts'
 import { forgetTrigger } from './window/trigger.ts'
-
-const REFUSAL = 'Not run: the context is full and is being handed off. Make this call again in the new session.'
 
 export function register(on: On, given: PluginOptions): void {
   const { options, problems } = readOptions(given)
@@ -20,6 +19,15 @@ export function register(on: On, given: PluginOptions): void {
   on('session.start', async ($, e, next) => {
     const started = await next(e)
     await start($, state, e.isInteractive, problems)
+    // These run at every step, so only the mode that needs them pays for them.
+    if (state.mode === 'fresh-session') hookFreshSessions(on, state)
+    if (state.mode === 'in-place') {
+      on('session.append', { door: 'response' }, async ($, e, next) => {
+        const stored = await next(e)
+        await onReplyRow($, state, e)
+        return stored
+      })
+    }
     return started
   })
   on('session.compact', ($, e, next) => compact($, state, { e, next }))
@@ -27,19 +35,8 @@ export function register(on: On, given: PluginOptions): void {
 
   on('session.end', ($, e, next) => onSessionEnd($, state, e.reason).then(() => next(e)))
   on('prompt.submit', ($, e, next) => beforePrompt($, state, e).then((drop) => (drop ? { drop } : next(e))))
-  on('turn.start', (_$, e, next) => {
-    onTurnStart(state, e)
-    return next(e)
-  })
+  on('turn.start', ($, e, next) => onTurnStart($, state, e).then(() => next(e)))
   on('turn.complete', ($, e, next) => onTurnComplete($, state, e).then(() => next(e)))
-  on('turn.step', async function* ($, e, next) {
-    if (!(await beforeStep($, state, e, next.signal))) {
-      return { turnId: e.turnId, index: e.index, answer: '', toolUses: [], stopReason: null, usage: null }
-    }
-    const result = yield* next(e)
-    await afterStep($, state, e, result)
-    return result
-  })
   on('tool.describe', { isDeferred: true }, async (_$, e, next) =>
     state.conversation.loadedTools.has(e.tool)
       ? { ...(await next(e)), isDeferred: false, breakPromptCache: true }
@@ -56,10 +53,4 @@ export function register(on: On, given: PluginOptions): void {
     return next(e)
   })
   registerPanel(on)
-  if (options.compaction !== 'fresh-session') return
-
-  on('tool.check', async ($, e, next) => {
-    const isModels = state.mode === 'fresh-session' && e.tool_use_id && !e.agentId && next.origin.plugin === 'engine'
-    return isModels && (await refusesCall($, state)) ? { decision: 'deny', reason: REFUSAL } : next(e)
-  })
 }

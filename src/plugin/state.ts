@@ -1,6 +1,7 @@
 import type { Brief } from '../handoff/brief.ts'
 import type { Threshold } from '../handoff/trigger.ts'
 import type { Options } from '../policy/options.ts'
+import type { Held } from './fresh/held.ts'
 import type { Prepared } from './fresh/prepare.ts'
 import type { Saved } from './store/save.ts'
 
@@ -66,11 +67,12 @@ export interface State {
   model?: string
   turnId?: string
   conversation: ConversationState
-  subagents: Map<string, { model: string; tokens: number }>
+  /** The last of the replies that are being taken note of. */
+  observed: Promise<void>
   /** Fresh sessions since the user last typed. */
   unattended: number
-  /** While a fresh session is being started: what the user has typed meanwhile. */
-  held?: string[]
+  /** Set while a fresh session is being started. */
+  held?: Held
   /** A `/handoff` without a terminal whose compaction has not come yet. */
   asked?: { focus: string; isForced?: true; isDone?: true }
   /** The same, for as long as its `/compact` is in the client's queue. */
@@ -100,7 +102,7 @@ export const newState = (options: Options): State => ({
   ownsCommand: false,
   configFolder: '',
   conversation: newConversation(),
-  subagents: new Map(),
+  observed: Promise.resolve(),
   unattended: 0,
   errands: [],
   noticed: new Set(),

@@ -96,7 +96,7 @@ function sendJson(response: ServerResponse, status: number, value: object): void
 
 const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`
 
-function sendMessage(response: ServerResponse, { body, tokens }: Request, reply: Reply): void {
+async function sendMessage(response: ServerResponse, { body, tokens }: Request, reply: Reply): Promise<void> {
   const content = reply.blocks.map((block) => (block.type === 'text' ? block : { ...block, id: newId('toolu') }))
   const stop_reason = content.some((block) => block.type === 'tool_use') ? 'tool_use' : 'end_turn'
   const usage = { input_tokens: reply.tokens ?? tokens, output_tokens: Math.ceil(JSON.stringify(content).length / 4) }
@@ -118,9 +118,11 @@ function sendMessage(response: ServerResponse, { body, tokens }: Request, reply:
         { type: 'content_block_stop', index },
       ]
     }),
-    { type: 'message_delta', delta: { stop_reason }, usage },
-    { type: 'message_stop' },
   ]
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
-  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''))
+  const ending = [{ type: 'message_delta', delta: { stop_reason }, usage }, { type: 'message_stop' }]
+  const wire = (some: { type: string }[]) =>
+    some.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('')
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).write(wire(events))
+  if (reply.lingers) await sleep(reply.lingers)
+  response.end(wire(ending))
 }

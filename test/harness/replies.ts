@@ -6,6 +6,8 @@ export interface Manner {
   tokens?: number
   /** Milliseconds to wait, or a promise to wait for. */
   after?: number | Promise<unknown>
+  /** Milliseconds between the reply's last block and its end. The client runs calls meanwhile. */
+  lingers?: number
 }
 
 export interface Reply extends Manner {

@@ -43,8 +43,9 @@ async function writeDraft(
   log($, state, `Draft started at ${tokens} tokens.`)
   for (let tries = 1; ; tries++) {
     const conversation = await conversationNow($)
+    const isMidTurn = state.turnId !== undefined
     draft.anchor = (await newestRows($, 1)).at(-1)?.uuid
-    const job = { conversation, numbers: numbersOf(state, trigger, tokens), signal: draft.stop.signal }
+    const job = { conversation, numbers: numbersOf(state, trigger, tokens), isMidTurn, signal: draft.stop.signal }
     const attempt = await write($, state, state.options.writer, job)
     if ('brief' in attempt)
       return { brief: { ...attempt.brief, writer: attempt.brief.writer === 'fork' ? 'draft' : 'haiku' } }
@@ -61,7 +62,9 @@ export async function writeAhead(
 ): Promise<void> {
   const { trigger, options, conversation } = state
   if (!trigger?.isAutomatic || !options.writeAhead) return
-  if (tokens < Math.max(trigger.tokens, conversation.floor) - AHEAD_TOKENS || (await currentDraft($, state))) return
+  const left = Math.max(trigger.tokens, conversation.floor) - tokens
+  // Past the threshold in the middle of a turn, the handoff itself is next, and its fork will have seen more.
+  if (left > AHEAD_TOKENS || (left <= 0 && !hasTurnEnded) || (await currentDraft($, state))) return
   const { promise: begun, resolve: begin } = Promise.withResolvers<void>()
   const draft: Draft = {
     begin,

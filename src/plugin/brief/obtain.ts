@@ -14,6 +14,8 @@ export async function obtainBrief(
   job: Commission,
   isAsked: boolean,
 ): Promise<Attempt> {
+  // The reply that crossed the trigger may be about to start a draft.
+  await state.observed
   if (isAsked) discardDraft($, state, 'the user asked for a handoff')
   const draft = await currentDraft($, state)
   draft?.begin()

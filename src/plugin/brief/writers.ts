@@ -1,8 +1,7 @@
 import type { EngineInterface, ModelForkResult } from 'claude-code'
-import { BRIEF_TOKENS, type Brief, briefIn, type Numbers, writerPrompt } from '../../handoff/brief.ts'
+import { BRIEF_TOKENS, type Brief, briefIn, firstUnseen, type Numbers, writerPrompt } from '../../handoff/brief.ts'
 import type { Conversation } from '../../handoff/conversation.ts'
 import { DIGEST_TOKENS, digestOf } from '../../handoff/digest.ts'
-import { isReply } from '../../handoff/exchange.ts'
 import { evidenceOf, ground } from '../../handoff/grounding.ts'
 import { tokensOf } from '../../handoff/tokens.ts'
 import { causeOf, log } from '../log.ts'
@@ -15,6 +14,8 @@ export interface Commission {
   conversation: Conversation
   numbers: Numbers
   focus?: string
+  /** Whether the main thread is running meanwhile. */
+  isMidTurn?: boolean
   signal?: AbortSignal
 }
 
@@ -55,7 +56,7 @@ async function ask(
   const brief: Brief = {
     text: ground(text, numbers, `${evidenceOf(conversation)}\n${sections}\n${focus}`),
     writer,
-    seenUpTo: Math.max(0, conversation.exchanges.findLastIndex(isReply)),
+    seenUpTo: firstUnseen(conversation.exchanges, job.isMidTurn ?? false),
     unseen: digest?.unseen ?? 0,
     tokens: numbers.now,
   }

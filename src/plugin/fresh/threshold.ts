@@ -3,7 +3,7 @@ import { tokensOfUserRows } from '../../handoff/sizes.ts'
 import { figure } from '../../handoff/tokens.ts'
 import { alert, alertOnce, causeOf, log } from '../log.ts'
 import { tell } from '../panel/tell.ts'
-import { newestRows } from '../reading.ts'
+import { measuredSize, newestRows } from '../reading.ts'
 import type { State } from '../state.ts'
 import { readyFolder } from '../store/folder.ts'
 import { giveBackHeld } from './held.ts'
@@ -17,10 +17,6 @@ const isPaused = ({ unattended, options }: State): boolean => unattended >= opti
 
 function isPast({ trigger, conversation }: State, tokens: number): boolean {
   return Boolean(trigger?.isAutomatic && tokens >= Math.max(trigger.tokens, conversation.floor))
-}
-
-async function measured($: EngineInterface): Promise<number> {
-  return (await $.session.usage()).context.tokens ?? 0
 }
 
 /** Whether a draft now could be used. */
@@ -42,7 +38,7 @@ export async function noteSeededSize($: EngineInterface, state: State, tokens: n
 
 /** Whether the loop guards allow a fresh session at this size. */
 export async function mayStartFresh($: EngineInterface, state: State, tokens?: number): Promise<boolean> {
-  if ((tokens ?? (await measured($))) < state.conversation.floor) return false
+  if ((tokens ?? (await measuredSize($))) < state.conversation.floor) return false
   if (!isPaused(state)) return true
   await alertOnce($, state, pauseNotice(state))
   return false
@@ -55,7 +51,7 @@ export const pauseNotice = ({ options }: State): string =>
 export async function isFreshDue($: EngineInterface, state: State): Promise<boolean> {
   const { conversation } = state
   const { countedUpTo: after } = conversation
-  const [known, added] = await Promise.all([measured($), after ? $.session.messages({ after }) : undefined])
+  const [known, added] = await Promise.all([measuredSize($), after ? $.session.messages({ after }) : undefined])
   const rows = added && !('deny' in added) ? added : await newestRows($, 1)
   conversation.countedUpTo = rows.at(-1)?.uuid ?? after
   // Before the first reply there is nothing to hand off, however long the prompt.
@@ -68,7 +64,7 @@ export async function isFreshDue($: EngineInterface, state: State): Promise<bool
 export async function refusesCall($: EngineInterface, state: State): Promise<boolean> {
   const { conversation } = state
   if (conversation.hasRefusedCall) return true
-  if (conversation.isSeeded || isPaused(state) || !isPast(state, await measured($))) return false
+  if (conversation.isSeeded || isPaused(state) || !isPast(state, await measuredSize($))) return false
   conversation.hasRefusedCall = await readyFolder($, state).then(Boolean, () => false)
   if (conversation.hasRefusedCall) log($, state, 'Refusing tool calls: the context is past the threshold.')
   return conversation.hasRefusedCall
@@ -76,18 +72,18 @@ export async function refusesCall($: EngineInterface, state: State): Promise<boo
 
 /** From inside a turn: saves the handoff, ends the turn and sends for the clear. False leaves the turn as it was. */
 export async function startFresh($: EngineInterface, state: State, signal: AbortSignal): Promise<boolean> {
-  state.held = []
+  state.held = { typed: [], news: [] }
   await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
   try {
     const prepared = await prepare($, state, { mode: 'fresh-session', signal })
-    if (state.held.length === 0) state.unattended++
+    if (state.held.typed.length === 0) state.unattended++
     await sendForTransfer($, state, prepared)
     return true
   } catch (error) {
     await tell($, { kind: 'stopped' })
-    giveBackHeld(state)
+    await giveBackHeld($, state)
     if (signal.aborted) return false
-    Object.assign(state.conversation, { floor: (await measured($)) + LEAST_GROWTH, hasRefusedCall: false })
+    Object.assign(state.conversation, { floor: (await measuredSize($)) + LEAST_GROWTH, hasRefusedCall: false })
     await alert($, state, `No fresh session, so this one goes on and Claude Code will compact it: ${causeOf(error)}.`)
     return false
   }

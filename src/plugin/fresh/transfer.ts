@@ -5,7 +5,7 @@ import { tell } from '../panel/tell.ts'
 import { newestRows } from '../reading.ts'
 import { newConversation, type State, sendErrand } from '../state.ts'
 import { announce } from '../store/announce.ts'
-import { giveBackHeld } from './held.ts'
+import { giveBackHeld, releaseHeld } from './held.ts'
 import { dropPending, sendForTransfer } from './pending.ts'
 import { type Prepared, prepare } from './prepare.ts'
 
@@ -37,7 +37,7 @@ export async function transfer(
     // A copy of the plugin that has been replaced gets no further than this, and leaves the rest to the next.
     await dropPending($)
     await tell($, { kind: 'stopped' })
-    giveBackHeld(state)
+    await giveBackHeld($, state)
     Object.assign(state.conversation, { floor: Number.POSITIVE_INFINITY, hasRefusedCall: false })
     await alert(
       $,
@@ -51,8 +51,7 @@ export async function transfer(
   state.conversation = { ...newConversation(), isSeeded: true }
   announce($, state, saved, tools)
   await dropPending($)
-  const held = state.held ?? []
-  state.held = undefined
+  const held = await releaseHeld($, state)
   try {
     const { drop } = await $.prompt.submit({ text: paragraphs(message, ...held), asUser: true })
     if (drop !== undefined) throw new Error(drop)
@@ -71,7 +70,7 @@ export async function transfer(
 
 /** `/handoff` in a terminal. */
 export async function handOffOnRequest($: EngineInterface, state: State, focus: string): Promise<void> {
-  state.held = []
+  state.held = { typed: [], news: [] }
   $.ui.status('Writing the handoff…')
   await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
   try {
@@ -80,7 +79,7 @@ export async function handOffOnRequest($: EngineInterface, state: State, focus: 
     await tell($, { kind: 'stopped' })
     await alert($, state, `The handoff could not be written, so /compact runs instead: ${causeOf(error)}.`)
     sendErrand(state, { kind: 'compact', args: focus })
-    giveBackHeld(state)
+    await giveBackHeld($, state)
   } finally {
     $.ui.status(undefined)
   }

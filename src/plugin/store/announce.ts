@@ -7,6 +7,9 @@ import { tell } from '../panel/tell.ts'
 import type { State } from '../state.ts'
 import type { Saved } from './save.ts'
 
+/** Lets the next request go out first. */
+const YIELD_MS = 100
+
 async function record($: EngineInterface, state: State, saved: Saved, isNews: boolean): Promise<void> {
   const { record, markdown, privateFolder } = saved
   const { configFolder, options } = state
@@ -20,7 +23,7 @@ async function record($: EngineInterface, state: State, saved: Saved, isNews: bo
 }
 
 function later($: EngineInterface, state: State, saved: Saved, isNews: boolean): void {
-  state.announced = state.announced
+  state.announced = Promise.all([state.announced, $.clock.sleep(YIELD_MS).catch(() => {})])
     .then(() => record($, state, saved, isNews))
     .catch(async (error) => {
       log($, state, `The record of ${saved.id} could not be written: ${causeOf(error)}`)

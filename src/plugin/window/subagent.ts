@@ -3,6 +3,7 @@ import { readConversation } from '../../handoff/conversation.ts'
 import { recordIn } from '../../handoff/exchange.ts'
 import type { Row } from '../../handoff/rows.ts'
 import { unmeasuredTokens } from '../../handoff/sizes.ts'
+import { sum } from '../../handoff/tokens.ts'
 import { chooseThreshold } from '../../handoff/trigger.ts'
 import type { State } from '../state.ts'
 
@@ -21,17 +22,16 @@ export async function isEarlyFor(
   rows: readonly Row[],
 ): Promise<boolean> {
   const { trigger, pinned } = state
-  const last = state.subagents.get(agentId)
-  if (!trigger?.isWindowOurs || !last) return false
-  const modelWindow = (await $.agent.list()).find(({ id }) => id === agentId)?.contextWindowSize
-  if (!modelWindow) return false
-  const chosen = await windowChosenFor($, last.model)
+  const agent = trigger?.isWindowOurs ? (await $.agent.list()).find(({ id }) => id === agentId) : undefined
+  if (!trigger || !agent?.model || !agent.contextWindowSize) return false
+  const { model, contextWindowSize: modelWindow, tokenCount, usage = [] } = agent
+  // The client counts the agent's latest request together with all that it has ever written.
+  const measured = tokenCount - sum(usage.map(({ output_tokens }) => output_tokens))
+  const chosen = await windowChosenFor($, model)
   const window = Math.min(chosen ?? modelWindow, modelWindow)
   const own = chooseThreshold(
-    { model: last.model, modelWindow, window, reserve: trigger.reserve, chosenBy: chosen?.toString() },
+    { model, modelWindow, window, reserve: trigger.reserve, chosenBy: chosen?.toString() },
     pinned,
   )
-  return (
-    own.tokens > trigger.tokens && last.tokens + unmeasuredTokens(readConversation(rows, []).exchanges) < own.tokens
-  )
+  return own.tokens > trigger.tokens && measured + unmeasuredTokens(readConversation(rows, []).exchanges) < own.tokens
 }

@@ -160,24 +160,14 @@ inSandbox('/handoff without a terminal', () => {
     expect(dev.log).toContain(`Run: claude -p /handoff --resume ${SESSION}`)
   })
 
-  test('with nothing to hand off it says so', async () => {
-    const dev = await newDeveloper()
+  test('with nothing to hand off it says so, and under built-in it is not registered', async () => {
+    const [dev, off] = [await newDeveloper(), await newDeveloper({ options: { compaction: 'built-in' } })]
     expect((await dev.asks('/handoff')).stdout).toContain('There is nothing to hand off yet.')
     expect(dev.askers).toEqual([])
-  })
-
-  test('it is not registered under built-in', async () => {
-    const commandsOf = async (options: object) => {
-      const { stdout } = await (await newDeveloper({ options })).asks(
-        'Hello.',
-        '--output-format',
-        'stream-json',
-        '--verbose',
-      )
-      return JSON.parse(stdout.split('\n').find((line) => line.includes('"init"')) ?? '').slash_commands
-    }
-    expect(await commandsOf({})).toContain('handoff')
-    expect(await commandsOf({ compaction: 'built-in' })).not.toContain('handoff')
+    const { stdout } = await off.asks('Hello.', '--output-format', 'stream-json', '--verbose')
+    expect(stdout).toContain('"compact"')
+    expect(stdout).not.toContain('"handoff"')
+    expect((await off.asks('/handoff')).stdout).not.toContain('carryover')
   })
 
   test.each(['before', 'after'])('another plugin that has the name keeps it, loaded %s ours', async (order) => {

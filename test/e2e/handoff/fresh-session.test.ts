@@ -1,4 +1,5 @@
 import { chmodSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
 import type { Arrangement } from '../../harness/developer.ts'
@@ -204,6 +205,28 @@ inSandbox('fresh sessions', () => {
     await terminal.sees('Finished.')
     expect(dev.api.from('main')[2].text.match(/Leave the lexer alone\./g)).toHaveLength(1)
     expect(sectionOf(handoffIn(dev.api.last), "The user's words")).toContain('Leave the lexer alone.')
+  })
+
+  test('a task that ends during the handoff is reported in the new session', async () => {
+    const shell = call('Bash', { command: 'until [ -e stop ]; do sleep 0.1; done', run_in_background: true })
+    const { dev, terminal, begin } = await working(
+      { isGuarded: true },
+      shell,
+      bash('true', { tokens: FULL }),
+      bash('sleep 1'),
+      say('Finished.'),
+    )
+    const writer = gate()
+    dev.api.script('fork', say(BRIEF, { after: writer.opened }))
+    await begin()
+    await terminal.sees('Write the brief')
+    dev.box.write('stop', '')
+    await sleep(1500)
+    writer.open()
+    await terminal.sees('Finished.')
+    await until(() =>
+      /<\/carryover-handoff[\s\S]*<status>completed|<status>completed[\s\S]*<carryover-handoff/.test(dev.api.last.text),
+    )
   })
 
   test('open tasks, a running shell and a loaded tool cross the clear', async () => {

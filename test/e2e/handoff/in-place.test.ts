@@ -76,16 +76,19 @@ inSandbox('the handoff in place', () => {
     const dev = await newDeveloper()
     dev.api.story(
       bash('echo before-$((1))'),
-      bash('sleep 0.5', { tokens: 206_000 }),
+      bash('echo unseen-$((3))'),
+      bash('sleep 0.5', { tokens: 206_000, lingers: 200 }),
       bash('echo after-$((2))', { tokens: 215_000 }),
       bash('true', { tokens: FULL }),
     )
 
     await dev.asks('Go.')
 
-    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main', 'main', 'main'])
+    expect(dev.askers).toEqual(['main', 'main', 'main', 'fork', 'main', 'main', 'main'])
     expect(dev.api.from('fork')[0].text).toContain('before-1')
-    expect(dev.api.last.text).toMatch(/The brief stops here\. What follows is newer and overrides it\.[\s\S]*after-2/)
+    expect(dev.api.last.text).toMatch(
+      /The brief stops here\. What follows is newer and overrides it\.[\s\S]*unseen-3[\s\S]*after-2/,
+    )
     expect(dev.api.last.text).not.toContain('before-1')
   })
 
@@ -177,9 +180,9 @@ inSandbox('the handoff in place', () => {
   test('a draft that is slower than a hook may be is awaited, not doubled', async () => {
     const dev = await newDeveloper()
     dev.api.script('fork', say(BRIEF, { after: 45_000 }))
-    dev.api.story(bash('true'), bash('sleep 0.3', { tokens: FULL }))
+    dev.api.story(bash('true'), bash('sleep 0.3', { tokens: 210_000 }), bash('true', { tokens: FULL }))
     await dev.asks('Go.')
-    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main'])
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main', 'main'])
     expect(dev.log).toContain('writer draft')
   })
 
