@@ -1,6 +1,6 @@
+import { fill } from '../../platforms/fill.ts'
 import template from '../../templates/as-root.sh?raw'
 import { utf8 } from './encode.ts'
-import { fill } from './fill.ts'
 import { STAGED_SCRIPT } from './layout.ts'
 import { type Change, isSameContent, type Plan } from './plan.ts'
 import type { Locate } from './proposal.ts'

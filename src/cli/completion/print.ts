@@ -1,7 +1,7 @@
+import { fill } from '../../../platforms/fill.ts'
 import bash from '../../../templates/completion.bash?raw'
 import fish from '../../../templates/completion.fish?raw'
 import zsh from '../../../templates/completion.zsh?raw'
-import { fill } from '../../plan/fill.ts'
 import { quote } from '../../plan/shell.ts'
 import { PROGRAM } from '../commands.ts'
 import { EXIT, type ExitCode } from '../errors.ts'

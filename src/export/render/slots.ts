@@ -1,6 +1,6 @@
+import { fill } from '../../../platforms/fill.ts'
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import { REGISTRY_KEY, REGISTRY_VALUE } from '../../../platforms/windows.ts'
-import { fill } from '../../plan/fill.ts'
 import {
   DROP_IN,
   DROP_IN_FOLDER,

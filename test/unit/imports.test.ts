@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from 'vitest'
+
+const BELOW_PLAN = ['policy', 'platforms']
+const ALLOWED = {
+  cli: ['install', 'doctor', 'export', 'plan', 'viewer', 'handoff', ...BELOW_PLAN],
+  install: ['plan', ...BELOW_PLAN],
+  doctor: ['plan', ...BELOW_PLAN],
+  export: ['plan', ...BELOW_PLAN],
+  plan: BELOW_PLAN,
+  policy: ['platforms'],
+  platforms: [],
+  plugin: ['plan', 'handoff', 'viewer', ...BELOW_PLAN],
+  viewer: ['handoff', 'platforms'],
+  handoff: [],
+}
+
+const partOf = (path: string) => path.replace(/^src\//, '').split('/')[0]
+const sources = ['src', 'platforms']
+  .flatMap((top) => readdirSync(top, { recursive: true, encoding: 'utf8' }).map((name) => `${top}/${name}`))
+  .filter((path) => /\.tsx?$/.test(path))
+  .map((path) => ({ path, text: readFileSync(path, 'utf8') }))
+
+test('imports point one way', () => {
+  const wrong = sources.flatMap(({ path, text }) =>
+    [...text.matchAll(/(?:from |import\()'(\.[^']+\.tsx?)'/g)]
+      .map(([, target]) => join(dirname(path), target))
+      .filter((target) => partOf(target) !== partOf(path) && !ALLOWED[partOf(path)].includes(partOf(target)))
+      .map((target) => `${path} imports ${target}`),
+  )
+  expect(sources.length).toBeGreaterThan(100)
+  expect(wrong).toEqual([])
+})
+
+test('only platforms/ asks which OS, and only the plugin knows the client', () => {
+  const outside = (part: string, pattern: RegExp) =>
+    sources.filter(({ path, text }) => partOf(path) !== part && pattern.test(text)).map(({ path }) => path)
+  expect(outside('platforms', /process\.platform|os\.platform/)).toEqual([])
+  expect(outside('plugin', /from 'claude-code'/)).toEqual([])
+})
