@@ -1,4 +1,5 @@
-import { cpSync, existsSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, realpathSync, rmSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { handsOff, inSandbox, newMachine, type Sandbox } from '../harness/index.ts'
@@ -24,9 +25,9 @@ async function clone(box: Sandbox): Promise<string> {
 const npm = (cwd: string, ...args: string[]) => execa('npm', [...args, '--prefer-offline'], { cwd })
 
 /** Sets up from the installed command, then takes that command away too. */
-async function expectHandoffFrom(box: Sandbox): Promise<void> {
+async function expectHandoffFrom(box: Sandbox, command: string): Promise<void> {
   rmSync(box.path(SOURCE), { recursive: true })
-  const setup = await box.run([`${PREFIX}/bin/carryover`, 'setup', '--yes'], { bwrap: ['--tmpfs', '/app'] })
+  const setup = await box.run([`${PREFIX}/${command}`, 'setup', '--yes'], { bwrap: ['--tmpfs', '/app'] })
   expect(setup).toMatchObject({ code: 0, stdout: expect.stringContaining('your next compaction will be a handoff') })
   rmSync(box.path(PREFIX), { recursive: true })
   expect(await handsOff(box, { bwrap: ['--tmpfs', '/app'] })).toBe(true)
@@ -38,34 +39,27 @@ inSandbox('installed anywhere', () => {
     const source = await clone(box)
     const [{ filename }] = JSON.parse((await npm(source, 'pack', '--json')).stdout)
     await npm(source, 'install', '--global', '--prefix', box.path(PREFIX), filename)
-    await expectHandoffFrom(box)
+    await expectHandoffFrom(box, 'bin/carryover')
   })
 
   test('from a git URL', SLOW, async () => {
     const box = await newMachine()
     const url = `git+file://${await clone(box)}`
-    await npm(box.path('/tmp'), 'install', '--global', '--install-links', '--prefix', box.path(PREFIX), url)
-    await expectHandoffFrom(box)
+    await npm(box.path('/tmp'), 'install', '--prefix', box.path(PREFIX), url)
+    await expectHandoffFrom(box, 'node_modules/.bin/carryover')
   })
 
   test("from a fresh clone, with the README's commands", SLOW, async () => {
-    const config = async (name: string) => (await execa('npm', ['config', 'get', name])).stdout
-    const mounts = {
-      '/opt/npm': `${await execa('npm', ['root', '--global']).then(({ stdout }) => stdout)}/npm`,
-      '/opt/cache/_cacache': `${await config('cache')}/_cacache`,
-    }
-    const box = await newMachine({ mounts })
+    const npmFolder = dirname(dirname(realpathSync((await execa('which', ['npm'])).stdout)))
+    const box = await newMachine({ mounts: { '/opt/npm': npmFolder } })
     box.write('/bench/bin/npm', '#!/bin/sh\nexec node /opt/npm/bin/npm-cli.js "$@"\n', 0o755)
-    await clone(box)
-    if (process.getuid?.() === 0) await execa('chown', ['-R', '1000:1000', box.path(SOURCE)])
-    // The sandbox has no network, so npm takes the locked packages from the cache that installed this checkout.
-    const env = {
-      npm_config_offline: 'true',
-      npm_config_cache: '/opt/cache',
-      npm_config_logs_dir: '/tmp',
-      npm_config_registry: await config('registry'),
-      npm_config_prefix: PREFIX,
-    }
+    const source = await clone(box)
+    // The sandbox has no network, so the user's npm cache is filled beforehand.
+    await npm(source, 'ci', '--omit=dev', '--ignore-scripts', '--cache', box.path('~/.npm'))
+    rmSync(`${source}/node_modules`, { recursive: true })
+    await box.run(['chown', '-R', 'dev:dev', box.home], { as: 'root' })
+    const registry = (await execa('npm', ['config', 'get', 'registry'])).stdout
+    const env = { npm_config_offline: 'true', npm_config_registry: registry, npm_config_prefix: PREFIX }
 
     const { code, stdout, stderr } = await box.sh('npm run setup -- --yes && npm install -g .', { cwd: SOURCE, env })
 
