@@ -3,6 +3,7 @@ import { readOptions } from '../policy/options.ts'
 import { ownsCommand, runHandoff } from './command.ts'
 import { compact } from './compact.ts'
 import { hookFreshSessions } from './fresh/hooks.ts'
+import { causeOf } from './log.ts'
 import { registerPanel } from './panel/register-panel.ts'
 import { onReplyRow } from './replies.ts'
 import { setupSteps } from './setup/steps.ts'
@@ -18,7 +19,9 @@ export function register(on: On, given: PluginOptions): void {
 
   on('session.start', async ($, e, next) => {
     const started = await next(e)
-    await start($, state, e.isInteractive, problems)
+    await start($, state, e.isInteractive, problems).catch((error) =>
+      $.ui.log(`Did not start fully: ${causeOf(error)}`),
+    )
     // These run at every step, so only the mode that needs them pays for them.
     if (state.mode === 'fresh-session') hookFreshSessions(on, state)
     if (state.mode === 'in-place') {
