@@ -5,6 +5,7 @@ import { readClientLog } from '../../../src/doctor/client-log.ts'
 import { forPublic } from '../../../src/doctor/for-public.ts'
 import { isOlder } from '../../../src/policy/client.ts'
 import { diagnose } from '../../../src/policy/diagnose.ts'
+import { outline } from '../../../src/policy/json-outline.ts'
 import { loginOf } from '../../../src/policy/login.ts'
 import { parseSettings } from '../../../src/policy/parse.ts'
 import { policyHolders } from '../../../src/policy/profile.ts'
@@ -13,6 +14,15 @@ import { DROP_INS, ENTRIES, POLICY } from '../../harness/policies.ts'
 import { hostWith, printed } from './hosts.ts'
 
 const object = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 }), { minKeys: 1 })
+
+function succeeds(work) {
+  try {
+    work()
+    return true
+  } catch {
+    return false
+  }
+}
 
 describe('settings text', () => {
   test.each([
@@ -41,7 +51,7 @@ describe('settings text', () => {
     )
   })
 
-  test('damaged text gives settings or a line within it, and never throws', () => {
+  test('damaged text gives settings or a line within it, and is outlined only if it is strict JSON', () => {
     fc.assert(
       fc.property(
         object,
@@ -54,6 +64,7 @@ describe('settings text', () => {
           const parsed = parseSettings(text)
           if (parsed.settings) expect(parsed.settings).toEqual(text.trim() ? JSON.parse(text) : {})
           else expect(parsed.line).toBeLessThanOrEqual(text.split(/[\r\n]/).length)
+          if (text.trim()) expect(succeeds(() => outline(text))).toBe(succeeds(() => JSON.parse(text)))
         },
       ),
       { numRuns: 1000 },
