@@ -1,0 +1,23 @@
+import type { EngineInterface } from 'claude-code'
+import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
+import { findClient } from '../../policy/client.ts'
+import { PLUGIN_ID } from '../../policy/identity.ts'
+import { hasOptionsSetAside, RESTORE_WORDS } from '../../policy/set-aside.ts'
+import { asObject } from '../../policy/settings.ts'
+import { clientHost } from './host.ts'
+
+/**
+ * When a policy's install replaces the user's, the client sets their options aside, lest a stranger's plugin of the same
+ * name read them. So they are taken back only where setup made the earlier install, and none have been chosen since.
+ */
+export async function restoreOptions($: EngineInterface): Promise<void> {
+  const own = asObject(await $.settings.read({ source: 'user' }))
+  const hasNewOptions = PLUGIN_ID in asObject(own.pluginConfigs)
+  if (!hasOptionsSetAside(own) || hasNewOptions || !isOurFolder(marketplaceIn(own), 'user')) return
+  const host = await clientHost($)
+  const client = await findClient(host)
+  const command = client.state === 'missing' ? undefined : client.command
+  const outcome = command === undefined ? undefined : await host.machine.run([command, ...RESTORE_WORDS])
+  const event = 'Claude Code set your Carryover options aside when the managed install replaced yours.'
+  $.ui.log(outcome?.code === 0 ? `${event} They are restored.` : `${event} Run "claude ${RESTORE_WORDS.join(' ')}".`)
+}
