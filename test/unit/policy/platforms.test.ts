@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { build, buildBinary } from 'plist'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { detectPlatform } from '../../../platforms/index.ts'
 import { diagnose } from '../../../src/policy/diagnose.ts'
 import { standingOf } from '../../../src/policy/standing.ts'
@@ -45,10 +45,12 @@ describe('on macOS', () => {
     expect((await on({ files: { [DEVICE]: buildBinary(SOME) }, commands, hasNode: false })).policy).toEqual(SOME)
   })
 
-  test.each(['plain words', '<plist><dict><key>a', 'bplist00broken'])(
-    'a profile that holds %j is broken',
+  test.each(['plain words', '<plist><dict><key>a', '<plist version=1.0><dict/></plist>', 'bplist00broken'])(
+    'a profile that holds %j is broken, and nothing is printed',
     async (content) => {
+      const printing = vi.spyOn(console, 'error')
       expect((await on({ files: { [DEVICE]: content } })).refusal?.cause).toContain(`${DEVICE} is not a property list`)
+      expect(printing).not.toHaveBeenCalled()
     },
   )
 
