@@ -30,6 +30,8 @@ export interface Machine {
   read(path: string): Promise<Uint8Array | undefined>
   list(folder: string): Promise<string[] | undefined>
   stat(path: string): Promise<Stat | undefined>
+  /** What a symbolic link says, or undefined for any other path. */
+  linkTarget?(path: string): Promise<string | undefined>
   /** Runs a program as the real user, with no shell. Undefined when it cannot start or does not end. */
   run(command: string[], options?: RunOptions): Promise<Outcome | undefined>
   /** Parses an XML or binary property list. Without it, macOS's own `plutil` is run. */

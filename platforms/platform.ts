@@ -58,6 +58,9 @@ export interface Host {
   env: Readonly<Record<string, string | undefined>>
 }
 
+/** The machine with the rights of the user whose Claude Code is meant. */
+export const asUserSees = (host: Host): Machine => host.userMachine ?? host.machine
+
 // Each of these gives undefined where the machine cannot tell.
 
 /** Whether someone other than root can change this file, or replace what is in this folder. */

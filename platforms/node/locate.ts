@@ -10,7 +10,7 @@ const namesIn = (path: string): string[] =>
     .split(/[\\/]/)
     .filter((name) => name !== '' && name !== '.')
 
-function linkTarget(path: string): string | undefined {
+export function linkTarget(path: string): string | undefined {
   try {
     return lstatSync(path).isSymbolicLink() ? readlinkSync(path) : undefined
   } catch {

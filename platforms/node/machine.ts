@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import type { Machine, Stat } from '../machine.ts'
 import type { Platform, User } from '../platform.ts'
+import { linkTarget } from './locate.ts'
 import { withRightsOf } from './rights.ts'
 import { runAs } from './run.ts'
 
@@ -41,6 +43,7 @@ export function nodeMachine(platform: Platform, { locate, runner, reader, top }:
     read: (path) => unlessMissing(() => readFileSync(locate(path)), reader),
     list: (folder) => unlessMissing(() => readdirSync(locate(folder)), reader),
     stat: (path) => unlessMissing(() => statOf(locate(path), hasOwners, top), reader),
+    linkTarget: async (path) => linkTarget(join(locate(dirname(path)), basename(path))),
     run: async (command, options = {}) => runner && runAs(runner, command, options),
     parsePlist: async (bytes) => (await import('./plist.ts')).parsePlist(bytes),
   }

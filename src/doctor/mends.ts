@@ -1,8 +1,10 @@
 import type { Exam } from './check.ts'
 
+export const REQUEST_MEND = 'Run "carryover setup", and send your admin the request that it writes.'
+
 /** How this machine gets a working install. */
 export function setupMend({ diagnosis: { route, isOrganization } }: Exam): string {
-  if (isOrganization) return 'Run "carryover setup", and send your admin the request that it writes.'
+  if (isOrganization) return REQUEST_MEND
   if (route === 'admin') return 'Run "carryover setup" as an Administrator.'
   return route === 'sudo' ? 'Run "carryover setup", then the sudo command that it prints.' : 'Run "carryover setup".'
 }

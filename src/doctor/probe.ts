@@ -1,5 +1,6 @@
 import type { Outcome } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
+import { commandOf } from '../policy/client.ts'
 import type { Client } from '../policy/diagnosis.ts'
 import { NAME } from '../policy/identity.ts'
 import { type ClientLog, compactionTaker, partingWords, readClientLog, skippedSetting } from './client-log.ts'
@@ -64,7 +65,7 @@ async function followEarlierMods(host: Host, command: string, mods: string[]): P
 
 /** Starts the real client as the real user, and reads from its log where a compaction goes. No model is asked. */
 export async function probe(host: Host, client: Client): Promise<Probe> {
-  const command = client.state === 'missing' ? undefined : client.command
+  const command = commandOf(client)
   const outcome = command === undefined ? undefined : await startClient(host, command, ['/cost'])
   if (!command || !outcome) {
     return {

@@ -1,16 +1,9 @@
 import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { isRunning } from '../../platforms/node/is-running.ts'
 
 // Claude Code loads no dotfile and nothing that ends in .tmp. The shell form of a plan stages under the same names.
 const STAGED_NAME = /^\.carryover\.(\d+)\.tmp$/
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
 
 /** Removes what a killed run left in a folder. */
 export function sweep(folder: string): void {

@@ -1,6 +1,6 @@
 // Which of the user's mods would lose hooks if a first managed file seated the guard. It reads their text and runs none.
 import { decode } from '../../platforms/decode.ts'
-import type { Host } from '../../platforms/platform.ts'
+import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { PLUGIN_ID } from '../policy/identity.ts'
 import { parseSettings } from '../policy/parse.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
@@ -13,7 +13,7 @@ const LOCAL_IMPORT = /\bfrom\s*['"]\./
 const LARGEST_MODULE = 4 * 1024 * 1024
 
 async function textAt(host: Host, folder: string, path: string): Promise<string> {
-  const machine = host.userMachine ?? host.machine
+  const machine = asUserSees(host)
   const place = host.platform.join(folder, path)
   const stat = await machine.stat(place).catch(() => undefined)
   const bytes = stat?.kind === 'file' && stat.size <= LARGEST_MODULE && (await machine.read(place).catch(() => false))

@@ -1,8 +1,9 @@
 import { decode } from '../../platforms/decode.ts'
 import type { Machine, Stat } from '../../platforms/machine.ts'
-import type { Host } from '../../platforms/platform.ts'
+import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { Problem } from '../../platforms/problem.ts'
 import { MAX_SETTINGS_BYTES, parseSettings } from '../policy/parse.ts'
+import { describeBadFile } from '../policy/read-layer.ts'
 import type { Settings } from '../policy/settings.ts'
 import { encodeLike } from './encode.ts'
 import { type Change, type Content, isSameContent, type Plan } from './plan.ts'
@@ -25,7 +26,7 @@ export class Tree {
   constructor(host: Host, scope: Plan['scope']) {
     this.host = host
     this.scope = scope
-    this.#machine = (scope === 'user' && host.userMachine) || host.machine
+    this.#machine = scope === 'user' ? asUserSees(host) : host.machine
     this.folder = scope === 'user' ? host.configFolder : host.platform.managedFolder
   }
 
@@ -54,8 +55,10 @@ export class Tree {
     const text = decode(content)
     const parsed = parseSettings(text)
     if (!('settings' in parsed)) {
-      const line = parsed.line ? ` on line ${parsed.line}` : ''
-      throw new Problem(`${this.pathOf(path)} ${parsed.fault}${line}.`, 'Mend the file, then try again.')
+      throw new Problem(
+        `${describeBadFile({ place: this.pathOf(path), ...parsed })}.`,
+        'Mend the file, then try again.',
+      )
     }
     if (!isSameContent(encodeLike(content, text), content)) {
       throw new Problem(`${this.pathOf(path)} is not valid UTF-8 or UTF-16.`, 'Save it as UTF-8, then try again.')

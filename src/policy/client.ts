@@ -26,6 +26,10 @@ export async function findClient(host: Host): Promise<Client> {
   return { state: 'missing' }
 }
 
+/** How to start the client, where that is known. */
+export const commandOf = (client: Client): string | undefined =>
+  client.state === 'missing' ? undefined : client.command
+
 export function clientTrouble(client: Client): Trouble | undefined {
   if (client.state === 'missing') {
     return {

@@ -1,5 +1,5 @@
-import type { Host } from '../../platforms/platform.ts'
-import { findClient } from './client.ts'
+import { asUserSees, type Host } from '../../platforms/platform.ts'
+import { commandOf, findClient } from './client.ts'
 import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
 import { policyKeys } from './in-force.ts'
@@ -34,7 +34,7 @@ async function clientAndLogin(host: Host, known: Known): Promise<{ client: Clien
     return { client: known.client ?? (await findClient(host)), login: known.login ?? UNKNOWN_LOGIN }
   // Asking is the slowest step, so it starts before the client is found, in the hope that it is on the PATH.
   const [login, client] = await Promise.all([askLogin(host, 'claude'), known.client ?? findClient(host)])
-  const command = client.state === 'missing' ? undefined : client.command
+  const command = commandOf(client)
   return { client, login: command && command !== 'claude' ? await askLogin(host, command) : login }
 }
 
@@ -63,7 +63,7 @@ function unknownsOf({ host, client, login, helperPlace }: Omit<Findings, 'guard'
 /** Reads the machine. It writes nothing, and opens no file that holds a credential. */
 export async function inspect(host: Host, known: Known = {}): Promise<Findings> {
   const place = userSettingsFile(host)
-  const [gathered, own] = await Promise.all([gatherSources(host), readLayer(host.userMachine ?? host.machine, place)])
+  const [gathered, own] = await Promise.all([gatherSources(host), readLayer(asUserSees(host), place)])
   const { server, local, folder, broken, unreadable, unseen } = gathered
   const locally = rank(local)
   const isNeedless = known.skipsNeedlessLogin && enablesPlugin(locally.policy) && !(server && hasPolicy(server))

@@ -1,4 +1,4 @@
-import type { DevicePolicy, Host } from '../../platforms/platform.ts'
+import { asUserSees, type DevicePolicy, type Host } from '../../platforms/platform.ts'
 import type { BadFile, Layer, Source, SourceKind } from './diagnosis.ts'
 import { inForce } from './in-force.ts'
 import { type ManagedFolder, readManagedFolder } from './managed-folder.ts'
@@ -42,10 +42,10 @@ function readDevicePolicy(found: DevicePolicy): Reading {
 }
 
 export async function gatherSources(host: Host): Promise<Gathered> {
-  const { machine, platform, configFolder } = host
+  const { platform, configFolder } = host
   const outer = platform.outerManagedFolder
   const [cache, found, folder, outerFolder] = await Promise.all([
-    readLayer(host.userMachine ?? machine, platform.join(configFolder, 'remote-settings.json')),
+    readLayer(asUserSees(host), platform.join(configFolder, 'remote-settings.json')),
     platform.devicePolicies(host),
     readManagedFolder(host, platform.managedFolder),
     // Windows decides who reads its files, whatever modes WSL shows for them.

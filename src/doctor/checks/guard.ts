@@ -2,7 +2,7 @@ import { NAME, PLUGIN_ID } from '../../policy/identity.ts'
 import { lastLayer } from '../../policy/in-force.ts'
 import { declaredSource, namesPlugin } from '../../policy/standing.ts'
 import { type Check, type Exam, fail, pass, skip, unknown } from '../check.ts'
-import { setupMend } from '../mends.ts'
+import { REQUEST_MEND, setupMend } from '../mends.ts'
 
 /** Why managed settings that name the plugin still leave it a user's mod. */
 function halfInstall({ diagnosis: { layers, policy } }: Exam): string {
@@ -32,7 +32,8 @@ export const guard: Check = {
     if (!isSeated) return pass(why)
     return fail({
       cause: `${why} It withholds the compaction hook from a mod that a user installed.${halfInstall(exam)}`,
-      mend: foretold ? setupMend(exam) : 'Run "carryover setup --scope managed", or /handoff-setup in Claude Code.',
+      // A guard that nothing on the machine explains comes from an organization.
+      mend: foretold ? setupMend(exam) : REQUEST_MEND,
     })
   },
 }

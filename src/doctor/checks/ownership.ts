@@ -1,7 +1,7 @@
 import { canUsersWrite } from '../../../platforms/platform.ts'
 import { type Check, fail, NOT_INSTALLED, pass, skip, unknown } from '../check.ts'
 import { filesMend } from '../mends.ts'
-import { statsOnTheWay } from '../plugin-folder.ts'
+import { wayToPlugin } from '../way-to-plugin.ts'
 
 export const ownership: Check = {
   id: 'ownership',
@@ -16,16 +16,17 @@ export const ownership: Check = {
         ? skip(`Access lists are not read. ${pluginFolder} inherits that of Program Files unless it was changed.`)
         : unknown(`Who can write ${pluginFolder} is unknown.`, 'See with icacls that only administrators can.')
     }
-    const stats = await statsOnTheWay(diagnosis.host, pluginFolder)
-    const exposed = stats.find(({ stat }) => canUsersWrite(stat))
+    const way = await wayToPlugin(diagnosis.host, pluginFolder)
+    const exposed = way.find(({ stat }) => canUsersWrite(stat))
     if (!exposed)
-      return stats.some(({ path }) => path.length >= pluginFolder.length)
-        ? pass(`Only root can write ${pluginFolder}.`)
-        : NOT_INSTALLED
-    const isInside = exposed.path.length >= pluginFolder.length
+      return way.some(({ isInside }) => isInside) ? pass(`Only root can write ${pluginFolder}.`) : NOT_INSTALLED
+    const { path, isInside } = exposed
+    const closing = `gives ${path} to root and takes away others' write access (chown root, chmod go-w)`
     return fail({
-      cause: `Users can write ${exposed.path}, so any of them can replace the plugin with code that has the organization's rank.`,
-      mend: `An admin gives ${exposed.path} to root and takes away others' write access (chown root, chmod go-w).${isInside ? ` ${filesMend(exam)}` : ''}`,
+      cause: `Users can write ${path}, so any of them can replace the plugin with code that has the organization's rank.`,
+      mend: isInside
+        ? `An admin ${closing}. ${filesMend(exam)}`
+        : `An admin moves the plugin out of ${path}, or ${closing}.`,
     })
   },
 }

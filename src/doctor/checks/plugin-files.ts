@@ -1,11 +1,10 @@
 import { decode } from '../../../platforms/decode.ts'
-import type { Host } from '../../../platforms/platform.ts'
+import { asUserSees, type Host } from '../../../platforms/platform.ts'
 import { isOlder } from '../../policy/client.ts'
 import { VERSION } from '../../policy/identity.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.ts'
 import { filesMend } from '../mends.ts'
-import { asUserSees } from '../plugin-folder.ts'
 
 type State = 'same' | 'missing' | 'unreadable' | 'altered'
 

@@ -2,15 +2,17 @@ import { canUsersEnter, canUsersRead, type Host } from '../../../platforms/platf
 import type { Trouble } from '../../policy/diagnosis.ts'
 import { joined, unreadablePolicy } from '../../policy/refusals.ts'
 import { type Check, fail, pass, warn } from '../check.ts'
-import { statsOnTheWay } from '../plugin-folder.ts'
+import { wayToPlugin } from '../way-to-plugin.ts'
 
 async function closedPluginPath(host: Host, folder: string): Promise<Trouble[]> {
-  const closed = (await statsOnTheWay(host, folder)).find(({ path, stat }) =>
-    // A folder above the plugin's need only be entered.
-    path.length < folder.length ? canUsersEnter(stat) === false : canUsersRead(stat) === false,
+  const closed = (await wayToPlugin(host, folder)).find(
+    ({ stat, isInside }) => (isInside || stat.kind === 'file' ? canUsersRead(stat) : canUsersEnter(stat)) === false,
   )
   if (!closed) return []
-  const mend = `An admin lets every user read it: chmod -R go+rX on ${closed.path}.`
+  // A folder that only leads to the plugin may hold anything else, which must stay closed.
+  const mend = closed.isInside
+    ? `An admin lets every user read it: chmod -R go+rX on ${closed.path}.`
+    : `An admin moves the plugin out of ${closed.path}, or lets users pass through it: chmod go+x.`
   return [{ cause: `${closed.path} cannot be read by ordinary users, so the plugin does not load for them.`, mend }]
 }
 

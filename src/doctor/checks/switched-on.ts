@@ -1,3 +1,4 @@
+import { asUserSees } from '../../../platforms/platform.ts'
 import type { Layer, Trouble } from '../../policy/diagnosis.ts'
 import { PLUGIN_ID } from '../../policy/identity.ts'
 import { readLayer } from '../../policy/read-layer.ts'
@@ -7,7 +8,6 @@ import { enabledState } from '../../policy/standing.ts'
 import { isSwitchedOn } from '../../policy/switches.ts'
 import { type Check, type Exam, fail, pass, warn } from '../check.ts'
 import { givenOptions } from '../given-options.ts'
-import { asUserSees } from '../plugin-folder.ts'
 
 /** The probe leaves a project's settings out, so that its hooks do not run. They are read here instead. */
 async function projectLayers({ diagnosis: { host }, project }: Exam): Promise<Layer[]> {

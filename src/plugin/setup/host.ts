@@ -11,7 +11,7 @@ function unlessMissing(error: unknown): undefined {
 
 export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {
   const { base64 } = await $.fs.read(path, { as: 'bytes' })
-  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+  return Uint8Array.fromBase64(base64)
 }
 
 function clientMachine($: EngineInterface): Machine {

@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
 import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
-import { findClient } from '../../policy/client.ts'
+import { commandOf, findClient } from '../../policy/client.ts'
 import { PLUGIN_ID } from '../../policy/identity.ts'
 import { hasOptionsSetAside, RESTORE_WORDS } from '../../policy/set-aside.ts'
 import { asObject } from '../../policy/settings.ts'
@@ -15,8 +15,7 @@ export async function restoreOptions($: EngineInterface): Promise<void> {
   const hasNewOptions = PLUGIN_ID in asObject(own.pluginConfigs)
   if (!hasOptionsSetAside(own) || hasNewOptions || !isOurFolder(marketplaceIn(own), 'user')) return
   const host = await clientHost($)
-  const client = await findClient(host)
-  const command = client.state === 'missing' ? undefined : client.command
+  const command = commandOf(await findClient(host))
   const outcome = command === undefined ? undefined : await host.machine.run([command, ...RESTORE_WORDS])
   const event = 'Claude Code set your Carryover options aside when the managed install replaced yours.'
   $.ui.log(outcome?.code === 0 ? `${event} They are restored.` : `${event} Run "claude ${RESTORE_WORDS.join(' ')}".`)

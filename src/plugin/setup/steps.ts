@@ -2,6 +2,7 @@ import type { EngineInterface } from 'claude-code'
 import { decode } from '../../../platforms/decode.ts'
 import { printable } from '../../../platforms/printable.ts'
 import { Problem } from '../../../platforms/problem.ts'
+import { fenced } from '../../handoff/markdown.ts'
 import { jsonText } from '../../plan/json.ts'
 import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import { fileChanges, isShared } from '../../plan/plan.ts'
@@ -12,10 +13,6 @@ import { adminRequest, entriesForPolicy } from '../../plan/requests.ts'
 import type { Diagnosis } from '../../policy/diagnosis.ts'
 import { diagnoseHere } from './diagnosis.ts'
 import { readBytes } from './host.ts'
-
-const FENCE = '````'
-
-const fenced = (text: string): string => `${FENCE}\n${text.trimEnd()}\n${FENCE}`
 
 /** Writes the user's own part: the script for sudo, and the client's record of the marketplace. */
 async function stage($: EngineInterface, { host }: Diagnosis, { plans }: Proposal): Promise<void> {
@@ -39,7 +36,7 @@ async function sudoSteps(diagnosis: Diagnosis, { elevated }: Proposal, command: 
   const effect = file
     ? [
         `${copies} and adds these entries to ${join(managedFolder, file.path)}, keeping every other key:`,
-        fenced(jsonText(entriesForPolicy(diagnosis))),
+        fenced(jsonText(entriesForPolicy(diagnosis)).trimEnd()),
       ]
     : [`${copies}.`]
   return [...effect, ...(await howToRun(diagnosis, command)), 'Then restart Claude Code.']

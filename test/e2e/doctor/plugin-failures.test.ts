@@ -1,8 +1,10 @@
 import { appendFileSync, chmodSync, chownSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bash, inSandbox, newMachine, openTerminal, say, until, VERSIONS } from '../../harness/index.ts'
+import { bash, inSandbox, newMachine, PLUGIN_DIR, say, VERSIONS } from '../../harness/index.ts'
 import {
+  copyPlugin,
   DROP_INS,
+  declaring,
   directory,
   ID,
   installForUser,
@@ -13,6 +15,7 @@ import {
   SETTINGS,
   withOptions,
 } from '../../harness/policies.ts'
+import { recordInstall, visitUntil } from '../../harness/visit.ts'
 import { doctor, expectConfirmed, expectFailure, expectHealthy } from './reports.ts'
 
 const MODULE = `${MANAGED_PLUGIN}/hooks/register.js`
@@ -85,6 +88,31 @@ inSandbox('doctor finds a managed plugin that users can replace', () => {
     expectFailure(report, 'ownership', `Users can write ${path},`)
     expect(report.by.probe.status).toBe('pass')
   })
+
+  test.each([
+    [MANAGED_PLUGIN, '/var/shared/kept/it'],
+    [MODULE, '../../../../../var/shared/kept/it'],
+  ])('through a folder above where the link at %s leads', async (path, target) => {
+    const box = await newMachine()
+    installManaged(box)
+    await box.sh(`mkdir -p /var/shared/kept && mv ${path} /var/shared/kept/it && ln -s ${target} ${path}`, {
+      as: 'root',
+    })
+    expect((await doctor(box, ['--no-probe'])).by.ownership.status).toBe('pass')
+    chmodSync(box.path('/var/shared'), 0o777)
+    expectFailure(await doctor(box, ['--no-probe']), 'ownership', '/var/shared, so any of them')
+  })
+}, ['root'])
+
+inSandbox('doctor finds a managed plugin in a closed folder', () => {
+  test('its mend opens nothing else in that folder', async () => {
+    const box = await newMachine()
+    copyPlugin(box, '/var/private/carryover')
+    installManaged(box, declaring(directory('/var/private/carryover')))
+    chmodSync(box.path('/var/private'), 0o700)
+    const report = await expectConfirmed(box, 'readable', '/var/private cannot be read', 'chmod go+x')
+    expect(report.by.readable.fix).not.toContain('-R')
+  })
 }, ['root'])
 
 inSandbox('doctor checks options and switches', () => {
@@ -134,21 +162,13 @@ inSandbox('doctor checks options and switches', () => {
 })
 
 inSandbox('doctor after a fleet rollout', () => {
-  test('notices the options that the client set aside, and its mend brings them back', async () => {
+  test('notices the options that the client set aside from another copy, and its mend brings them back', async () => {
     const box = await newMachine()
-    installForUser(box, withOptions({ keepDays: 7 }))
-    const runUntil = async (file, text) => {
-      const terminal = await openTerminal(box, ['claude'], {
-        env: { CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1' },
-      })
-      await until(() => box.exists(file) && box.read(file).includes(text))
-      await until(async () => (await terminal.screen()).includes('[exit') || terminal.press('C-c', 'C-c'))
-    }
-    // One start records the marketplace, and the next the install that a managed one then replaces.
-    await box.claude(['-p', '/cost'])
-    await runUntil('~/.claude/plugins/installed_plugins.json', ID)
+    installForUser(box, { ...withOptions({ keepDays: 7 }), ...declaring(directory(PLUGIN_DIR)) })
+    await recordInstall(box)
     installManaged(box)
-    await runUntil(SETTINGS, '.set-aside')
+    await visitUntil(box, SETTINGS, '.set-aside')
+    await box.claude(['-p', '/cost'])
     const { by } = await doctor(box, ['--no-probe'])
     expect(by['set-aside'].status).toBe('warn')
     await box.sh(/"(.*)"/.exec(by['set-aside'].fix)[1])

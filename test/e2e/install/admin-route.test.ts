@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { handsOff, inSandbox, newMachine, PLUGIN_DIR } from '../../harness/index.ts'
 import { logIn, serverPolicy } from '../../harness/organization.ts'
+import { doctor, expectFailure } from '../doctor/reports.ts'
 import { carryover, ID, json, MANAGED, managedMachine, POLICY, POLICY_TEXT, ROOT, SETTINGS } from './machines.ts'
 
 const entriesIn = (request) => JSON.parse(/^ {4}\{$.*?^ {4}\}$/ms.exec(request)[0])
@@ -59,6 +60,26 @@ inSandbox('the admin route', () => {
     const box = await newMachine()
     const { stdout } = await box.carryover(['setup', '--yes'], logIn(box, null))
     expect(prose(stdout)).toMatch(/Warning: The plan of this claude\.ai login is unknown.*Live check/)
+  })
+
+  test('a login of unknown plan that turns out to be guarded gets the request, from setup and from doctor', async () => {
+    const box = await newMachine()
+    // The real client has a Team login. Only its answer to `auth status` is made to lack the plan.
+    const status = JSON.stringify({ loggedIn: true, authMethod: 'claude.ai', subscriptionType: null })
+    box.write(
+      '/var/bin/claude',
+      `#!/bin/sh\n[ "$1" = auth ] && exec echo '${status}'\nexec /opt/bin/claude "$@"\n`,
+      0o755,
+    )
+    const vague = { env: { ...logIn(box, 'team').env, PATH: '/var/bin:/opt/bin:/bench/bin:/usr/bin' } }
+    expect(await carryover(box, 'setup --dry-run', vague)).toMatchObject({ route: 'user' })
+
+    const answer = await carryover(box, 'setup', vague)
+    expect(answer).toMatchObject({ code: 3, route: 'admin', stderr: expect.stringContaining('plan') })
+    expect(entriesIn(answer.instructions).appendPlugins).toEqual([ID])
+    expectFailure(await doctor(box, [], vague), 'guard', 'send your admin the request')
+    const { stdout } = await box.claude(['-p', '/handoff-setup'], vague)
+    expect(stdout).toContain('Subject: Please allow the Carryover plugin')
   })
 
   test("a Mac's profile is named as the place, on the way in and on the way out", async () => {

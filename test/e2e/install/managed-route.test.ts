@@ -1,7 +1,8 @@
 import { chmodSync, chownSync, cpSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { handsOff, inSandbox, newMachine, openTerminal, until, VERSIONS } from '../../harness/index.ts'
+import { handsOff, inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
 import { UNDER_SUDO } from '../../harness/sudo.ts'
+import { recordInstall, visitUntil } from '../../harness/visit.ts'
 import {
   carryover,
   DROP_IN,
@@ -154,19 +155,12 @@ inSandbox('setup as root', () => {
   test('a user who moves to the managed route keeps their options', async () => {
     const box = await newMachine()
     const pluginConfigs = { [ID]: { options: { threshold: 70_000 } } }
-    const known = '~/.claude/plugins/known_marketplaces.json'
-    const startOnce = async (record, text) => {
-      const terminal = await openTerminal(box, ['claude'])
-      await until(() => box.exists(record) && box.read(record).includes(text))
-      await until(async () => (await terminal.screen()).includes('[exit') || terminal.press('C-c', 'C-c'))
-    }
     box.write(SETTINGS, { pluginConfigs })
     await carryover(box, 'setup')
-    await startOnce('~/.claude/plugins/installed_plugins.json', ID)
-    expect(box.read(known)).toContain('/home/dev')
+    await recordInstall(box)
 
     await carryover(box, 'setup --scope managed', UNDER_SUDO)
-    await startOnce(known, PLUGIN)
+    await visitUntil(box, '~/.claude/plugins/known_marketplaces.json', PLUGIN)
     expect(json(box, SETTINGS).pluginConfigs).toEqual(pluginConfigs)
   })
 
