@@ -1,6 +1,6 @@
 // What only the API form of a conversation shows.
 import { recordIn, stringIn, type UserTurn } from './exchange.ts'
-import type { ApiBlock, ApiMessage, Row } from './rows.ts'
+import type { ApiBlock, ApiMessage, Result, Row } from './rows.ts'
 import { isSkillCommand, promptOf, tagged } from './user-text.ts'
 
 export interface Skill {
@@ -9,6 +9,9 @@ export interface Skill {
 }
 
 export interface ApiView {
+  /** From the rows: each call's result, and every text in the user's role. */
+  results: Map<string, Result>
+  said: Set<string>
   /** Which reply made each call. The rows of one reply's parallel calls can lie between their results. */
   replyOf: Map<string, number>
   /** Prompts and task notifications that arrived during a turn, by the reply whose results they came with. */
@@ -45,7 +48,11 @@ function readReminders(view: ApiView, text: string, reply: number, output = ''):
 }
 
 export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[]): ApiView {
+  const results = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result]))
+  const said = new Set(rows.flatMap((row) => (row.role === 'user' ? row.text.trim() : [])))
   const view: ApiView = {
+    results,
+    said,
     replyOf: new Map(),
     arrivals: new Map(),
     mediaResults: new Set(),
@@ -53,8 +60,6 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
     skills: [],
     reminders: [],
   }
-  const results = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result]))
-  const rowTexts = new Set(rows.flatMap((row) => (row.role === 'user' ? row.text.trim() : [])))
   /** Skills invoked whose text has not come yet. It comes as a user block that no row has. */
   let awaited: string[] = []
 
@@ -77,7 +82,7 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
       }
       const text = block.text?.trim() ?? ''
       if (isSkillCommand(text)) awaited.push(tagged(text, 'command-name')?.replace(/^\//, '') ?? 'command')
-      else if (rowTexts.has(text) || text === '' || text === 'Tool loaded.') continue
+      else if (said.has(text) || text === '' || text === 'Tool loaded.') continue
       else if (text.startsWith('<system-reminder>\nThe following skills were invoked')) {
         for (const [, name = '', body = ''] of text.matchAll(RESTORED_SKILL)) view.skills.push({ name, text: body })
       } else if (text.startsWith('<system-reminder>')) {

@@ -1,5 +1,5 @@
 import request from '../../templates/writer-request.md?raw'
-import { type Exchange, isReply } from './exchange.ts'
+import { type Exchange, isReply, wasStopped } from './exchange.ts'
 import { oneLine, paragraphs, section } from './markdown.ts'
 import type { Writer } from './record.ts'
 import { clip, figure } from './tokens.ts'
@@ -27,9 +27,9 @@ export interface Numbers {
   thresholdSource: string
 }
 
-const HEADING = /^ {0,3}##[ \t]+(.*\S)/gm
+const HEADING = /^ {0,3}##[^\S\n]+(.*\S)/gm
 /** Models also write a heading at another level, or in bold. */
-const LOOSE_HEADING = /^ {0,3}(?:#{1,4}[ \t]+|\*\*)(.*\S)/gm
+const LOOSE_HEADING = /^ {0,3}(?:#{1,4}[^\S\n]+|\*\*)(.*\S)/gm
 
 const plain = (heading: string): string => heading.toLowerCase().replace(/^[\d.\s]+|[^\p{L}\p{N}]/gu, '') || heading
 
@@ -80,9 +80,8 @@ export const goalOf = (brief: string): string =>
  */
 export function firstUnseen(exchanges: readonly Exchange[], mayBeArriving: boolean): number {
   const last = exchanges.findLastIndex(isReply)
-  const wasInterrupted = exchanges.slice(last + 1).some(({ text }) => text.startsWith('[Request interrupted'))
   return Math.max(
     0,
-    mayBeArriving || wasInterrupted ? exchanges.slice(0, Math.max(0, last)).findLastIndex(isReply) : last,
+    mayBeArriving || wasStopped(exchanges) ? exchanges.slice(0, Math.max(0, last)).findLastIndex(isReply) : last,
   )
 }

@@ -2,7 +2,7 @@ import { type ApiView, readApiView, type Skill } from './api-view.ts'
 import { type Call, type Exchange, type Reply, recordIn } from './exchange.ts'
 import { paragraphs } from './markdown.ts'
 import { withLastReply } from './recap.ts'
-import type { ApiMessage, Row } from './rows.ts'
+import type { ApiMessage, Result, Row } from './rows.ts'
 import { readUserText } from './user-text.ts'
 
 export interface Conversation {
@@ -13,10 +13,8 @@ export interface Conversation {
   reminders: string[]
 }
 
-type Result = NonNullable<Row['toolResults']>[number]
-
 /** The client writes these in the model's role. Taking one for the last reply would hide the real one. */
-const CLIENT_REPLY = /^(?:No response requested\.$|API Error\b|Prompt is too long|\(no content\)$)/
+const CLIENT_REPLY = /^(?:No response requested\.$|API Error: |Prompt is too long$|\(no content\)$)/
 
 function outputOf(result: Result | undefined, hasMedia: boolean): string {
   if (!result) return '[No result: the call was interrupted.]'
@@ -41,11 +39,10 @@ function callOf(use: Row['toolUses'][number], result: Result | undefined, view: 
 /** Weaves the client's two views into whole replies and what the user's role said between them. */
 export function readConversation(rows: readonly Row[], api: readonly ApiMessage[]): Conversation {
   const view = readApiView(api, rows)
-  const results = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result]))
+  const { results, said } = view
   const exchanges: Exchange[] = []
   const replies = new Map<number, Reply>()
   const called = new Set<string>()
-  const said = new Set(rows.flatMap((row) => (row.role === 'user' ? row.text.trim() : [])))
   /** The reply that the row before belongs to. */
   let open: Reply | undefined
 

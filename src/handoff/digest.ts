@@ -11,7 +11,7 @@ const ESSENTIAL_TOKENS = 250
 const OUTPUT_TOKENS = 150
 const MARK_TOKENS = 10
 
-export interface Digest {
+interface Digest {
   text: string
   /** How many exchanges the writer does not see at all. */
   unseen: number

@@ -62,3 +62,9 @@ export function describeCall(call: Call): string {
   const subject = pathOf(call) || stringIn(command ?? pattern ?? query ?? url ?? skill ?? description)
   return `${call.tool} ${oneLine(subject || JSON.stringify(call.input), 160)}`
 }
+
+export const INTERRUPTION = /^\[Request interrupted by user[^\]\n]*\]$/
+
+/** Whether the user interrupted the last reply or its calls. Rejecting a call without a reason counts. */
+export const wasStopped = (exchanges: readonly Exchange[]): boolean =>
+  exchanges.slice(exchanges.findLastIndex(isReply) + 1).some(({ text }) => INTERRUPTION.test(text))

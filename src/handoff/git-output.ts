@@ -12,7 +12,7 @@ export const reflogArguments = (since: number): string[] => [
     '--no-renames',
     '--no-relative',
   ],
-  ...['--name-only', '-z', '--format=%x01%h %s'],
+  ...['--name-only', '-z', '--format=%x01%h %s%x02%gs'],
 ]
 
 /** How many fields come before the path, by the kind of entry: changed, unmerged, untracked. */
@@ -25,21 +25,25 @@ export function readStatus(output: string): { branch?: string; files: string[] }
     const fields = FIELDS[entry[0] ?? '']
     return fields ? entry.split(' ').slice(fields).join(' ') : []
   })
-  return { branch, files }
+  // A working copy inside this one is listed as a folder.
+  return { branch, files: files.filter((file) => !file.endsWith('/')) }
 }
 
-/** The commits, oldest first, and the files that they changed. */
-export function readReflog(output: string): { commits: Commit[]; files: string[] } {
+/** The commits, oldest first; those among them that an amend replaced; and the files that they changed. */
+export function readReflog(output: string): { commits: Commit[]; amended: string[]; files: string[] } {
   const entries = output
     .split('\x01')
     .slice(1)
     .reverse()
-    .map((entry) => entry.split('\0'))
+    .map((entry) => {
+      const [line = '', ...names] = entry.split('\0')
+      const [commit = '', action = ''] = line.split('\x02')
+      const [hash = '', ...subject] = commit.split(' ')
+      return { hash, subject: subject.join(' '), isAmend: action.startsWith('commit (amend)'), names }
+    })
   return {
-    commits: entries.map(([line = '']) => ({
-      hash: line.split(' ', 1)[0] ?? '',
-      subject: line.slice(line.indexOf(' ') + 1),
-    })),
-    files: entries.flatMap(([, ...names]) => names.map((name) => name.replace(/^\n/, '')).filter(Boolean)),
+    commits: entries.map(({ hash, subject }) => ({ hash, subject })),
+    amended: entries.filter((_, index) => entries[index + 1]?.isAmend).map(({ hash }) => hash.slice(0, 7)),
+    files: entries.flatMap(({ names }) => names.map((name) => name.replace(/^\n/, '')).filter(Boolean)),
   }
 }

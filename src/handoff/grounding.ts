@@ -26,7 +26,7 @@ const CLAIM = new RegExp(
 )
 
 /** An earlier brief's flagged claim is in the conversation only as a doubt, so it cannot bear itself out. */
-const FLAGGED = /(?:`[^`\n]*`|["“][^"”\n]*["”]|\S+) \[unverified: not in the conversation\]/g
+const FLAGGED = /(?:`[^`\n]*`|["“][^"”\n]*["”]|(?<!\S)\S+) \[unverified: not in the conversation\]/g
 
 function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [stringIn(value)]

@@ -1,6 +1,6 @@
 import { type Brief, type Numbers, numbersText } from './brief.ts'
 import { envelop } from './envelope.ts'
-import { type Exchange, isReply } from './exchange.ts'
+import { type Exchange, isReply, wasStopped } from './exchange.ts'
 import type { Setting } from './ledger/facts-text.ts'
 import type { Ledger } from './ledger/ledger.ts'
 import { LEDGER_TOKENS, ledgerText, SKILLS_TOKENS, skillsText } from './ledger/ledger-text.ts'
@@ -48,7 +48,7 @@ export interface Form {
 const SHARES = [1, 0.5, 0.25]
 const RAN_LIST_TOKENS = 600
 /** The headings, notes and RAN lists around the tail. */
-const SINCE_TOKENS = 2 * RAN_LIST_TOKENS + 300
+const NOTES_TOKENS = 2 * RAN_LIST_TOKENS + 300
 
 /** What came after the brief's writer stopped looking, and always the last reply. */
 export function carriedBy({ exchanges, brief }: Pick<Material, 'exchanges' | 'brief'>): Exchange[] {
@@ -90,6 +90,7 @@ function nextMoveAfter(kept: readonly Exchange[]): string {
   if (kept.slice(last + 1).some((turn) => turn.kind === 'user' && turn.isRequest)) {
     return "The user's last message has not been answered yet. Answer it now."
   }
+  if (wasStopped(kept)) return 'The user stopped you there. Do not take the work up again until they say so.'
   if (reply && isReply(reply) && reply.calls.length > 0)
     return 'You were in the middle of a turn. Carry on from the last result.'
   return 'Your turn had ended with that reply. If it asked the user something, the question is still open. Start nothing new unasked.'
@@ -132,7 +133,7 @@ export function compose(material: Material, address: Address, form: Form): NewCo
   const carried = carriedBy(material)
   for (const share of SHARES) {
     const head = headOf(material, address, share)
-    const room = form.room - tokensOf(head) - SINCE_TOKENS
+    const room = form.room - tokensOf(head) - NOTES_TOKENS
     if (room < form.room / 4 && share !== SHARES.at(-1)) continue
     // Escapes in a call's input, or the fences around a text, can make the tail larger than it was measured.
     for (const tailRoom of [room, room / 2, room / 4]) {

@@ -11,15 +11,22 @@ const SINCE_TOKENS = 1500
 export const recapsIn = (exchanges: readonly Exchange[]): Recap[] =>
   exchanges.filter((exchange) => exchange.kind === 'recap')
 
-const sinceIn = ({ text }: Recap): string =>
-  text.slice(Math.max(0, text.lastIndexOf(`\n${SINCE_HEADING}\n`) + 1) || text.length)
+/** Where a heading of the message stands, at or after `from`. What is fenced is someone's text and has no headings. */
+function positionOf({ text }: Recap, heading: string, from = 0): number {
+  const unfenced = text.replace(/^(`{3,})\n[\s\S]*?\n\1$/gm, (block) => ' '.repeat(block.length))
+  const at = unfenced.indexOf(`\n${heading}`, from)
+  return at < 0 ? text.length : at + 1
+}
+
+const sinceIn = (recap: Recap): string => recap.text.slice(positionOf(recap, `${SINCE_HEADING}\n`))
 
 /** The account of what came before this context: the built-in summary, or our brief and what was told after it. */
 export function previousBriefIn(exchanges: readonly Exchange[]): string | undefined {
   const recaps = recapsIn(exchanges)
   const recap = recaps.findLast(({ reference }) => !reference) ?? recaps.at(-1)
   if (!recap?.reference) return recap?.text
-  const brief = recap.text.split(`\n${BRIEF_HEADING}\n`).slice(1).at(0)?.split('\n## ')[0]?.trim()
+  const start = positionOf(recap, `${BRIEF_HEADING}\n`)
+  const brief = recap.text.slice(start + BRIEF_HEADING.length, positionOf(recap, '## ', start)).trim()
   return paragraphs(brief, clip(sinceIn(recap), SINCE_TOKENS)) || undefined
 }
 

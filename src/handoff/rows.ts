@@ -1,11 +1,18 @@
 // The client's two views of a conversation. Rows say who wrote what; the API form has what the rows leave out.
 import type { Exchange } from './exchange.ts'
 
+export interface Result {
+  tool_use_id: string
+  text: string
+  isError: boolean
+  result?: unknown
+}
+
 export interface Row {
   role: 'user' | 'assistant'
   text: string
   toolUses: { tool_use_id: string; tool: string; input: Record<string, unknown> }[]
-  toolResults?: { tool_use_id: string; text: string; isError: boolean; result?: unknown }[]
+  toolResults?: Result[]
   handle?: string
 }
 

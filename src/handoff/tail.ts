@@ -1,7 +1,7 @@
 import { type Call, type Exchange, isReply } from './exchange.ts'
 import { clip, fairCap, sum, tokensOf } from './tokens.ts'
 
-export const TAIL_TOKENS = 20_000
+const TAIL_TOKENS = 20_000
 
 /** What is left of a text that is clipped as far as it goes. */
 const LEAST_TOKENS = 80

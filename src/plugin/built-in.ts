@@ -34,8 +34,7 @@ export async function withLedger(
   const home = privateFolder(state.configFolder, gathered.setting.root)
   let message = supplement(material, { reference: 'unsaved/handoff-0' }, gathered.room)
   try {
-    // With a change in progress its file stays as it is: there is no brief to replace it with.
-    const place = await (material.change ? Promise.reject() : readyFolder($, state))
+    const place = await readyFolder($, state)
       .then((folder) => saveDocument($, state, material, folder))
       .catch(() => saveDocument($, state, material, home))
     message = supplement(material, place, gathered.room)

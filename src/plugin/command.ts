@@ -1,4 +1,5 @@
 import type { CommandRunResult, EngineInterface } from 'claude-code'
+import { openEnvelope } from '../handoff/envelope.ts'
 import { paragraphs } from '../handoff/markdown.ts'
 import { prepare } from './fresh/prepare.ts'
 import { alert, causeOf, log } from './log.ts'
@@ -45,9 +46,7 @@ async function writeFirst($: EngineInterface, state: State, focus: string): Prom
 
 export async function runHandoff($: EngineInterface, state: State, focus: string): Promise<CommandRunResult> {
   if (state.held) return { text: 'A handoff is already under way.' }
-  if (
-    !(await newestRows($, 200)).some(({ role, text }) => role === 'assistant' || text.startsWith('<carryover-handoff'))
-  ) {
+  if (!(await newestRows($, 200)).some(({ role, text }) => role === 'assistant' || openEnvelope(text))) {
     return { text: 'There is nothing to hand off yet.' }
   }
   log($, state, '/handoff was run.')

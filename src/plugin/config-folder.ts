@@ -1,4 +1,5 @@
 import type { EngineInterface } from 'claude-code'
+import { absolute } from '../handoff/paths.ts'
 
 export async function homeFolder($: EngineInterface): Promise<string> {
   // Windows sets the first, and goes by it even where a shell has set the second.
@@ -11,7 +12,3 @@ export async function configFolder($: EngineInterface): Promise<string> {
   if (!chosen) return `${await homeFolder($)}/.claude`
   return absolute(chosen, await $.session.root()).replace(/(?<=.)[\\/]+$/, '')
 }
-
-/** A path given from `base`, unless it is absolute. The client's own relative paths follow the shell's folder. */
-export const absolute = (path: string, base: string): string =>
-  /^(?:[a-z]:)?[\\/]/i.test(path) ? path : `${base}/${path}`

@@ -1,11 +1,13 @@
 import type { EngineInterface } from 'claude-code'
 import { runCompact } from './command.ts'
-import { handOffOnRequest, transfer } from './fresh/transfer.ts'
+import { handOffOnRequest } from './fresh/start.ts'
+import { transfer } from './fresh/transfer.ts'
 import { alert, causeOf } from './log.ts'
 import type { Errand, State } from './state.ts'
 
 async function run($: EngineInterface, state: State, errand: Errand): Promise<void> {
   if (errand.kind === 'compact') await runCompact($, state, errand.args)
+  if (errand.kind === 'command') await $.command.run({ command: errand.command, args: errand.args })
   if (errand.kind === 'submit') await $.prompt.submit({ text: errand.text, asUser: true })
   if (errand.kind === 'handoff') await handOffOnRequest($, state, errand.focus)
   if (errand.kind === 'transfer') await transfer($, state, errand.prepared)

@@ -49,6 +49,10 @@ export function register(on: On, given: PluginOptions): void {
     (await ownsCommand($, state)) ? runHandoff($, state, e.args.trim()) : next(e),
   )
   on('command.run', { command: 'handoff-setup' }, async ($) => ({ text: await setupSteps($, state.hasHook) }))
+  on('command.run', { command: ['clear', 'resume'] }, (_$, e, next) => {
+    if (e.origin.kind !== 'plugin') state.leaving?.abort()
+    return next(e)
+  })
   on('command.run', { command: 'autocompact' }, ($, e, next) => forgetTrigger($, state).then(() => next(e)))
   on('env.get', { name: 'CARRYOVER_WAIT' }, ($, e, next) => hold($, state).then(() => next(e)))
   on('env.get', { name: 'CARRYOVER_PROBE' }, (_$, e, next) => {

@@ -57,7 +57,9 @@ export async function onReplyRow(
   state: State,
   { agentId, message, origin }: SessionAppendInput,
 ): Promise<void> {
-  if (agentId || !message.content.some(({ type }) => type === 'tool_use')) return
+  // A handoff's own tail is stored through the same door, under no real model's name.
+  const isRebuilt = origin.kind === 'model' && origin.model === '<synthetic>'
+  if (agentId || isRebuilt || !message.content.some(({ type }) => type === 'tool_use')) return
   const observed = afterReply($, state, origin.kind === 'model' ? origin.model : undefined)
   if (state.asked) await observed
 }

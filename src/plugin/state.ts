@@ -12,7 +12,11 @@ export interface Draft {
   attempt: Promise<Attempt>
   /** Starts the writer, if its timer has not yet. */
   begin: () => void
+  /** The main thread has stopped for it. */
+  isAwaited?: true
   stop: AbortController
+  /** The context's size when it was called for. */
+  tokens: number
   /** The newest row when the writer began. Once that row is gone, the draft is of another conversation. */
   anchor?: string
 }
@@ -33,10 +37,11 @@ export type Errand =
   | { kind: 'compact'; args: string }
   | { kind: 'handoff'; focus: string }
   | { kind: 'submit'; text: string }
+  | { kind: 'command'; command: string; args: string }
   | { kind: 'transfer'; prepared: Prepared }
 
 /** What a clear or a resume makes stale. */
-export interface ConversationState {
+interface ConversationState {
   draft?: Draft
   /** The size of each request since the last handoff. */
   growth: number[]
@@ -73,6 +78,7 @@ export interface State {
   unattended: number
   /** Set while a fresh session is being started. */
   held?: Held
+  leaving?: AbortController
   /** A `/handoff` without a terminal whose compaction has not come yet. */
   asked?: { focus: string; isForced?: true; isDone?: true }
   /** The same, for as long as its `/compact` is in the client's queue. */

@@ -42,7 +42,9 @@ export function extendLedger(before: Ledger, conversation: Conversation): Ledger
   // A command can commit and then fail at its next step.
   const commits = commitsIn(calls)
   const request = exchanges.find((exchange) => exchange.kind === 'user' && exchange.isRequest)
-  const firstPrompt = before.firstPrompt ?? (request?.kind === 'user' ? request.typed : undefined)
+  // After a compaction that we never saw, the first prompt is gone, and no later one may pass for it.
+  const isLost = exchanges[0]?.kind === 'recap'
+  const firstPrompt = before.firstPrompt ?? (isLost ? '' : request?.kind === 'user' ? request.typed : undefined)
 
   return {
     ...before,

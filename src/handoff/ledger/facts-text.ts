@@ -1,4 +1,5 @@
 import { counted, oneLine } from '../markdown.ts'
+import { relativeTo } from '../paths.ts'
 import { fairCap, newestWithin, sum, tokensOf } from '../tokens.ts'
 import type { Ledger, Task } from './ledger.ts'
 import type { Fitted } from './words-text.ts'
@@ -13,12 +14,19 @@ export const HEADINGS = { words: "### The user's words", files: '### Edited file
 
 type List = [heading: string, items: string[]]
 
-/** A path under the root is given from there. */
-export const relativeTo = (root: string, path: string): string =>
-  path.startsWith(root) && /[\\/]/.test(path[root.length] ?? '') ? path.slice(root.length + 1) : path
+/** Where the lists do not fit whole, each description is first cut to this many characters. */
+const SHORT_DETAIL = 200
 
-function taskLine({ id, status, text, detail }: Task): string {
-  return `${id && `#${id} `}[${status}] ${oneLine(text, 1000)}${detail && detail !== text ? `: ${oneLine(detail)}` : ''}`
+const flat = (text: string): string => oneLine(text, Number.POSITIVE_INFINITY)
+
+function taskLines({ todos, tasks }: Ledger, detailLength: number): string[] {
+  const lineOf = ({ id, status, text, detail }: Task): string =>
+    `${id && `#${id} `}[${status}] ${flat(text)}${detail && detail !== text ? `: ${oneLine(detail, detailLength)}` : ''}`
+  const wasCleared = tasks.some(({ id }) => !id)
+  return [
+    ...[...todos, ...tasks].map(lineOf),
+    ...(wasCleared ? ['A clear emptied the task list: create each of these again.'] : []),
+  ]
 }
 
 function planLines({ plan }: Ledger, isPlanMode: boolean): string[] {
@@ -31,24 +39,22 @@ function planLines({ plan }: Ledger, isPlanMode: boolean): string[] {
   return plan ? [`Plan mode has ended; the plan was ${plan.isApproved ? 'approved' : 'not approved'}.${file}`] : []
 }
 
-function listsOf(ledger: Ledger, { root, isPlanMode }: Setting): List[] {
-  const paths = (files: string[]): string[] => files.map((file) => oneLine(relativeTo(root, file), 1000))
+function listsOf(ledger: Ledger, { root, isPlanMode }: Setting, detailLength: number): List[] {
+  const paths = (files: string[]): string[] => files.map((file) => flat(relativeTo(root, file)))
   const joined = (items: string[]): string[] => (items.length > 0 ? [items.join(', ')] : [])
   return [
-    [
-      '### Active goal',
-      ledger.goal ? [`The user set it with /goal; work until it holds: ${oneLine(ledger.goal, 4000)}`] : [],
-    ],
+    ['### Active goal', ledger.goal ? [`The user set it with /goal; work until it holds: ${flat(ledger.goal)}`] : []],
     ['### Plan', planLines(ledger, isPlanMode)],
-    ['### Open tasks', [...ledger.todos, ...ledger.tasks].map(taskLine)],
+    ['### Open tasks', taskLines(ledger, detailLength)],
     [
       '### Still running in the background: do not start these again',
       ledger.background.map(
-        ({ kind, id, what, output }) => `${kind} ${id}: ${oneLine(what, 400)}${output ? ` (output: ${output})` : ''}`,
+        ({ kind, id, what, output }) =>
+          `${kind} ${id}: ${oneLine(what, detailLength)}${output ? ` (output: ${output})` : ''}`,
       ),
     ],
     [HEADINGS.files, paths(ledger.editedFiles)],
-    [HEADINGS.commits, ledger.commits.map(({ hash, subject }) => `${hash} ${oneLine(subject)}`)],
+    [HEADINGS.commits, ledger.commits.map(({ hash, subject }) => `${hash} ${flat(subject)}`)],
     ['### Issues and pull requests', ledger.references],
     ['### Recently read: read again before you rely on one', paths(ledger.readFiles)],
     ['### Tools loaded earlier: if one is missing, load it again with ToolSearch', joined(ledger.tools)],
@@ -57,9 +63,8 @@ function listsOf(ledger: Ledger, { root, isPlanMode }: Setting): List[] {
   ]
 }
 
-/** Everything in the ledger but the user's words and the skills. The longest lists lose their oldest items first. */
-export function factsText(ledger: Ledger, setting: Setting, budget: number): Fitted {
-  const lists = listsOf(ledger, setting)
+function fitted(all: List[], budget: number): Fitted {
+  const lists = all
     .filter(([, items]) => items.length > 0)
     .map(([heading, items]) => ({ heading, lines: items.map((item) => `- ${item}`) }))
   const sizes = lists.map(({ lines }) => sum(lines.map((line) => tokensOf(line) + 1)))
@@ -70,4 +75,10 @@ export function factsText(ledger: Ledger, setting: Setting, budget: number): Fit
     return [heading, ...(cut > 0 ? [`[${counted(cut, 'earlier item')} cut]`] : []), ...kept].join('\n')
   })
   return { text: blocks.join('\n\n'), isWhole: sizes.every((size) => size <= cap) }
+}
+
+/** Everything in the ledger but the user's words and the skills. The longest lists lose their oldest items first. */
+export function factsText(ledger: Ledger, setting: Setting, budget: number): Fitted {
+  const whole = fitted(listsOf(ledger, setting, Number.POSITIVE_INFINITY), budget)
+  return whole.isWhole ? whole : { ...fitted(listsOf(ledger, setting, SHORT_DETAIL), budget), isWhole: false }
 }

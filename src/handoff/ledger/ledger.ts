@@ -25,7 +25,7 @@ export interface Ledger {
   references: string[]
   todos: Task[]
   tasks: Task[]
-  background: { id: string; kind: 'shell' | 'agent'; what: string; output?: string }[]
+  background: { id: string; kind: 'shell' | 'agent'; what: string; output?: string; process?: string }[]
   skills: { name: string; text: string }[]
   tools: string[]
   plan?: { path?: string; isApproved: boolean }

@@ -15,13 +15,14 @@ export function todosAfter(todos: Task[], calls: readonly Call[]): Task[] {
 
 /** The open tasks after the Task tools' calls. */
 export function tasksAfter(tasks: readonly Task[], calls: readonly Call[]): Task[] {
-  const byId = new Map(tasks.map((task) => [task.id || task.text, task]))
+  // Tasks from before a clear stand until the new session has made a list of its own.
+  const hasOwnList = calls.some(({ tool }) => tool === 'TaskCreate')
+  const byId = new Map(tasks.filter(({ id }) => id || !hasOwnList).map((task) => [task.id || task.text, task]))
   for (const { tool, input, output, record } of calls) {
     if (tool !== 'TaskCreate' && tool !== 'TaskUpdate') continue
     if (record.success === false) continue
     const id = String(input.taskId ?? recordIn(record.task).id ?? /#(\w+)/.exec(output)?.[1] ?? '')
     const before = tool === 'TaskUpdate' ? byId.get(id) : undefined
-    if (tool === 'TaskCreate') byId.delete(stringIn(input.subject))
     byId.set(id, {
       id,
       text: stringIn(input.subject) || before?.text || '(see TaskGet)',
@@ -32,5 +33,5 @@ export function tasksAfter(tasks: readonly Task[], calls: readonly Call[]): Task
   return [...byId.values()].filter(isOpen)
 }
 
-/** A clear empties the client's task list and its numbers start again. A task stays open until it is created anew. */
+/** A clear empties the client's task list and its numbers start again. */
 export const unnumbered = (tasks: readonly Task[]): Task[] => tasks.map((task) => ({ ...task, id: '' }))

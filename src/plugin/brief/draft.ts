@@ -7,7 +7,7 @@ import { readContext } from '../window/trigger.ts'
 import { write } from './writers.ts'
 
 /** How far before the threshold the brief is written. */
-export const AHEAD_TOKENS = 20_000
+const AHEAD_TOKENS = 20_000
 /** A headless run may be about to exit when its turn ends. One that is still there after this will go on. */
 const LINGER_MS = 2000
 
@@ -19,21 +19,19 @@ export function discardDraft($: EngineInterface, state: State, why: string): voi
   log($, state, `Draft discarded: ${why}.`)
 }
 
-/** The draft, unless a rewind has taken away what it describes. */
+const limitOf = ({ trigger, conversation }: State): number => Math.max(trigger?.tokens ?? 0, conversation.floor)
+
+/** The draft, unless a rewind has taken away what it describes, or the threshold has moved far beyond it. */
 export async function currentDraft($: EngineInterface, state: State): Promise<Draft | undefined> {
-  const anchor = state.conversation.draft?.anchor
+  const { anchor, tokens = Number.POSITIVE_INFINITY } = state.conversation.draft ?? {}
+  if (limitOf(state) - tokens > AHEAD_TOKENS) discardDraft($, state, 'the threshold was raised')
   if (anchor && 'deny' in (await $.session.messages({ after: anchor })))
     discardDraft($, state, 'the conversation was rewound')
   return state.conversation.draft
 }
 
-async function writeDraft(
-  $: EngineInterface,
-  state: State,
-  trigger: Trigger,
-  draft: Omit<Draft, 'attempt'>,
-  tokens: number,
-): Promise<Attempt> {
+async function writeDraft($: EngineInterface, state: State, trigger: Trigger, draft: Draft): Promise<Attempt> {
+  const { tokens } = draft
   // No draft is paid for that could not be used.
   draft.stop.signal.throwIfAborted()
   const { isAutomatic, overhead } = await readContext($)
@@ -43,7 +41,7 @@ async function writeDraft(
   log($, state, `Draft started at ${tokens} tokens.`)
   for (let tries = 1; ; tries++) {
     const conversation = await conversationNow($)
-    const isMidTurn = state.turnId !== undefined
+    const isMidTurn = state.turnId !== undefined && !draft.isAwaited
     draft.anchor = (await newestRows($, 1)).at(-1)?.uuid
     const job = { conversation, numbers: numbersOf(state, trigger, tokens), isMidTurn, signal: draft.stop.signal }
     const attempt = await write($, state, state.options.writer, job)
@@ -62,16 +60,15 @@ export async function writeAhead(
 ): Promise<void> {
   const { trigger, options, conversation } = state
   if (!trigger?.isAutomatic || !options.writeAhead) return
-  const left = Math.max(trigger.tokens, conversation.floor) - tokens
+  const left = limitOf(state) - tokens
   // Past the threshold in the middle of a turn, the handoff itself is next, and its fork will have seen more.
   if (left > AHEAD_TOKENS || (left <= 0 && !hasTurnEnded) || (await currentDraft($, state))) return
   const { promise: begun, resolve: begin } = Promise.withResolvers<void>()
   const draft: Draft = {
     begin,
+    tokens,
     stop: new AbortController(),
-    attempt: begun
-      .then(() => writeDraft($, state, trigger, draft, tokens))
-      .catch((error) => ({ failure: causeOf(error) })),
+    attempt: begun.then(() => writeDraft($, state, trigger, draft)).catch((error) => ({ failure: causeOf(error) })),
   }
   conversation.draft = draft
   $.clock.after(hasTurnEnded && !state.isInteractive ? LINGER_MS : 0, begin)

@@ -18,8 +18,10 @@ export async function obtainBrief(
   await state.observed
   if (isAsked) discardDraft($, state, 'the user asked for a handoff')
   const draft = await currentDraft($, state)
+  if (draft) draft.isAwaited = true
   draft?.begin()
   const drafted = draft && ((await waitFor($, state, draft.attempt, job.signal)) ?? INTERRUPTED)
+  if (draft) draft.isAwaited = undefined
   if (drafted && 'brief' in drafted) return drafted
   if (job.signal?.aborted) return INTERRUPTED
 

@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
 import { type Change, nextTaskIn } from '../../handoff/minispec.ts'
-import { absolute } from '../config-folder.ts'
+import { absolute } from '../../handoff/paths.ts'
 import { alertOnce, causeOf } from '../log.ts'
 import { readText } from '../read-text.ts'
 import type { State } from '../state.ts'

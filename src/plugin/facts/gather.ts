@@ -2,15 +2,14 @@ import type { EngineInterface } from 'claude-code'
 import type { Conversation } from '../../handoff/conversation.ts'
 import { distinctCommits } from '../../handoff/ledger/commits.ts'
 import { extendLedger } from '../../handoff/ledger/extend.ts'
-import { relativeTo } from '../../handoff/ledger/facts-text.ts'
 import { type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { referencesIn } from '../../handoff/ledger/references.ts'
 import type { Material } from '../../handoff/message.ts'
+import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
 import type { Size } from '../../handoff/record.ts'
 import type { Row } from '../../handoff/rows.ts'
 import { tokensOfExchanges, unmeasuredTokens } from '../../handoff/sizes.ts'
 import { template } from '../brief/templates.ts'
-import { absolute } from '../config-folder.ts'
 import { conversationNow, numbersOf } from '../reading.ts'
 import type { State, Trigger } from '../state.ts'
 import { previousLedger } from '../store/previous.ts'
@@ -36,17 +35,25 @@ export interface Gathered extends Omit<Material, 'brief'> {
 
 function withGit(ledger: Ledger, git: GitFacts, root: string, ignoreFiles: string): Ledger {
   const ignored = ignoreFiles ? new RegExp(ignoreFiles) : undefined
-  const slashed = (path: string): string => path.replaceAll('\\', '/')
   const isWanted = (path: string): boolean =>
     ![slashed(path), slashed(relativeTo(root, path))].some((name) => OUR_FILES.test(name) || ignored?.test(name))
   const files = [...ledger.editedFiles.map((file) => absolute(file, root)), ...git.files]
   return {
     ...ledger,
     editedFiles: latestOfEach(files, slashed).filter(isWanted),
-    commits: distinctCommits([...ledger.commits, ...git.commits]),
+    commits: distinctCommits([...ledger.commits, ...git.commits]).filter(
+      ({ hash }) => !git.amended.includes(hash.slice(0, 7)),
+    ),
     references: latestOfEach([...git.commits.flatMap(({ subject }) => referencesIn(subject)), ...ledger.references]),
     branch: git.branch ?? ledger.branch,
   }
+}
+
+/** A shell ends with the process that started it, and after a handoff and a resume nothing in the conversation says so. */
+async function ofThisProcess($: EngineInterface, shells: Ledger['background']): Promise<Ledger['background']> {
+  if (shells.length === 0) return shells
+  const { CLAUDE_PID: process } = await $.process.hookEnv()
+  return shells.filter((shell) => (shell.process ?? process) === process).map((shell) => ({ ...shell, process }))
 }
 
 export async function gather($: EngineInterface, state: State, rows?: readonly Row[]): Promise<Gathered> {
@@ -67,6 +74,7 @@ export async function gather($: EngineInterface, state: State, rows?: readonly R
     root,
     state.options.ignoreFiles,
   )
+  ledger.background = await ofThisProcess($, ledger.background)
   for (const { id, description, taskStatus, parentId } of agents) {
     if (!parentId && ['pending', 'running'].includes(taskStatus))
       ledger.background.push({ id, kind: 'agent', what: description })

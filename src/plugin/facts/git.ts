@@ -11,6 +11,8 @@ const FEW_FILES = 8
 export interface GitFacts {
   branch?: string
   commits: Commit[]
+  /** The short hashes of commits that an amend replaced. */
+  amended: string[]
   files: string[]
 }
 
@@ -52,19 +54,31 @@ async function changedSince($: EngineInterface, paths: string[], since: number):
     .map(({ path }) => path)
 }
 
-/** What has been changed and committed in the working copy since a time, by whatever means. */
-export async function gitFacts($: EngineInterface, root: string, since: number): Promise<GitFacts> {
-  const isTop = await $.fs.exists(`${root}/.git`)
-  if (!isTop && !(await $.session.repo())) return { commits: [], files: [] }
-  const [statusOutput, reflogOutput, prefix] = await Promise.all([
-    git($, root, STATUS_ARGUMENTS),
-    git($, root, reflogArguments(since)),
-    isTop ? '' : git($, root, ['rev-parse', '--show-prefix']),
+/** The top of the working copy that a folder lies in. Git gives its paths from there. */
+async function topOf($: EngineInterface, folder: string): Promise<string | undefined> {
+  if (await $.fs.exists(`${folder}/.git`)) return folder
+  const prefix = (await $.session.repo()) && (await git($, folder, ['rev-parse', '--show-prefix']))
+  return prefix ? folder.slice(0, folder.length - prefix.trim().length) : undefined
+}
+
+async function factsOf($: EngineInterface, top: string, since: number): Promise<GitFacts> {
+  const [status, reflog] = await Promise.all([
+    git($, top, STATUS_ARGUMENTS).then(readStatus),
+    git($, top, reflogArguments(since)).then(readReflog),
   ])
-  // Git gives paths from the top of the working copy, which may lie above the root.
-  const top = root.slice(0, root.length - prefix.trim().length)
-  const [status, reflog] = [readStatus(statusOutput), readReflog(reflogOutput)]
   const fromTop = (file: string): string => `${top}/${file}`
   const files = [...reflog.files.map(fromTop), ...(await changedSince($, status.files.map(fromTop), since))]
-  return { branch: status.branch, commits: reflog.commits, files: files.slice(-MOST_FILES) }
+  return { ...reflog, branch: status.branch, files: files.slice(-MOST_FILES) }
+}
+
+/** What has been changed and committed since a time, by whatever means: in the project, and where the shell has gone. */
+export async function gitFacts($: EngineInterface, root: string, since: number): Promise<GitFacts> {
+  const tops = await Promise.all([...new Set([root, await $.session.cwd()])].map((folder) => topOf($, folder)))
+  const all = await Promise.all([...new Set(tops)].flatMap((top) => (top ? factsOf($, top, since) : [])))
+  return {
+    branch: all.at(-1)?.branch,
+    commits: all.flatMap(({ commits }) => commits),
+    amended: all.flatMap(({ amended }) => amended),
+    files: all.flatMap(({ files }) => files),
+  }
 }

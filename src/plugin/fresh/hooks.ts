@@ -1,7 +1,8 @@
 import type { On } from 'claude-code'
 import { afterReply } from '../replies.ts'
 import type { State } from '../state.ts'
-import { isFreshDue, refusesCall, startFresh } from './threshold.ts'
+import { startFresh } from './start.ts'
+import { isFreshDue, refusesCall } from './threshold.ts'
 
 const REFUSAL = 'Not run: the context is full and is being handed off. Make this call again in the new session.'
 

@@ -2,7 +2,7 @@
 // pending is kept in a file, named by a variable of this process, for the next copy of the plugin to finish.
 import type { EngineInterface } from 'claude-code'
 import { type State, sendErrand } from '../state.ts'
-import type { Held } from './held.ts'
+import { type Held, startHolding } from './held.ts'
 import type { Prepared } from './prepare.ts'
 
 export async function sendForTransfer($: EngineInterface, state: State, prepared: Prepared): Promise<void> {
@@ -24,6 +24,6 @@ export async function resumePending($: EngineInterface, state: State): Promise<v
   const path = await $.env.get('CARRYOVER_PENDING')
   if (!path || !(await $.fs.exists(path))) return
   const { prepared, held }: { prepared: Prepared; held: Held } = JSON.parse(await $.fs.read(path))
-  state.held = held
+  startHolding(state, held)
   sendErrand(state, { kind: 'transfer', prepared })
 }

@@ -20,7 +20,7 @@ export interface Prepared extends Handoff {
   session: string
 }
 
-export interface Occasion {
+interface Occasion {
   mode: 'in-place' | 'fresh-session'
   /** Set, even if empty, when the user asked for the handoff. */
   focus?: string

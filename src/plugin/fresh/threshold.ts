@@ -1,14 +1,10 @@
 import type { EngineInterface } from 'claude-code'
 import { tokensOfUserRows } from '../../handoff/sizes.ts'
 import { figure } from '../../handoff/tokens.ts'
-import { alert, alertOnce, causeOf, log } from '../log.ts'
-import { tell } from '../panel/tell.ts'
+import { alert, alertOnce, log } from '../log.ts'
 import { measuredSize, newestRows } from '../reading.ts'
 import type { State } from '../state.ts'
 import { readyFolder } from '../store/folder.ts'
-import { giveBackHeld } from './held.ts'
-import { sendForTransfer } from './pending.ts'
-import { prepare } from './prepare.ts'
 
 /** A fresh session grows this much before it hands off again, and a failed handoff waits as long. */
 const LEAST_GROWTH = 40_000
@@ -70,21 +66,7 @@ export async function refusesCall($: EngineInterface, state: State): Promise<boo
   return conversation.hasRefusedCall
 }
 
-/** From inside a turn: saves the handoff, ends the turn and sends for the clear. False leaves the turn as it was. */
-export async function startFresh($: EngineInterface, state: State, signal: AbortSignal): Promise<boolean> {
-  state.held = { typed: [], news: [] }
-  await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
-  try {
-    const prepared = await prepare($, state, { mode: 'fresh-session', signal })
-    if (state.held.typed.length === 0) state.unattended++
-    await sendForTransfer($, state, prepared)
-    return true
-  } catch (error) {
-    await tell($, { kind: 'stopped' })
-    await giveBackHeld($, state)
-    if (signal.aborted) return false
-    Object.assign(state.conversation, { floor: (await measuredSize($)) + LEAST_GROWTH, hasRefusedCall: false })
-    await alert($, state, `No fresh session, so this one goes on and Claude Code will compact it: ${causeOf(error)}.`)
-    return false
-  }
+/** After a fresh session could not be started, the work goes on for a while before the next try. */
+export async function backOff($: EngineInterface, state: State): Promise<void> {
+  Object.assign(state.conversation, { floor: (await measuredSize($)) + LEAST_GROWTH, hasRefusedCall: false })
 }

@@ -3,11 +3,12 @@ import { paragraphs } from '../../handoff/markdown.ts'
 import { alert, causeOf } from '../log.ts'
 import { tell } from '../panel/tell.ts'
 import { newestRows } from '../reading.ts'
-import { newConversation, type State, sendErrand } from '../state.ts'
+import { newConversation, type State } from '../state.ts'
 import { announce } from '../store/announce.ts'
-import { giveBackHeld, releaseHeld } from './held.ts'
-import { dropPending, sendForTransfer } from './pending.ts'
-import { type Prepared, prepare } from './prepare.ts'
+import { giveBackHeld, releaseHeld, runHeld } from './held.ts'
+import { dropPending } from './pending.ts'
+import type { Prepared } from './prepare.ts'
+import { backOff } from './threshold.ts'
 
 async function clear($: EngineInterface, state: State, before: string): Promise<void> {
   // An earlier copy of the plugin may have cleared it already. Any other conversation is the user's to keep.
@@ -38,7 +39,7 @@ export async function transfer(
     await dropPending($)
     await tell($, { kind: 'stopped' })
     await giveBackHeld($, state)
-    Object.assign(state.conversation, { floor: Number.POSITIVE_INFINITY, hasRefusedCall: false })
+    await backOff($, state)
     await alert(
       $,
       state,
@@ -47,40 +48,29 @@ export async function transfer(
     return
   }
 
+  if (state.leaving?.signal.aborted) {
+    await dropPending($)
+    await tell($, { kind: 'stopped' })
+    return giveBackHeld($, state)
+  }
   await tell($, { kind: 'step', mode: 'fresh-session', step: 'new-session' })
   state.conversation = { ...newConversation(), isSeeded: true }
   announce($, state, saved, tools)
   await dropPending($)
-  const held = await releaseHeld($, state)
+  const { typed, commands } = await releaseHeld($, state)
   try {
-    const { drop } = await $.prompt.submit({ text: paragraphs(message, ...held), asUser: true })
+    const { drop } = await $.prompt.submit({ text: paragraphs(message, ...typed), asUser: true })
     if (drop !== undefined) throw new Error(drop)
+    runHeld(state, commands)
     $.ui.log(`Handed off to a new session. The handoff is at ${file}`)
     if (hasGoal)
       await alert($, state, 'The new session knows your goal, but a clear ends /goal: set it again to have it checked.')
   } catch (error) {
-    await $.prompt.fill({ text: paragraphs(`Read ${saved.file} and go on from there.`, ...held) }).catch(() => {})
+    await $.prompt.fill({ text: paragraphs(`Read ${saved.file} and go on from there.`, ...typed) }).catch(() => {})
     await alert(
       $,
       state,
       `The new session did not get the handoff (${causeOf(error)}). Ask Claude to read ${saved.file}, or go back with /resume.`,
     )
-  }
-}
-
-/** `/handoff` in a terminal. */
-export async function handOffOnRequest($: EngineInterface, state: State, focus: string): Promise<void> {
-  state.held = { typed: [], news: [] }
-  $.ui.status('Writing the handoff…')
-  await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
-  try {
-    await sendForTransfer($, state, await prepare($, state, { mode: 'fresh-session', focus }))
-  } catch (error) {
-    await tell($, { kind: 'stopped' })
-    await alert($, state, `The handoff could not be written, so /compact runs instead: ${causeOf(error)}.`)
-    sendErrand(state, { kind: 'compact', args: focus })
-    await giveBackHeld($, state)
-  } finally {
-    $.ui.status(undefined)
   }
 }

@@ -42,6 +42,7 @@ export function announce($: EngineInterface, state: State, saved: Saved, tools: 
     unmeasured: saved,
     loadedTools: new Set(tools),
     hasRefusedCall: false,
+    floor: 0,
   })
   // The client forgets what ToolSearch loaded. Our answer to `tool.describe` brings it back.
   if (tools.length > 0) $.ui.invalidate('tool.describe')

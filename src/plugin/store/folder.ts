@@ -1,22 +1,22 @@
 import type { EngineInterface } from 'claude-code'
 import { privateFolder, projectFolder } from '../../handoff/locations.ts'
+import { relativeTo, slashed } from '../../handoff/paths.ts'
 import type { State } from '../state.ts'
 
 /** Where a path really lies, given from the root with forward slashes; undefined when a link leads it outside. */
 export async function placeUnder($: EngineInterface, root: string, path: string): Promise<string | undefined> {
   const [top, place] = await Promise.all(
-    [root, path].map(async (one) =>
-      (await $.fs.stat(one, { resolve: true }).catch(() => undefined))?.realPath?.replaceAll('\\', '/'),
-    ),
+    [root, path].map(async (one) => (await $.fs.stat(one, { resolve: true }).catch(() => undefined))?.realPath),
   )
-  const prefix = `${top?.replace(/\/$/, '')}/`
-  return top && place?.startsWith(prefix) ? place.slice(prefix.length) : undefined
+  return top && place && relativeTo(top, place) !== place ? slashed(relativeTo(top, place)) : undefined
 }
 
 /** The folder for the next handoff's file, made if need be. It rejects where a repository has put something in its place. */
 export async function readyFolder($: EngineInterface, state: State): Promise<string> {
   const root = await $.session.root()
-  if (state.options.storage === 'private') return privateFolder(state.configFolder, root)
+  // The client removes a worktree of its own when the work there is done, and the file would go with it.
+  const isShortLived = slashed(root).includes('/.claude/worktrees/')
+  if (state.options.storage === 'private' || isShortLived) return privateFolder(state.configFolder, root)
   const folder = projectFolder(root)
   const paths = [folder.slice(0, folder.lastIndexOf('/')), folder, `${folder}/.gitignore`]
   const [parent, own, ignore] = await Promise.all(paths.map((path) => $.fs.stat(path).catch(() => undefined)))

@@ -48,8 +48,8 @@ async function replace($: EngineInterface, path: string, text: string): Promise<
 }
 
 /**
- * Writes the handoff's Markdown under an id that no other has. With a change in progress that goes to the private
- * folder, and the change folder gets a copy without the user's words.
+ * Writes the handoff's Markdown under an id that no other has. With a change in progress it goes to the private
+ * folder, since the change folder gets a copy without the user's words.
  */
 export async function saveDocument(
   $: EngineInterface,
@@ -59,11 +59,13 @@ export async function saveDocument(
 ): Promise<Place> {
   const { setting, change } = material
   const home = privateFolder(state.configFolder, setting.root)
-  const changeFile = change && wanted !== home ? `${setting.root}/${change.folder}/handoff.md` : undefined
-  const folder = changeFile ? home : wanted
+  const changeFile =
+    change && state.options.storage === 'project' && material.brief.writer !== 'built-in'
+      ? `${setting.root}/${change.folder}/handoff.md`
+      : undefined
+  const folder = change ? home : wanted
   const createdAt = new Date().toISOString()
   const markdown = await mask($, documentOf(material, createdAt))
-  if (changeFile) await replace($, changeFile, await mask($, changeDocumentOf(material, createdAt)))
 
   const stamp = `handoff-${createdAt.replace(/[-:]|\.\d+/g, '')}`
   for (let count = 1; count <= MOST_IN_A_SECOND; count++) {
@@ -102,7 +104,7 @@ export interface Outcome {
   tail: readonly Exchange[]
 }
 
-/** Stores the ledger for the next handoff to continue, and makes the record. */
+/** Stores the ledger for the next handoff to continue, replaces the change folder's copy, and makes the record. */
 export async function saveLedger(
   $: EngineInterface,
   state: State,
@@ -116,12 +118,15 @@ export async function saveLedger(
     ...material.ledger,
     handoffs: [...material.ledger.handoffs, id],
     carried: outcome.tail.map(keyOf),
+    // A clear ends the goal, so nothing would ever say that it was met. Its words stay among the user's.
+    goal: outcome.mode === 'in-place' ? material.ledger.goal : undefined,
   }
   const goal = (brief.writer !== 'facts' && goalOf(brief.text)) || oneLine(ledger.firstPrompt ?? '', 160)
   const [maskedGoal] = await Promise.all([
     mask($, goal),
     replace($, `${place.privateFolder}/${id}.ledger.json`, JSON.stringify(ledger)),
   ])
+  if (changeFile) await replace($, changeFile, await mask($, changeDocumentOf(material, createdAt)))
   const record: HandoffRecord = {
     format: 1,
     id,

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs'
 import { PassThrough } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
 import {
@@ -67,6 +68,29 @@ inSandbox('/handoff in a terminal', () => {
     expect(sectionOf(handoffIn(dev.api.last), "The user's words").match(/^\w.*/gm)).toEqual(['Tabs.'])
     expect(dev.askers).not.toContain('summary')
     await until(() => transcripts(dev).length === 3)
+  })
+
+  test.each([
+    ['/review the lexer', 'Review this: the lexer', true],
+    ['/clear', 'Next task.', false],
+  ])('%s, typed while the brief is being written, is obeyed', async (command, sent, isHandedOff) => {
+    const dev = await newDeveloper()
+    dev.box.write('.claude/commands/review.md', 'Review this: $ARGUMENTS')
+    const writer = gate()
+    dev.api.script('fork', say(BRIEF, { after: writer.opened }))
+    const terminal = await dev.opensTerminal()
+    await terminal.enter('Work.')
+    await terminal.sees('Done.')
+    await terminal.enter('/handoff')
+    await terminal.sees('Writing the handoff…')
+    await terminal.enter(command)
+    await sleep(1500)
+    writer.open()
+    await sleep(1500)
+    if (!isHandedOff) await terminal.enter(sent)
+    await until(() => dev.api.last.text.includes(sent))
+    expect(dev.api.last.text.includes('<carryover-handoff')).toBe(isHandedOff)
+    expect(dev.askers).not.toContain('summary')
   })
 
   test('runs /compact when the file cannot be written', async () => {

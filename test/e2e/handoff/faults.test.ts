@@ -101,6 +101,21 @@ inSandbox('faults during a handoff', () => {
     expect(dev.api.last.text).not.toMatch(/abandoned idea|wrong turn/)
   })
 
+  test('a draft is written anew when a change of model raises the threshold far beyond it', async () => {
+    const dev = await newDeveloper()
+    dev.api.script('fork', say('## Goal\nThe early draft.'))
+    dev.api.story(
+      bash('true'),
+      bash('sleep 0.5', { tokens: 86_000 }),
+      say('One.', { tokens: 87_000 }),
+      bash('true', { tokens: FULL }),
+    )
+    await dev.converses(['Go.', '/model opus', 'Go on.'], '--model', 'haiku')
+    expect(dev.api.from('fork')).toHaveLength(2)
+    expect(handoffIn(dev.api.last)).toContain('scripted goal')
+    expect(dev.log).not.toContain('synthetic')
+  })
+
   test('a clear discards the draft and starts a new ledger', async () => {
     const dev = await newDeveloper()
     dev.api.script('fork', say(BRIEF), say('## Goal\nThe old conversation.'))

@@ -248,6 +248,9 @@ inSandbox('fresh sessions', () => {
     expect(handoffIn(seeded)).toMatch(/- \[pending\] Port the lexer[\s\S]*sleep 500/)
     expect(seeded.body.tools?.map(({ name }) => name)).toContain('TaskCreate')
     expect(dev.api.from('main')[6].text).toContain('No tasks found')
-    expect(sectionOf(handoffIn(dev.api.last), 'Open tasks').match(/^- .*/gm)).toEqual(['- [pending] Port the lexer'])
+    expect(sectionOf(handoffIn(dev.api.last), 'Open tasks').match(/^- .*/gm)).toEqual([
+      '- [pending] Port the lexer',
+      expect.stringContaining('create each of these again'),
+    ])
   })
 }, ['tmux'])

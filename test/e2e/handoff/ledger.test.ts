@@ -128,6 +128,33 @@ inSandbox('the ledger', () => {
     expect(itemsOf('Issues')).toEqual(['#41', '#77', '#88', 'https://github.com/acme/app/issues/52'])
   })
 
+  test('it follows the shell into another working copy, and drops a commit that was amended', async () => {
+    const dev = await newDeveloper()
+    await dev.box.sh(`${GIT} && GIT_COMMITTER_DATE='2020-01-01 00:00' git commit -qm Old --allow-empty`)
+    dev.api.story(
+      bash('git worktree add -q .trees/f -b feature && cd .trees/f'),
+      bash('touch a.ts && git add a.ts && git commit -m Typo && git commit -q --amend -m Mended && touch b.ts', {
+        tokens: FULL,
+      }),
+    )
+    await dev.asks('Go.')
+    const handoff = handoffIn(dev.api.last)
+    expect(sectionOf(handoff, 'Edited files').match(/^- .*/gm)).toEqual(['- .trees/f/a.ts', '- .trees/f/b.ts'])
+    expect(sectionOf(handoff, 'Commits').match(/^- .*/gm)).toEqual([expect.stringContaining('Mended')])
+    expect(handoff).toContain('Branch: feature')
+  })
+
+  test('a project below the top of its repository lists its files from its own root', async () => {
+    const dev = await newDeveloper()
+    await dev.box.sh(`${GIT} && mkdir app`)
+    dev.api.story(bash('touch inside.ts ../outside.ts'), bash('true', { tokens: FULL }))
+    await dev.runs(['-p', 'Go.'], { cwd: '/project/app' })
+    expect(sectionOf(handoffIn(dev.api.last), 'Edited files').match(/^- .*/gm)?.sort()).toEqual([
+      '- /project/outside.ts',
+      '- inside.ts',
+    ])
+  })
+
   test.each(['TodoWrite', 'TaskCreate'])(
     'twenty open items of %s are carried as written, over two handoffs',
     async (tool) => {

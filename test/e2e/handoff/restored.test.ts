@@ -93,6 +93,21 @@ inSandbox('what the built-in compaction restores', () => {
     expect(dev.api.last.body.tools?.map(({ name }) => name)).toContain('CronList')
   })
 
+  test('a shell of an earlier process is not listed as running', async () => {
+    const dev = await newDeveloper()
+    dev.api.story(...fillUp(), say('One.'))
+    await dev.asks('Go.')
+    const [name] = dev.box.list('~/.claude/carryover').filter((one) => one.endsWith('.ledger.json'))
+    const ledger = JSON.parse(dev.box.read(`~/.claude/carryover/${name}`))
+    const background = [{ id: 'b1', kind: 'shell', what: 'npm run dev', process: '999999' }]
+    dev.box.write(`~/.claude/carryover/${name}`, { ...ledger, background })
+    dev.api.story(call('Bash', { command: 'sleep 3', run_in_background: true }), ...fillUp())
+    await dev.asks('More.')
+    expect(sectionOf(handoffIn(dev.api.last), 'Still running').match(/^- .*/gm)).toEqual([
+      expect.stringContaining('sleep 3'),
+    ])
+  })
+
   test('an approved plan is carried as approved, with its path', async () => {
     const dev = await newDeveloper()
     const planIn = (text: string) => /\/home\/dev\/\.claude\/plans\/\S+\.md/.exec(text)?.[0]

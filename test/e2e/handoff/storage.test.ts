@@ -1,6 +1,6 @@
 import { chmodSync, statSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bash, FULL, fillUp, handoffIn, inSandbox, newDeveloper, say } from '../../harness/index.ts'
+import { bash, call, FULL, fillUp, handoffIn, inSandbox, newDeveloper, say } from '../../harness/index.ts'
 
 const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`
 
@@ -37,6 +37,15 @@ inSandbox('where a handoff is saved', () => {
     await dev.asks('Go.')
     expect(dev.box.list('.')).toEqual([])
     expect(handoffIn(dev.api.last)).toContain(dev.files(`${config}/carryover`)[0])
+  })
+
+  test('in a worktree that the client made and will remove, it goes to the config folder', async () => {
+    const dev = await newDeveloper()
+    await dev.box.sh('git init -q && git -c user.name=a -c user.email=a@b commit -qm First --allow-empty')
+    dev.api.story(call('EnterWorktree', { name: 'side' }), ...fillUp())
+    await dev.asks('Go.')
+    expect(handoffIn(dev.api.last)).toContain('Project root: /project/.claude/worktrees/side')
+    expect(dev.files('~/.claude/carryover')).toHaveLength(1)
   })
 
   test('conversations that hand off in the same second each keep their own file', async () => {

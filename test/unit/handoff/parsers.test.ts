@@ -8,7 +8,7 @@ import { ground } from '../../../src/handoff/grounding.ts'
 import { parseLedger } from '../../../src/handoff/ledger/ledger.ts'
 import { recoverLedger } from '../../../src/handoff/ledger/recover.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
-import { maskProse, piecesOf } from '../../../src/handoff/masking.ts'
+import { maskMissed, piecesOf } from '../../../src/handoff/masking.ts'
 import { compose } from '../../../src/handoff/message.ts'
 import { nextTaskIn } from '../../../src/handoff/minispec.ts'
 import { userRow } from '../../../src/handoff/rows.ts'
@@ -25,6 +25,8 @@ describe("the user's own words", () => {
     ['Go\n<system-reminder>\nBe brief\n</system-reminder>', 'Go'],
     ['<command-message>review</command-message>\n<command-name>/review</command-name>', '/review'],
     ['<command-name>/model</command-name>\n<command-args>haiku</command-args>', '/model haiku'],
+    ['Stop hook feedback: why do I see this?', 'Stop hook feedback: why do I see this?'],
+    ['[Request interrupted by user] keeps appearing', '[Request interrupted by user] keeps appearing'],
     ['<bash-input>npm test</bash-input>', '!npm test'],
   ])('%j holds %j', (text, typed) => expect(typedIn(text)).toEqual([typed]))
 
@@ -80,14 +82,25 @@ describe('grounding', () => {
 })
 
 describe('masking', () => {
-  test.each(['My password is hunter22', 'Password: s3cret!', 'the password for the db is "correct horse"'])(
-    '%j is masked',
-    (text) => expect(maskProse(text)).toMatch(/ \[REDACTED\]$/),
-  )
+  test.each([
+    'My password is hunter22',
+    'Password: s3cret!',
+    'the password for the db is "correct horse"',
+    'the admin password is: S3cr3t',
+    '**Password:** S3cr3t',
+    'PASSWORD is S3cr3t',
+    'pwd: S3cr3t',
+    'the api key is 9f8e7d6c',
+    'the token is 9f8e7d6c',
+    'mysql -u root -pSecret',
+    'curl -s -u admin:Secret',
+    'sshpass -p Secret',
+    'cat -----BEGIN RSA PRIVATE KEY----- QUJDQUJD …',
+  ])('%j is masked', (text) => expect(maskMissed(text)).toMatch(/(?:[ :]|-p)\[REDACTED\]$/))
 
   test('ordinary words are not', () => {
-    const text = 'The password is required, and the password field was empty.'
-    expect(maskProse(text)).toBe(text)
+    const text = 'The password is required, and the password field was empty. A token is a word; mkdir -p src.'
+    expect(maskMissed(text)).toBe(text)
   })
 
   test('a long text is never parted inside a key block', () => {
@@ -152,7 +165,7 @@ describe('fuzzing', () => {
   test('no text makes a parser throw, and grounding only adds marks', () => {
     fc.assert(
       fc.property(noise, (text) => {
-        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, recoverLedger, referencesIn, maskProse])
+        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, recoverLedger, referencesIn, maskMissed])
           parse(text)
         expect(text).toContain(briefIn(text, '## a') ?? '')
         expect(ground(text, NUMBERS, '').replace(/ \[unverified: [^\]]+\]/g, '')).toBe(text)

@@ -1,0 +1,15 @@
+export const slashed = (path: string): string => path.replaceAll('\\', '/')
+
+/** A path given from `base`, unless it is absolute. The client's own relative paths follow the shell's folder. */
+export const absolute = (path: string, base: string): string =>
+  /^(?:[a-z]:)?[\\/]/i.test(path) ? path : `${base}/${path}`
+
+/** A path under the root is given from there. */
+export const relativeTo = (root: string, path: string): string =>
+  slashed(path).startsWith(`${slashed(root)}/`) ? path.slice(root.length + 1) : path
+
+/** The text with the root written as `.` wherever a path starts with it. */
+export function withoutRoot(text: string, root: string): string {
+  const pattern = root.replace(/[^\w]/g, (sign) => (/[\\/]/.test(sign) ? '[\\\\/]' : `\\${sign}`))
+  return text.replace(new RegExp(`(?<![\\w.\\\\/-])${pattern}(?![\\w-]|\\.\\w)`, 'g'), '.')
+}
