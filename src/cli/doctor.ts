@@ -1,5 +1,4 @@
-import { examine } from '../doctor/examine.ts'
-import { bundledPlugin } from '../install/bundled-plugin.ts'
+import { observe } from '../doctor/observe.ts'
 import { reportText } from './doctor-report.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
@@ -12,8 +11,13 @@ interface Flags extends ImageFlags {
 
 export async function run(flags: Flags): Promise<ExitCode> {
   const host = hostFor(flags)
-  const project = host.isImage ? undefined : process.cwd()
-  const report = await examine(host, { probe: flags.probe, bundled: await bundledPlugin(), project })
+  // The checks are loaded while Claude Code runs.
+  const [seen, { examine }, bundled] = await Promise.all([
+    observe(host, flags.probe),
+    import('../doctor/examine.ts'),
+    import('../install/bundled-plugin.ts').then(({ bundledPlugin }) => bundledPlugin()),
+  ])
+  const report = await examine(seen, bundled, host.isImage ? undefined : process.cwd())
   const hasColour = process.stdout.isTTY && process.stdout.hasColors()
   console.log(flags.json ? JSON.stringify({ schema: 1, ...report }, null, 2) : reportText(report, hasColour))
   const isInDoubt = report.checks.some(({ status }) => status === 'warn' || status === 'unknown')

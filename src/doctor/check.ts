@@ -1,7 +1,7 @@
 import type { PluginFiles } from '../plan/plugin-files.ts'
-import type { Diagnosis, Trouble } from '../policy/diagnosis.ts'
+import type { Trouble } from '../policy/diagnosis.ts'
 import type { Standing } from '../policy/standing.ts'
-import type { Probe } from './probe.ts'
+import type { Observation } from './observe.ts'
 
 /** `fail`: compaction will not reach a sound plugin. `unknown`: it could not be checked. `skip`: nothing to check. */
 export type Status = 'pass' | 'warn' | 'fail' | 'unknown' | 'skip'
@@ -13,8 +13,7 @@ export interface Result {
 }
 
 /** What every check looks at. */
-export interface Exam {
-  diagnosis: Diagnosis
+export interface Exam extends Observation {
   standing: Standing
   /** The folder that the client loads the plugin from, where that is known. */
   pluginFolder?: string
@@ -22,7 +21,6 @@ export interface Exam {
   bundled: PluginFiles
   /** The folder that doctor was run in. */
   project?: string
-  probe?: Probe
 }
 
 export interface Check {

@@ -1,10 +1,4 @@
-import type { Host } from '../../platforms/platform.ts'
 import type { PluginFiles } from '../plan/plugin-files.ts'
-import { findClient } from '../policy/client.ts'
-import { diagnose } from '../policy/diagnose.ts'
-import type { Diagnosis } from '../policy/diagnosis.ts'
-import type { Known } from '../policy/inspect.ts'
-import { UNASKED_LOGIN } from '../policy/login.ts'
 import { standingOf } from '../policy/standing.ts'
 import { type Check, type Exam, type Result, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
@@ -24,8 +18,8 @@ import { sources } from './checks/sources.ts'
 import { switchedOn } from './checks/switched-on.ts'
 import { userSettings } from './checks/user-settings.ts'
 import { forPublic } from './for-public.ts'
+import type { Observation } from './observe.ts'
 import { findPluginFolder } from './plugin-folder.ts'
-import { type Probe, probe } from './probe.ts'
 
 /** In the order of the report. */
 export const CHECKS: readonly Check[] = [
@@ -53,26 +47,6 @@ export interface Report {
   checks: ({ id: string } & Result)[]
 }
 
-export interface Request extends Pick<Exam, 'project'> {
-  probe: boolean
-  bundled: PluginFiles
-}
-
-const look = (host: Host, known: Known = {}): Promise<Diagnosis> =>
-  diagnose(host, 'auto', { ...known, skipsNeedlessLogin: true })
-
-async function lookAndProbe(host: Host): Promise<{ diagnosis: Diagnosis; probe?: Probe }> {
-  const found = await findClient(host)
-  const isProbeable = found.state !== 'missing' && found.state !== 'too-old'
-  const [result, before] = await Promise.all([
-    isProbeable ? probe(host, found) : undefined,
-    look(host, { client: found }),
-  ])
-  // The client may just have fetched a newer server policy, so the files are read again.
-  const known = before.login === UNASKED_LOGIN ? { client: found } : { client: found, login: before.login }
-  return { diagnosis: await look(host, known), probe: result }
-}
-
 async function resultOf(check: Check, exam: Exam): Promise<Result> {
   try {
     const result = await check.run(exam)
@@ -84,9 +58,8 @@ async function resultOf(check: Check, exam: Exam): Promise<Result> {
 }
 
 /** Runs every check. The report is safe to paste in public. */
-export async function examine(host: Host, request: Request): Promise<Report> {
-  const { bundled, project } = request
-  const seen = request.probe && !host.isImage ? await lookAndProbe(host) : { diagnosis: await look(host) }
+export async function examine(seen: Observation, bundled: PluginFiles, project?: string): Promise<Report> {
+  const { host } = seen.diagnosis
   const standing = standingOf(seen.diagnosis)
   const exam = { ...seen, standing, bundled, project, pluginFolder: await findPluginFolder(host, standing.source) }
   const shown = (text: string): string => forPublic(text, host, project)

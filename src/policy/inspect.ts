@@ -3,7 +3,7 @@ import { commandOf, findClient } from './client.ts'
 import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
 import { policyKeys } from './in-force.ts'
-import { askLogin, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
+import { askLogin, hasClientRun, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
 import { userSettingsFile } from './places.ts'
 import { hasPolicy, rank } from './ranking.ts'
 import { describeBadFile, readLayer } from './read-layer.ts'
@@ -32,10 +32,11 @@ function talksToAnthropic(env: Settings): boolean {
 async function clientAndLogin(host: Host, known: Known): Promise<{ client: Client; login: Login }> {
   if (host.isImage || known.login)
     return { client: known.client ?? (await findClient(host)), login: known.login ?? UNKNOWN_LOGIN }
+  const hasRun = await hasClientRun(host)
   // Asking is the slowest step, so it starts before the client is found, in the hope that it is on the PATH.
-  const [login, client] = await Promise.all([askLogin(host, 'claude'), known.client ?? findClient(host)])
+  const [login, client] = await Promise.all([askLogin(host, 'claude', hasRun), known.client ?? findClient(host)])
   const command = commandOf(client)
-  return { client, login: command && command !== 'claude' ? await askLogin(host, command) : login }
+  return { client, login: command && command !== 'claude' ? await askLogin(host, command, hasRun) : login }
 }
 
 /** The source behind a reported policy that has a key which no source on this machine has. */

@@ -32,7 +32,7 @@ export function loginOf(status: string): Login {
 }
 
 /** Whether the client has ever run for this user. It only looks whether the files exist. */
-async function hasState({ machine, platform, configFolder, user, env }: Host): Promise<boolean> {
+export async function hasClientRun({ machine, platform, configFolder, user, env }: Host): Promise<boolean> {
   const files = [
     platform.join(env.CLAUDE_CONFIG_DIR ? configFolder : user.home, '.claude.json'),
     platform.join(configFolder, '.credentials.json'),
@@ -40,9 +40,9 @@ async function hasState({ machine, platform, configFolder, user, env }: Host): P
   return (await Promise.all(files.map((file) => machine.stat(file).catch(() => true)))).some(Boolean)
 }
 
-export async function askLogin(host: Host, command: string): Promise<Login> {
+export async function askLogin(host: Host, command: string, hasRun: boolean): Promise<Login> {
   // On its first run the client sets up its files, and a dry run must leave a new home as it was.
-  const scratchVariable = (await hasState(host)) ? undefined : 'CLAUDE_CONFIG_DIR'
+  const scratchVariable = hasRun ? undefined : 'CLAUDE_CONFIG_DIR'
   const outcome = await host.machine.run([command, 'auth', 'status'], {
     cwd: host.platform.neutralFolder,
     scratchVariable,
