@@ -1,6 +1,8 @@
 // A receipt names no path that is ever acted on: it can only say what stood at our own places in a settings file.
 import { decode } from '../../platforms/decode.ts'
+import { canUsersWrite } from '../../platforms/platform.ts'
 import { Problem } from '../../platforms/problem.ts'
+import { NAME } from '../policy/identity.ts'
 import { parseSettings } from '../policy/parse.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
 import { BACKUP_FOLDER, RECEIPT } from './layout.ts'
@@ -42,8 +44,15 @@ function recordOf(value: unknown): EditRecord {
   }
 }
 
-/** Undefined when it is missing or damaged: everything works without one. */
+/** Root writes what a receipt found back into the policy, so a user must have had no way to forge it. */
+async function isForgeable(tree: Tree): Promise<boolean> {
+  const stats = await Promise.all([NAME, RECEIPT].map((path) => tree.stat(path)))
+  return tree.scope === 'managed' && stats.some((stat) => stat && canUsersWrite(stat))
+}
+
+/** Undefined when it is missing, damaged or not to be trusted: everything works without one. */
 export async function readReceipt(tree: Tree): Promise<Receipt | undefined> {
+  if (await isForgeable(tree)) return undefined
   const content = await tree.peek(RECEIPT)
   const parsed = content && parseSettings(decode(content))
   const { schema, files, foundFolders } = parsed && 'settings' in parsed ? parsed.settings : asObject(undefined)

@@ -100,6 +100,16 @@ inSandbox('setup as root', () => {
     expect(snapshot(box, MANAGED)).toEqual(before)
   })
 
+  test('a receipt that a user could write puts nothing into the policy', async () => {
+    const box = await managedMachine()
+    const receipt = `${MANAGED}/carryover/receipt.json`
+    await carryover(box, 'setup --root /', ROOT)
+    const found = { extraKnownMarketplaces: { carryover: { source: { source: 'directory', path: '/home/dev/mine' } } } }
+    box.write(receipt, { schema: 1, files: { 'managed-settings.json': { found } } }, 0o666)
+    expect((await carryover(box, 'uninstall', ROOT)).code).toBe(0)
+    expect(box.read(POLICY)).toBe(POLICY_TEXT)
+  })
+
   test('a receipt in the first format is honoured, and one from a newer version is refused', async () => {
     const box = await managedMachine()
     const receipt = `${MANAGED}/carryover/receipt.json`
