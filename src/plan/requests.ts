@@ -16,6 +16,9 @@ import type { PluginFiles } from './plugin-files.ts'
 
 const CONSOLE = 'the server-managed settings (Admin Settings > Claude Code > Managed settings on claude.ai)'
 
+const FIRST_SERVER_POLICY =
+  'Any server-managed setting hides MDM and file policies. If some of our machines have those, add the entries there instead.'
+
 /** Read from the code that the admin would deploy, so that the request cannot fall behind it. */
 export function hooksAndCalls(plugin: PluginFiles): { hooks: string[]; calls: string[] } {
   const code = decode(plugin.get('hooks/register.js') ?? new Uint8Array())
@@ -74,7 +77,7 @@ export function adminRequest(diagnosis: Diagnosis, plugin: PluginFiles): string 
     place,
     entries: jsonText(entriesForPolicy(diagnosis)).trimEnd().replace(/^/gm, '    '),
     folder: managedPluginFolder(platform),
-    more: [...blockers, shortcut].join('\n\n'),
+    more: [...blockers, ...(diagnosis.winner ? [] : [FIRST_SERVER_POLICY]), shortcut].join('\n\n'),
   })
   return wrap(text).trimEnd()
 }

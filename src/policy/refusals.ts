@@ -32,7 +32,7 @@ export function filesHidden({ winner, merges, helperPlace }: Findings): Trouble 
   if (!winner || merges || winner.kind === 'files' || winner.kind === 'user-registry') return undefined
   const steps =
     winner.kind === 'server'
-      ? 'An owner adds the entries in the claude.ai console, under Admin settings > Claude Code > Managed settings'
+      ? 'An owner adds the entries in the claude.ai console, under Admin Settings > Claude Code > Managed settings'
       : `An admin adds the entries to ${winner.name}`
   return {
     cause: `The managed files are hidden by ${winner.name}: Claude Code uses only the highest source that has a policy key.`,

@@ -1,8 +1,10 @@
 import { Problem } from '../../../platforms/problem.ts'
+import { switchedOn } from '../../doctor/checks/switched-on.ts'
 import { probe } from '../../doctor/probe.ts'
 import type { PluginFiles } from '../../plan/plugin-files.ts'
 import { adminRequest } from '../../plan/requests.ts'
 import type { Diagnosis, Scope } from '../../policy/diagnosis.ts'
+import { standingOf } from '../../policy/standing.ts'
 import { type Show, say } from './screen.ts'
 
 export interface LiveResult {
@@ -20,7 +22,13 @@ export async function checkLive(
 ): Promise<LiveResult> {
   const { verdict, tier, detail, isGuardSeated } = await probe(diagnosis.host, diagnosis.client)
   if (verdict === 'reaches') {
-    show(say(`Live check: your next compaction will be a handoff (tier ${tier}).`, 'done'))
+    const { status, message, fix } = await switchedOn.run({
+      diagnosis,
+      standing: standingOf(diagnosis),
+      bundled: plugin,
+    })
+    if (status === 'pass') show(say(`Live check: your next compaction will be a handoff (tier ${tier}).`, 'done'))
+    else show(say(`Live check: the plugin has the compaction hook (tier ${tier}). But:\n${message}\n${fix}`, 'warning'))
     return {}
   }
   if (verdict === 'unknown') {

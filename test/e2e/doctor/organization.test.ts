@@ -60,7 +60,7 @@ inSandbox('doctor and server-managed settings', () => {
     const box = await newMachine()
     installManaged(box, {}, DROP_IN)
     const report = await doctorUnder(box, { cleanupPeriodDays: 30 })
-    expectFailure(report, 'sources', `${DROP_IN} are hidden by the server-managed settings`, 'Admin settings')
+    expectFailure(report, 'sources', `${DROP_IN} are hidden by the server-managed settings`, 'Admin Settings')
     expect(report.by.probe.status).toBe('fail')
   })
 

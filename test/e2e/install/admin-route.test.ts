@@ -16,6 +16,7 @@ inSandbox('the admin route', () => {
     expect(answer).toMatchObject({ code: 3, route: 'admin' })
     expect(answer).not.toHaveProperty('command')
     expect(prose(answer.instructions)).toContain('Admin Settings > Claude Code > Managed settings')
+    expect(prose(answer.instructions)).toContain('hides MDM and file policies')
     expect(Math.max(...answer.instructions.split('\n').map((line) => line.length))).toBeLessThanOrEqual(80)
     expect(json(box, SETTINGS).enabledPlugins).toEqual({ [ID]: true })
     expect(box.exists(MANAGED)).toBe(false)

@@ -38,6 +38,15 @@ inSandbox('setup on an unmanaged machine', () => {
     expect(await carryover(box, 'setup')).toMatchObject({ code: 0, changes: [] })
   })
 
+  test('the live check promises no handoff where an option switches it off', async () => {
+    const box = await newMachine()
+    box.write(SETTINGS, { pluginConfigs: { [ID]: { options: { compaction: 'built-in' } } } })
+    const { code, stdout } = await box.carryover(['setup', '--yes'])
+    expect(code).toBe(0)
+    expect(stdout).toContain('Set compaction to handoff')
+    expect(stdout).not.toContain('will be a handoff')
+  })
+
   test('without a terminal it names the missing flag and writes nothing', async () => {
     const box = await newMachine()
     const { code, stderr } = await box.carryover([])
