@@ -11,7 +11,7 @@ inSandbox('the exported server-managed settings', () => {
     box.write('console.json', { permissions: { deny: ['WebFetch'] } })
     box.write('~/.gitconfig', '[user]\nname = IT\nemail = it@example.com\n')
     await exportTo(box, 'out', 'server', '--merge', 'console.json', '--source', URL)
-    const pushAsThePageSays = /^ +cd marketplace\n.*\n.*\n/m.exec(box.read('out/README.md'))[0]
+    const pushAsThePageSays = /(?<=\n\n) {4}cd marketplace\n(?: {4}\S.*\n)+/.exec(box.read('out/README.md'))[0]
     expect((await box.sh(`set -e; git init --bare -b main ~/marketplace.git; cd out\n${pushAsThePageSays}`)).code).toBe(
       0,
     )
