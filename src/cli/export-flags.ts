@@ -17,7 +17,8 @@ export interface ExportFlags {
 
 /** A URL that git clones, or its `user@host:path` form. */
 const GIT_URL = /^(?:(?:https?|ssh|file):\/\/|\w[\w.-]*@[\w.-]+:)[^\s\p{C}]+$/u
-const PASSWORD = /^\w+:\/\/[^/@]*:[^/]*@/
+/** After the user's name, or in its place, as GitHub and GitLab take an access token. */
+const PASSWORD = /^(?:\w+:\/\/[^/@]*:[^/]*|https?:\/\/(?:gh[a-z]_|github_pat_|glpat-|\w{32})[^/]*)@/
 
 function typed(name: OptionName, text: string): unknown {
   const { type } = OPTION_ROWS[name]
@@ -57,7 +58,8 @@ function gitUrlOf(format: Format, url: string | undefined): string | undefined {
     throw new UsageError(`--source is for the "server" format; "${format}" carries the plugin's files itself.`)
   }
   if (url === undefined) throw new UsageError('"server" needs --source GIT_URL: where you will push the marketplace.')
-  if (PASSWORD.test(url)) throw new UsageError('--source holds a password, which every user would get. Leave it out.')
+  if (PASSWORD.test(url))
+    throw new UsageError('--source holds a password or a token, which every user would get. Leave it out.')
   if (GIT_URL.test(url)) return url
   throw new UsageError('--source must be a git URL, such as https://HOST/PATH.git or git@HOST:PATH.git.')
 }

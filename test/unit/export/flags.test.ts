@@ -35,6 +35,7 @@ test.each([
   'https://org@dev.example.com/a/_git/b',
   'git@example.com:it/c.git',
   'ssh://git@example.com:22/c.git',
+  'https://contoso@dev.example.com/contoso/_git/c',
   'file:///srv/c.git',
 ])('%s is a git URL', (source) => expect(choose('server', { source }).gitUrl).toBe(source))
 
@@ -43,6 +44,8 @@ test.each([
   ['server', { source: '--upload-pack=id' }, 'must be a git URL'],
   ['server', { source: 'https://example.com/a\nb' }, 'must be a git URL'],
   ['server', { source: 'https://me:secret@example.com/c.git' }, /^--source holds a password/],
+  ['server', { source: 'https://ghp_abc123@example.com/c.git' }, 'or a token'],
+  ['server', { source: `https://${'a1'.repeat(26)}@example.com/c.git` }, 'or a token'],
   ['script', { source: 'https://example.com/c.git' }, 'is for the "server" format'],
   ['script', { revision: '2' }, 'is for the "deb" and "rpm" formats'],
   ['deb', { revision: '0' }, 'a whole number from 1'],
