@@ -3,7 +3,7 @@ import type { Options } from '../policy/options.ts'
 import { utf8 } from './encode.ts'
 import { entries } from './entries.ts'
 import { jsonText } from './json.ts'
-import { DROP_IN, INSTALLED_BY, PLUGIN_FOLDER, SHARED_FOLDERS } from './layout.ts'
+import { DROP_IN, INSTALLED_BY, KEEP_MARKS, PLUGIN_FOLDER, SHARED_FOLDERS } from './layout.ts'
 import type { Change, FileChange, Plan } from './plan.ts'
 import type { PluginFiles } from './plugin-files.ts'
 
@@ -47,6 +47,7 @@ export function fleetRemovalPlan(folder: string): Plan {
     { kind: 'file', role: 'settings', path: DROP_IN, after: null },
     { kind: 'clear', path: PLUGIN_FOLDER.managed },
     ...SHARED_FOLDERS.map((path) => ({ kind: 'prune', path }) as const),
+    ...KEEP_MARKS.map((path) => ({ kind: 'file', role: 'receipt', path, after: null }) as const),
   ]
   return { scope: 'managed', folder, changes }
 }

@@ -20,3 +20,7 @@ export const KNOWN_MARKETPLACES = 'plugins/known_marketplaces.json'
 
 /** Managed folders that others may use too, deepest first. */
 export const SHARED_FOLDERS = ['marketplaces', DROP_IN_FOLDER, '.']
+
+/** A rollout leaves this file in a shared folder that it found empty, so that removal takes the file and not the folder. */
+export const KEEP_MARK = `.${NAME}-keep`
+export const KEEP_MARKS = SHARED_FOLDERS.map((folder) => (folder === '.' ? KEEP_MARK : `${folder}/${KEEP_MARK}`))

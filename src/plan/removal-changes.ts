@@ -3,7 +3,7 @@ import { NAME } from '../policy/identity.ts'
 import { parseSettings } from '../policy/parse.ts'
 import type { Settings } from '../policy/settings.ts'
 import { isSameValue } from './json.ts'
-import { BACKUP_FOLDER, DROP_IN, PLUGIN_FOLDER, RECEIPT, SHARED_FOLDERS } from './layout.ts'
+import { BACKUP_FOLDER, DROP_IN, KEEP_MARKS, PLUGIN_FOLDER, RECEIPT, SHARED_FOLDERS } from './layout.ts'
 import type { Change, Content } from './plan.ts'
 import { backupOf, type EditRecord, readReceipt } from './receipt.ts'
 import { sha256 } from './sha256.ts'
@@ -51,5 +51,9 @@ export async function removalChanges(tree: Tree, paths: string[]): Promise<Chang
   const prune = (path: string): Change => ({ kind: 'prune', path })
   changes.push(...ours.filter((path) => path !== '.').map(prune))
   if (hasReceipt) changes.push({ kind: 'file', role: 'receipt', path: RECEIPT, after: null })
-  return [...changes, prune(NAME), ...ours.filter((path) => path === '.').map(prune)]
+  changes.push(prune(NAME), ...ours.filter((path) => path === '.').map(prune))
+  for (const path of isManaged ? KEEP_MARKS : []) {
+    if (await tree.stat(path)) changes.push({ kind: 'file', role: 'receipt', path, after: null })
+  }
+  return changes
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { lstatSync, readFileSync } from 'node:fs'
 import { expect } from 'vitest'
+import { SHARED_FOLDERS } from '../../src/plan/layout.ts'
 import type { Outcome, Sandbox } from './sandbox.ts'
 
 export const FOLDER = '/etc/claude-code'
@@ -9,6 +10,9 @@ export const PLUGIN = 'marketplaces/carryover'
 
 /** Text that a careless template would run, expand or garble. */
 export const AWKWARD = `it's "a" $HOME $(id) \`id\` %{_bindir} %PATH% {{ 7*7 }} {{version}} &amp; <b> ]]> \\n\r\n‘é’ 日本 😀`
+
+/** Shared folders, below the managed one, that an admin may have made and left empty. */
+export const EMPTY_FOLDERS = [['.'], ['managed-settings.d'], ['managed-settings.d', 'marketplaces']]
 
 /** Exports as the ordinary user, to a folder in the project. */
 export async function exportTo(box: Sandbox, out: string, format: string, ...flags: string[]): Promise<void> {
@@ -20,15 +24,19 @@ export const asRoot = (box: Sandbox, line: string, bwrap?: string[]): Promise<Ou
   box.sh(`umask 077; ${line}`, { as: 'root', bwrap })
 
 /** The owner, mode and content of the managed folder and all below it. */
-export function snapshot(box: Sandbox): Record<string, string> {
+export function snapshot(box: Sandbox, folder = FOLDER): Record<string, string> {
   const describe = (name: string): [string, string] => {
-    const path = box.path(`${FOLDER}/${name}`)
+    const path = box.path(`${folder}/${name}`)
     const stat = lstatSync(path)
     const content = stat.isFile() ? createHash('sha1').update(readFileSync(path)).digest('hex') : 'folder'
     return [name, `${stat.uid}:${stat.gid} ${(stat.mode & 0o7777).toString(8)} ${content}`]
   }
-  return box.exists(FOLDER) ? Object.fromEntries(['.', ...box.list(FOLDER)].map(describe)) : {}
+  return box.exists(folder) ? Object.fromEntries(['.', ...box.list(folder)].map(describe)) : {}
 }
+
+/** A removal that is killed just after the plugin has gone cannot tell its empty folders from an admin's any more. */
+export const withoutSharedFolders = (state: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(state).filter(([name]) => !SHARED_FOLDERS.includes(name)))
 
 export function expectRootOwnedAndReadable(box: Sandbox): void {
   const kinds = Object.values(snapshot(box)).map((description) => description.replace(/[\da-f]{40}$/, 'file'))
@@ -43,10 +51,10 @@ export async function expectClientWorks(box: Sandbox): Promise<void> {
 }
 
 /** The drop-in is whole or absent, and never there without the plugin that it names. */
-export function expectPolicyOnlyWithPlugin(box: Sandbox): void {
-  if (!box.exists(`${FOLDER}/${DROP_IN}`)) return
-  expect(JSON.parse(box.read(`${FOLDER}/${DROP_IN}`)).appendPlugins).toEqual(['carryover@carryover'])
+export function expectPolicyOnlyWithPlugin(box: Sandbox, folder = FOLDER): void {
+  if (!box.exists(`${folder}/${DROP_IN}`)) return
+  expect(JSON.parse(box.read(`${folder}/${DROP_IN}`)).appendPlugins).toEqual(['carryover@carryover'])
   for (const name of ['.claude-plugin/marketplace.json', '.claude-plugin/plugin.json', 'hooks/register.js']) {
-    expect(box.read(`${FOLDER}/${PLUGIN}/${name}`)).toBe(readFileSync(`dist/plugin/${name}`, 'utf8'))
+    expect(box.read(`${folder}/${PLUGIN}/${name}`)).toBe(readFileSync(`dist/plugin/${name}`, 'utf8'))
   }
 }

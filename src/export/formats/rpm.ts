@@ -1,7 +1,7 @@
 import { linux } from '../../../platforms/linux.ts'
 import steps from '../../../templates/export/pages/rpm.md?raw'
 import spec from '../../../templates/export/rpm/carryover.spec?raw'
-import { DROP_IN } from '../../plan/layout.ts'
+import { DROP_IN, DROP_IN_FOLDER } from '../../plan/layout.ts'
 import { NAME, VERSION } from '../../policy/identity.ts'
 import { dropInDelivery, dropInOf, installPlan, writesOf } from '../plans.ts'
 import { buildNatively } from '../render/native-build.ts'
@@ -41,6 +41,7 @@ export async function render(request: Request): Promise<Rendering> {
     revision: String(request.revision),
     folder: plan.folder,
     dropInPath: `${plan.folder}/${DROP_IN}`,
+    staged: `${plan.folder}/${DROP_IN_FOLDER}/.${NAME}.rpm.tmp`,
     dropInContent: luaText(dropInOf(plan)),
     sharedFolders: sharedFolders.map((path) => `"${path}"`).join(', '),
   })

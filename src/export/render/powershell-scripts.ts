@@ -66,8 +66,8 @@ export async function powershellScripts(request: Request, cargo: Cargo): Promise
   const verdict = {
     checks: `${cargo === 'plugin' ? '' : 'Get-HigherSources; Get-BlockingKeys; '}Get-FolderFaults; Get-Differences`,
   }
-  const installing = filled(changes, { steps: await linesOf(plan, step) })
-  const removing = filled(changes, { steps: await linesOf(fleetRemovalPlan(plan.folder), step) })
+  const installing = filled(changes, { ...SLOTS, steps: await linesOf(plan, step) })
+  const removing = filled(changes, { ...SLOTS, steps: await linesOf(fleetRemovalPlan(plan.folder), step) })
   return [
     script('Detect-Carryover.ps1', 'not compliant', checking, filled(detect, verdict)),
     script('Remediate-Carryover.ps1', 'Installing failed', [...checking, installing], filled(remediate, verdict)),

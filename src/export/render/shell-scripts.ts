@@ -4,6 +4,7 @@ import { macos } from '../../../platforms/macos.ts'
 import type { Platform } from '../../../platforms/platform.ts'
 import check from '../../../templates/export/sh/check.sh?raw'
 import folders from '../../../templates/export/sh/folders.sh?raw'
+import foundEmpty from '../../../templates/export/sh/found-empty.sh?raw'
 import frame from '../../../templates/export/sh/frame.sh?raw'
 import inspect from '../../../templates/export/sh/inspect.sh?raw'
 import install from '../../../templates/export/sh/install.sh?raw'
@@ -66,6 +67,7 @@ async function installScript(request: Request, cargo: Cargo): Promise<Artifact> 
     await byPlatform((platform) => [apply(platform), differences(request, platform, cargo)]),
     filled(preconditions),
     ...checkSections(cargo),
+    filled(foundEmpty),
     filled(unpack),
     ...payloads.map(({ definition }) => definition),
     filled(install),
@@ -83,7 +85,7 @@ async function uninstallScript(): Promise<Artifact> {
   const functions = await byPlatform((platform) => [apply(platform)])
   return script('uninstall.sh', [
     functions,
-    ...[preconditions, otherUsers, uninstall].map((template) => filled(template)),
+    ...[preconditions, otherUsers, foundEmpty, uninstall].map((template) => filled(template)),
   ])
 }
 
@@ -94,7 +96,7 @@ export const checkScript = (request: Request, cargo: Cargo = 'plugin and drop-in
 export const inspectScript = async (): Promise<Artifact> =>
   script('inspect.sh', [
     await byPlatform(() => []),
-    ...[preconditions, otherUsers, inspect].map((template) => filled(template)),
+    ...[preconditions, otherUsers, foundEmpty, inspect].map((template) => filled(template)),
   ])
 
 export const shellScripts = (request: Request, cargo: Cargo): Promise<Artifact[]> =>

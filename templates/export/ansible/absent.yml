@@ -23,4 +23,10 @@
   register: carryover_pruning
   changed_when: carryover_pruning.rc == 0 and carryover_pruning.start is not none
   failed_when: false
-  when: not ansible_check_mode
+  when: not ansible_check_mode and (carryover_host.folder + item) not in carryover_host.empty
+
+- name: Remove the marks that kept the others
+  ansible.builtin.file:
+    path: "{{ carryover_host.folder }}{{ item }}/{{keepMark}}"
+    state: absent
+  loop: ["{{sharedFolders}}", ""]

@@ -1,4 +1,11 @@
 ---
+- name: Mark the shared folders that are empty, so that removal keeps them
+  ansible.builtin.file:
+    path: "{{ item }}/{{keepMark}}"
+    state: touch
+    mode: "0644"
+  loop: "{{ carryover_host.empty }}"
+
 - name: Remove a plugin folder that users could have changed
   ansible.builtin.file:
     path: "{{ carryover_host.folder }}/{{pluginFolder}}"

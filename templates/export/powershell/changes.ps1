@@ -30,6 +30,9 @@ function Set-ManagedFile([string]$Relative, [string]$Digest, [string]$Packed) {
         if ((Get-Digest $staged) -ne $Digest) { throw "this script's copy of $Relative is damaged; upload it again" }
         if ([IO.File]::Exists($path)) { [IO.File]::Replace($staged, $path, [NullString]::Value) }
         else { [IO.File]::Move($staged, $path) }
+    } catch {
+        # Another run may have put the same file there in the same moment.
+        if ((Get-Digest $path) -ne $Digest) { throw }
     } finally {
         if ([IO.File]::Exists($staged)) { [IO.File]::Delete($staged) }
     }
@@ -57,8 +60,19 @@ function Remove-EmptyFolder([string]$Relative) {
     if (-not [IO.Directory]::GetFileSystemEntries($path)) { [IO.Directory]::Delete($path) }
 }
 
+# A shared folder that is empty though Carryover is not installed is someone else's. A mark keeps removal from taking it.
+function Add-KeepMarks {
+    if ([IO.Directory]::Exists((Get-ManagedPath '{{pluginFolder}}'))) { return }
+    foreach ($relative in '.', {{sharedFolders}}) {
+        $path = Get-ManagedPath $relative
+        if (-not [IO.Directory]::Exists($path) -or [IO.Directory]::GetFileSystemEntries($path)) { continue }
+        [IO.File]::WriteAllText([IO.Path]::Combine($path, '{{keepMark}}'), '')
+    }
+}
+
 function Invoke-Changes {
     $faults = @(Get-FolderFaults)
     if ($faults) { throw "$($faults[0]). Let only administrators and SYSTEM write it." }
+    Add-KeepMarks
 {{steps}}
 }

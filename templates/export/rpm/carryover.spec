@@ -1,6 +1,8 @@
 # rpm unpacks in name order, which would put the policy before the plugin. So the drop-in is a ghost that the package
-# owns and writes last. The scriptlets are Lua, which rpm runs itself, so the package requires nothing; their arg[2]
-# counts the versions that stay. The shared folders are not listed, or rpm would reset the mode of those that exist.
+# owns and puts in place last. It is written beforehand under a name that Claude Code ignores, since only a failure
+# before the unpacking fails the install. The scriptlets are Lua, which rpm runs itself, so the package requires
+# nothing; their arg[2] counts the versions that stay. The shared folders are not listed, or rpm would reset the mode of
+# those that exist. One that a first install finds empty (it lists only "." and "..") gets a mark, and outlasts removal.
 # Comments stay up here: further down they would become part of a scriptlet.
 Name: carryover
 Version: {{version}}
@@ -31,17 +33,30 @@ local function sweep(path)
 end
 sweep("{{folder}}/{{pluginFolder}}")
 
-%posttrans -p <lua>
-local folder = "{{folder}}/{{dropInFolder}}"
-local staged = folder .. "/.carryover.rpm.tmp"
-if posix.mkdir(folder) == 0 then posix.chmod(folder, "rwxr-xr-x") end
-local file = assert(io.open(staged, "wb"))
+if not posix.stat("{{folder}}/{{pluginFolder}}") then
+  for _, shared in ipairs({ {{sharedFolders}} }) do
+    local mark = shared .. "/{{keepMark}}"
+    if #(posix.dir(shared) or {}) == 2 then
+      assert(io.open(mark, "wb")):close()
+      posix.chmod(mark, "rw-r--r--")
+    end
+  end
+end
+
+for _, folder in ipairs({ "{{folder}}", "{{folder}}/{{dropInFolder}}" }) do
+  if posix.mkdir(folder) == 0 then posix.chmod(folder, "rwxr-xr-x") end
+end
+if posix.stat("{{dropInPath}}") then assert(io.open("{{dropInPath}}", "ab")):close() end
+local file = assert(io.open("{{staged}}", "wb"))
 local is_written = file:write("{{dropInContent}}") and file:flush()
 file:close()
-if not (is_written and posix.chmod(staged, "rw-r--r--") == 0 and os.rename(staged, "{{dropInPath}}")) then
-  os.remove(staged)
+if not (is_written and posix.chmod("{{staged}}", "rw-r--r--") == 0) then
+  os.remove("{{staged}}")
   error("{{dropInPath}} could not be written. Is the disk full?")
 end
+
+%posttrans -p <lua>
+assert(os.rename("{{staged}}", "{{dropInPath}}"))
 
 %preun -p <lua>
 if tonumber(arg[2]) == 0 then os.remove("{{dropInPath}}") end
@@ -59,6 +74,7 @@ if tonumber(arg[2]) == 0 then
   -- Claude Code, run as root, leaves files of its own beside the plugin.
   clear("{{folder}}/{{pluginFolder}}")
   for _, shared in ipairs({ {{sharedFolders}} }) do posix.rmdir(shared) end
+  for _, shared in ipairs({ {{sharedFolders}} }) do os.remove(shared .. "/{{keepMark}}") end
 end
 
 %files

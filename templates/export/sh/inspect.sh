@@ -7,5 +7,6 @@ sound=true needed=false missing=''
 for shared in "$folder" {{sharedFoldersInShell}}; do
   [ -e "$shared" ] || missing="${missing:+$missing, }\"$shared\""
 done
-printf '{"system": "%s", "folder": "%s", "missing": [%s], "is_sound": %s, "is_needed": %s}\n' \
-  "$(uname -s)" "$folder" "$missing" "$sound" "$needed"
+empty=$(found_empty | sed 's/.*/"&"/' | paste -s -d, -)
+printf '{"system": "%s", "folder": "%s", "missing": [%s], "empty": [%s], "is_sound": %s, "is_needed": %s}\n' \
+  "$(uname -s)" "$folder" "$missing" "$empty" "$sound" "$needed"

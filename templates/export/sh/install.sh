@@ -1,3 +1,4 @@
+keep_found_folders
 apply
 
 found=$(reasons)

@@ -6,5 +6,6 @@ if [ -n "$needed_by" ]; then
   exit 3
 fi
 
+keep_found_folders
 apply
 echo 'Carryover is removed. Running sessions keep it until they restart.'

@@ -56,6 +56,13 @@ inSandbox('the exported Intune scripts', () => {
     expect(box.list(ROOT)).toEqual(['Program Files'])
   })
 
+  test('leave a folder that was there and empty', async () => {
+    const { box, run } = await prepared()
+    box.mkdir(`${FOLDER}/managed-settings.d`)
+    for (const verb of ['Remediate', 'Remediate', 'Uninstall', 'Uninstall']) expect((await run(verb)).code).toBe(0)
+    expect(box.list(FOLDER)).toEqual(['managed-settings.d'])
+  })
+
   test('say what hides or blocks the drop-in', async () => {
     const { box, run } = await prepared()
     const registry = (json) => `function Get-ItemProperty { [pscustomobject]@{ Settings = '${json}' } }`

@@ -5,6 +5,7 @@ import {
   AWKWARD,
   asRoot,
   DROP_IN,
+  EMPTY_FOLDERS,
   expectClientWorks,
   expectPolicyOnlyWithPlugin,
   expectRootOwnedAndReadable,
@@ -82,6 +83,20 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
       expect(box.exists(FOLDER)).toBe(false)
     })
 
+    test('fails where the drop-in cannot be written, and installs once it can', async () => {
+      const box = await newHost()
+      await exportTo(box, 'out', format)
+      const dropIns = `${FOLDER}/managed-settings.d`
+      box.mkdir(dropIns)
+      const full = ['--size', '4096', '--perms', '755', '--tmpfs', dropIns]
+      for (const bwrap of [full, ['--ro-bind', box.path(dropIns), dropIns]]) {
+        const { code } = await asRoot(box, `cat /dev/zero >${dropIns}/filler; ${install} out/${file(1)}`, bwrap)
+        expect(code).toBe(1)
+        expect(box.exists(`${FOLDER}/${PLUGIN}/hooks/register.js`)).toBe(false)
+      }
+      expect((await asRoot(box, `${install} out/${file(1)} && sh out/check.sh`)).code).toBe(0)
+    })
+
     test('keeps the mode of a managed folder that exists', async () => {
       const box = await newHost()
       await exportTo(box, 'out', format)
@@ -150,3 +165,17 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
     })
   }, ['root', builder, 'strace'])
 }
+
+// dpkg itself removes every folder of a package that is left empty.
+inSandbox('the exported rpm, where shared folders are there and empty', () => {
+  test.each(EMPTY_FOLDERS.map((names) => [names]))('leaves %j as it was', async (names) => {
+    const box = await newHost()
+    await exportTo(box, 'out', 'rpm')
+    for (const name of names) box.mkdir(`${FOLDER}/${name}`)
+    const before = snapshot(box)
+    expect((await asRoot(box, 'rpm -i out/*.rpm && rpm -U --replacepkgs out/*.rpm')).code).toBe(0)
+    expectRootOwnedAndReadable(box)
+    expect((await asRoot(box, 'rpm -e carryover')).code).toBe(0)
+    expect(snapshot(box)).toEqual(before)
+  })
+}, ['root', 'rpmbuild'])

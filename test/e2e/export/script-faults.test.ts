@@ -8,6 +8,7 @@ import {
   exportTo,
   FOLDER,
   snapshot,
+  withoutSharedFolders,
 } from '../../harness/fleet.ts'
 import { inSandbox, newMachine } from '../../harness/index.ts'
 
@@ -33,7 +34,7 @@ async function prepared() {
 }
 
 /** Kills the script at each step in turn, and examines every state that this can leave. */
-async function killAtEveryStep(box, script) {
+async function killAtEveryStep(box, script, compared = (state) => state) {
   box.write('/var/killer.sh', KILLER)
   cpSync(box.path(FOLDER), box.path('/var/start'), { recursive: true })
   await asRoot(box, `sh ${script}`)
@@ -50,7 +51,7 @@ async function killAtEveryStep(box, script) {
     // Until the drop-ins' folder exists, nothing that Claude Code reads has changed.
     if (box.exists(`${FOLDER}/managed-settings.d`)) await expectClientWorks(box)
     expect((await asRoot(box, `exec sh ${script}`)).code).toBe(0)
-    expect(snapshot(box)).toEqual(finished)
+    expect(compared(snapshot(box))).toEqual(compared(finished))
   }
 }
 
@@ -64,7 +65,7 @@ inSandbox('the exported sh scripts under faults', () => {
   test('so does a removal', async () => {
     const box = await prepared()
     await asRoot(box, 'sh out/install.sh')
-    expect(await killAtEveryStep(box, 'out/uninstall.sh')).toBeGreaterThan(3)
+    expect(await killAtEveryStep(box, 'out/uninstall.sh', withoutSharedFolders)).toBeGreaterThan(3)
   })
 
   test('a full disk stops the install before any policy is written, and it finishes once there is room', async () => {
@@ -114,7 +115,7 @@ inSandbox('the exported sh scripts under faults', () => {
       await asRoot(box, `sh out/install.sh & sleep ${delay}; sh out/uninstall.sh; wait`)
       await expectClientWorks(box)
       expect((await asRoot(box, 'sh out/install.sh && sh out/uninstall.sh')).code).toBe(0)
-      expect(snapshot(box)).toEqual(before)
+      expect(withoutSharedFolders(snapshot(box))).toEqual(withoutSharedFolders(before))
     }
   })
 }, ['root'])

@@ -4,6 +4,7 @@ import {
   AWKWARD,
   asRoot,
   DROP_IN,
+  EMPTY_FOLDERS,
   expectRootOwnedAndReadable,
   exportTo,
   FOLDER,
@@ -58,6 +59,23 @@ inSandbox('the exported sh scripts', () => {
     expect((await asRoot(box, 'sh out/uninstall.sh && sh out/uninstall.sh')).code).toBe(0)
     expect(box.exists(FOLDER)).toBe(false)
   })
+
+  test.each(['sh out/uninstall.sh', 'carryover uninstall --yes'])(
+    'leave the folders that were there and empty, when "%s" follows an upgrade and is run twice',
+    async (removal) => {
+      for (const names of EMPTY_FOLDERS) {
+        const box = await newMachine()
+        await exportTo(box, 'out', 'script')
+        for (const name of names) box.mkdir(`${FOLDER}/${name}`)
+        const before = snapshot(box)
+        expect((await asRoot(box, 'sh out/install.sh && sh out/install.sh')).code).toBe(0)
+        expectRootOwnedAndReadable(box)
+        expect(await handsOff(box)).toBe(true)
+        expect((await asRoot(box, `${removal} && ${removal}`)).code).toBe(0)
+        expect(snapshot(box)).toEqual(before)
+      }
+    },
+  )
 
   test('pin options as they were typed, and an upgrade replaces them', async () => {
     const box = await installed('--option', `briefTemplate=${AWKWARD}`, '--option', 'writeAhead=false')
