@@ -23,6 +23,7 @@ export const filesOf = (id: string, folder: string, privateFolder: string): stri
     `${folder}/${id}.html`,
     `${privateFolder}/${id}.md`,
     `${privateFolder}/${id}.ledger.json`,
+    `${privateFolder}/${id}.pending.json`,
     `${privateFolder}/${id}.json`,
   ]),
 ]

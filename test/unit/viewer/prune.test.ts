@@ -37,6 +37,13 @@ test('every file of an old handoff goes, with its pointers and links, and nothin
   expect(site.names()).toEqual([...filesOf(NEW), 'new-session.json', 'new-token.json', ...others].sort())
 })
 
+test('so does the unmasked message that a process left when it died before its clear', async () => {
+  const site = temporarySite()
+  for (const id of [OLD, NEW]) site.write(`${privateFolder(site.configFolder, site.root)}/${id}.pending.json`, '{}')
+  await prune(site)
+  expect(site.names()).toEqual([`${NEW}.pending.json`])
+})
+
 test("another project's handoff of the same second keeps its files and its pointer", async () => {
   const site = temporarySite()
   store(site, OLD)
