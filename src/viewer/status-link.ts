@@ -1,3 +1,4 @@
+import { isRunning } from '../../platforms/node/is-running.ts'
 import { oneLine } from '../../platforms/printable.ts'
 import { pointerFile } from '../handoff/locations.ts'
 import { fileUrl, isServed, type ServerState, serverFile } from './links.ts'
@@ -8,12 +9,7 @@ const hyperlink = (url: string, label: string): string => `\x1b]8;;${oneLine(url
 
 async function isServerRunning(configFolder: string, link: string): Promise<boolean> {
   const pid = (await readStored<ServerState>(nodeDisk, serverFile(configFolder, new URL(link).host)))?.pid
-  try {
-    // Signal 0 only asks whether the process is there.
-    return pid !== undefined && process.kill(pid, 0)
-  } catch {
-    return false
-  }
+  return pid !== undefined && isRunning(pid)
 }
 
 /**

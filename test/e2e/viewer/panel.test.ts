@@ -1,16 +1,7 @@
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
-import { bash, fail, fillUp, inSandbox, openTerminal, say, until, VERSIONS } from '../../harness/index.ts'
+import { bash, fail, fillUp, gate, inSandbox, openTerminal, say, until, VERSIONS } from '../../harness/index.ts'
 import { CLAUDE, FOLDER, machineWith, pagesOf } from './machine.ts'
-
-/** A promise, and the function that resolves it. */
-function gate() {
-  let open: (value?: unknown) => void
-  const opened = new Promise((resolve) => {
-    open = resolve
-  })
-  return { open, opened }
-}
 
 async function prompted(box, prompt, options?) {
   const terminal = await openTerminal(box, ['claude', ...CLAUDE], options)
@@ -112,7 +103,8 @@ inSandbox('the panel during real handoffs', () => {
       {},
       { statusLine: { type: 'command', command: 'carryover statusline -- echo mine' } },
     )
-    box.api.story(...fillUp(), say('Finished.', { after: 1000 }))
+    const after = until(() => box.list('~/.claude/carryover/sessions').length > 0)
+    box.api.story(...fillUp(), say('Finished.', { after }))
     const terminal = await prompted(box, 'Do the long task.')
     await terminal.sees(/mine · handoff-\d{8}T\d{6}Z/)
   })

@@ -1,7 +1,8 @@
 import { statSync, symlinkSync } from 'node:fs'
+import { basename } from 'node:path'
 import { expect, test } from 'vitest'
 import { pointerFile } from '../../../src/handoff/locations.ts'
-import { fillUp, inSandbox, say, VERSIONS } from '../../harness/index.ts'
+import { fillUp, inSandbox, say, until, VERSIONS } from '../../harness/index.ts'
 import { idDaysAgo, siteIn, store } from '../../harness/stored-handoffs.ts'
 import { CLAUDE, FOLDER, machineWith, pagesOf } from './machine.ts'
 
@@ -10,7 +11,8 @@ const VIEWER = '127.0.0.1:3846'
 const STREAM = ['--output-format', 'stream-json', '--verbose']
 const KEY = `ghp_${'a1B2'.repeat(9)}`
 
-const linkOf = (box) => JSON.parse(box.read(pointerFile(`${box.home}/.claude`, SESSION))).link
+const pointerOf = (box) => pointerFile(`${box.home}/.claude`, SESSION)
+const linkOf = (box) => JSON.parse(box.read(pointerOf(box))).link
 const run = (box, ...args) => box.claude(['-p', 'Do the long task.', ...args, ...CLAUDE])
 const linesOf = ({ stdout }) =>
   stdout
@@ -21,7 +23,7 @@ const linesOf = ({ stdout }) =>
 
 /** Runs Claude Code and then reads the conversation's link, in one sandbox, since the server ends with it. */
 async function runAndRead(box, flags, env = {}) {
-  const read = `fetch(require('${pointerFile(`${box.home}/.claude`, SESSION)}').link).then((r) => r.text(), () => 'refused').then(console.log)`
+  const read = `fetch(require('${pointerOf(box)}').link).then((r) => r.text(), () => 'refused').then(console.log)`
   const script = 'claude -p go "$@" >/dev/null; node -e "$0"'
   return (await box.run(['sh', '-c', script, read, ...flags, ...CLAUDE], { env })).stdout
 }
@@ -99,7 +101,13 @@ inSandbox('the page server with the real client', () => {
     ['there is no Node', VIEWER, false, 'it needs Node'],
   ])('when %s, links are to the file and the user is told once', async (_, viewer, hasNode, cause) => {
     const box = await machineWith({ viewer }, { hasNode })
-    box.api.story(...fillUp(), ...fillUp(), say('Finished.'))
+    // News that comes after a headless run's last reply is not printed.
+    const secondId = () =>
+      pagesOf(box)
+        .map((name) => basename(name, '.html'))
+        .sort()[1]
+    const after = until(() => secondId() && box.exists(pointerOf(box)) && box.read(pointerOf(box)).includes(secondId()))
+    box.api.story(...fillUp(), ...fillUp(), say('Finished.', { after }))
     const lines = linesOf(await run(box, '--session-id', SESSION, ...STREAM))
     expect(pagesOf(box)).toHaveLength(2)
     expect(lines.filter((line) => line.includes('page server'))).toEqual([expect.stringContaining(cause)])
@@ -121,11 +129,13 @@ inSandbox('keepDays', () => {
   test('deletes our old files when a session starts, under the guard too, and follows no link', async () => {
     const { box, path } = await withOldHandoff({ keepDays: 30 })
     box.write('/etc/claude-code/managed-settings.json', { permissions: { deny: [] } })
+    const pending = path.replace(/json$/, 'pending.json')
+    box.write(pending, {})
     const planted = `${idDaysAgo(40)}.md`
     symlinkSync('notes.md', box.path(`${FOLDER}/${planted}`))
     await run(box)
     expect(box.list(FOLDER)).toEqual([planted, `${recent}.html`, `${recent}.md`, 'notes.md'])
-    expect(box.exists(path)).toBe(false)
+    expect([box.exists(path), box.exists(pending)]).toEqual([false, false])
   })
 
   test('does not go through a link in the place of our folder', async () => {
@@ -145,7 +155,7 @@ inSandbox('keepDays', () => {
   test('spares the handoff that a resumed conversation came from', async () => {
     const { box, path } = await withOldHandoff({})
     await run(box, '--session-id', SESSION)
-    box.write(pointerFile(`${box.home}/.claude`, SESSION), { format: 1, record: path })
+    box.write(pointerOf(box), { format: 1, record: path })
     box.write('~/.claude/settings.json', { pluginConfigs: { carryover: { options: { keepDays: 1 } } } })
     await run(box, '--resume', SESSION)
     expect(pagesOf(box)).toEqual([`${old}.html`])

@@ -6,10 +6,14 @@ import { recordOf } from '../../harness/stored-handoffs.ts'
 
 const ID = 'handoff-20270102T093000Z'
 
-test('a record, a served link and a server state of format 1 are read', async () => {
+test('a record, a session pointer, a served link and a server state of format 1 are read', async () => {
   const record = await readRecord(nodeDisk, `test/fixtures/viewer/${ID}.json`)
   expect(record.goal).toBe('Move billing to the new queue')
   expect(sizesInWords(record)).toBe('231k → ~18k tokens (estimated)')
+  expect(await readPointer(nodeDisk, 'test/fixtures/viewer/session.json')).toMatchObject({
+    record: expect.stringContaining(`/${ID}.json`),
+    link: 'http://127.0.0.1:3846/q3Jx0fYk1mW8u-Zr5TbH2g',
+  })
   expect((await readPointer(nodeDisk, 'test/fixtures/viewer/link.json')).record).toMatch(`/${ID}.json`)
   expect(await readStored(nodeDisk, 'test/fixtures/viewer/server.json')).toMatchObject({ pid: 4242 })
 })
