@@ -22,7 +22,7 @@ import type { Observation } from './observe.ts'
 import { findPluginFolder } from './plugin-folder.ts'
 
 /** In the order of the report. */
-export const CHECKS: readonly Check[] = [
+const CHECKS: readonly Check[] = [
   client,
   login,
   policySyntax,

@@ -23,7 +23,7 @@ const PRIVATE: [pattern: RegExp, standIn: string][] = [
 
 /** A line of the report without what names a person, a project or an organization's servers. */
 export function forPublic(text: string, { user, configFolder }: Host, project?: string): string {
-  const isOutsideHome = !configFolder.startsWith(user.home)
+  const isOutsideHome = shorten(configFolder, user.home, '~') === configFolder
   let result = isOutsideHome ? shorten(text, configFolder, '$CLAUDE_CONFIG_DIR') : text
   if (project && project !== user.home) result = shorten(result, `${project}/.claude`, '.claude')
   result = shorten(result, user.home, '~')

@@ -20,7 +20,7 @@ async function isExposed(tree: Tree, writes: FileChange[]): Promise<boolean> {
 }
 
 /** All of the plugin or none of it, since a managed folder that cannot be trusted is emptied first. */
-export async function pluginChanges(tree: Tree, plugin: PluginFiles): Promise<Change[]> {
+async function pluginChanges(tree: Tree, plugin: PluginFiles): Promise<Change[]> {
   const read = async (write: FileChange): Promise<FileChange> => ({ ...write, before: await tree.peek(write.path) })
   const writes = await Promise.all(pluginWrites(tree.scope, plugin).map(read))
   const differing = writes.filter(({ before = null, after }) => !isSameContent(before, after))

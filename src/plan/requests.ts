@@ -20,7 +20,7 @@ const FIRST_SERVER_POLICY =
   'Any server-managed setting hides MDM and file policies. If some of our machines have those, add the entries there instead.'
 
 /** Read from the code that the admin would deploy, so that the request cannot fall behind it. */
-export function hooksAndCalls(plugin: PluginFiles): { hooks: string[]; calls: string[] } {
+function hooksAndCalls(plugin: PluginFiles): { hooks: string[]; calls: string[] } {
   const code = decode(plugin.get('hooks/register.js') ?? new Uint8Array())
   const all = (pattern: RegExp): string[] =>
     [...new Set(Array.from(code.matchAll(pattern), ([, name = '']) => name))].sort()

@@ -9,7 +9,7 @@ export const asObject = (value: unknown): Settings => (isObject(value) ? value :
 export const asArray = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [])
 
 /** Each canonical key's alias. Claude Code ignores the alias in a file that has the canonical key too, unless as null. */
-export const ALIASES = {
+const ALIASES = {
   extraKnownMarketplaces: 'additionalMarketplaces',
   strictKnownMarketplaces: 'allowedMarketplaces',
 } as const

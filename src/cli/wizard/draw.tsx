@@ -12,7 +12,6 @@ const STYLES: Record<Tone, TextProps> = {
   heading: { bold: true },
   warning: { color: 'yellow' },
   done: { color: 'green' },
-  failed: { color: 'red' },
   faint: { dimColor: true },
 }
 

@@ -1,7 +1,7 @@
 import { printable } from '../../../platforms/printable.ts'
 import { wrap } from '../../../platforms/wrap.ts'
 
-export type Tone = 'plain' | 'heading' | 'warning' | 'done' | 'failed' | 'faint'
+export type Tone = 'plain' | 'heading' | 'warning' | 'done' | 'faint'
 
 export type Block =
   | { kind: 'text'; text: string; tone?: Tone }
@@ -13,7 +13,7 @@ export type Block =
 /** Shows blocks together, with a blank line after them. */
 export type Show = (...blocks: Block[]) => void
 
-export const MARKS: Partial<Record<Tone, string>> = { warning: '!', done: '✓', failed: '✗' }
+export const MARKS: Partial<Record<Tone, string>> = { warning: '!', done: '✓' }
 
 export const say = (text: string, tone?: Tone): Block => ({ kind: 'text', text, tone })
 

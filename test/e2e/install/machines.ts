@@ -1,13 +1,12 @@
 import { hash } from 'node:crypto'
 import { lstatSync, readFileSync } from 'node:fs'
 import { newMachine } from '../../harness/index.ts'
+import { DROP_INS, ID, MANAGED, POLICY, SETTINGS } from '../../harness/policies.ts'
 import { installSudo } from '../../harness/sudo.ts'
 
-export const ID = 'carryover@carryover'
-export const MANAGED = '/etc/claude-code'
-export const POLICY = `${MANAGED}/managed-settings.json`
-export const DROP_IN = `${MANAGED}/managed-settings.d/50-carryover.json`
-export const SETTINGS = '~/.claude/settings.json'
+export { ID, MANAGED, POLICY, SETTINGS }
+
+export const DROP_IN = `${DROP_INS}/50-carryover.json`
 export const ROOT = { as: 'root' }
 
 export const POLICY_TEXT = '{\n    "permissions": { "deny": ["WebFetch"] },\n    "cleanupPeriodDays": 30\n}\n'

@@ -165,3 +165,8 @@ test.each([
 ])('on %s the report shows %j as %j', (platform, text, shown) => {
   expect(forPublic(text, hostWith(platform))).toBe(shown)
 })
+
+test('a config folder whose name only begins like the home is left out of the report', () => {
+  const host = hostWith('linux', { configFolder: '/home/dev-configs/acme' })
+  expect(forPublic('/home/dev-configs/acme/settings.json', host)).toBe('$CLAUDE_CONFIG_DIR/settings.json')
+})
