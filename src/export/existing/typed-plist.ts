@@ -1,5 +1,6 @@
 // The plist library reads reals and integers alike, so reals are disguised on the way in and come out as `Real`.
 import { parse } from 'plist'
+import { parseXmlStrictly } from '../../../platforms/node/plist.ts'
 import { isDictionary, Real } from './values.ts'
 
 /** A binary list can name one array many times over, and so stand for far more than its size. */
@@ -24,24 +25,10 @@ function unfolded(root: unknown): unknown {
   return copy(root)
 }
 
-/** The library's XML reader prints what it finds malformed, guesses, and goes on. A guess must not reach a fleet. */
-function parseStrictly(xml: string): unknown {
-  const { error } = console
-  const complaints: string[] = []
-  console.error = (complaint: string) => complaints.push(complaint.replace(/^.*\t/, ''))
-  try {
-    const value = parse(xml)
-    if (complaints.length > 0) throw new Error(complaints[0])
-    return value
-  } finally {
-    console.error = error
-  }
-}
-
 export function parseXmlPlist(text: string): unknown {
   const disguise = (match: string, real?: string): string =>
     real ? `<dict><key>${REAL_KEY}</key>${real}</dict>` : match
-  return unfolded(parseStrictly(text.replace(XML_REAL, disguise)))
+  return unfolded(parseXmlStrictly(text.replace(XML_REAL, disguise)))
 }
 
 function objectOffsets(bytes: Buffer): number[] {
