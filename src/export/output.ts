@@ -41,8 +41,9 @@ async function survey(folder: string, rollout: Rollout): Promise<string[]> {
       'Move it away, or name another folder with --out. Nothing was written.',
     )
   }
-  // A role or a marketplace is deployed whole, so a leftover would ship. An earlier package is kept, to go back to.
-  return [...untouched].filter((path) => path.includes('/'))
+  // A role or a marketplace is deployed whole, and an old line for Group Policy would pass for this export's.
+  // An earlier package or rollback file is kept, to go back to.
+  return [...untouched].filter((path) => path.includes('/') || path.endsWith('.group-policy.txt'))
 }
 
 async function sweep(folder: string): Promise<void> {

@@ -1,6 +1,8 @@
+import alreadyMerged from '../../templates/export/pages/caution-already-merged.md?raw'
 import dropInCaution from '../../templates/export/pages/caution-drop-in.md?raw'
 import wholePolicyCaution from '../../templates/export/pages/caution-whole-policy.md?raw'
 import frame from '../../templates/export/pages/frame.md?raw'
+import { mentionsUs } from '../plan/without-entries.ts'
 import { checksumFile } from './checksums.ts'
 import { FORMATS } from './formats.ts'
 import { checkObstacles } from './obstacles.ts'
@@ -23,16 +25,20 @@ export interface Rollout {
 /** The first line of the page, by which an earlier export is known. */
 export const titleOf = (format: string): string => `# Carryover rollout: ${format}`
 
-function page({ format, options, existing }: Request, steps: string): Artifact {
-  const basis = existing
-    ? 'It holds the policy that you merged, and nothing from any other source.'
-    : 'It holds only our entries, because you said that the fleet has no policy.'
+function basisOf({ existing }: Request): string {
+  if (!existing) return 'It holds only our entries, because you said that the fleet has no policy.'
+  const basis = 'It holds the policy that you merged, and nothing from any other source.'
+  return mentionsUs(existing.settings) ? `${basis}\n\n${filled(alreadyMerged).trimEnd()}` : basis
+}
+
+function page(request: Request, steps: string): Artifact {
+  const { format, options } = request
   const caution = FORMATS[format].carrier === 'drop-in' ? dropInCaution : wholePolicyCaution
   const pinned = asciiJson(options).replaceAll('`', '\\u0060')
   const text = filled(frame, {
     title: titleOf(format),
     options: pinned === '{}' ? 'none' : `\`${pinned}\``,
-    caution: filled(caution, { basis }).trimEnd(),
+    caution: filled(caution, { basis: basisOf(request) }).trimEnd(),
     steps: steps.trimEnd(),
   })
   return artifact(PAGE, text)

@@ -13,5 +13,5 @@ export function plistText(value: unknown): string {
 
 /** The keys and values alone, without the `plist` and `dict` around them, as Intune's preference file is. */
 export function plistFragment(text: string): string {
-  return text.slice(text.indexOf('<dict>\n') + '<dict>\n'.length, text.lastIndexOf('\t</dict>'))
+  return /<dict>\n(.*)\t<\/dict>/s.exec(text)?.[1] ?? ''
 }

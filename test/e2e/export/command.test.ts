@@ -95,6 +95,15 @@ inSandbox('carryover export', () => {
     expect(box.exists(`out/${old}`)).toBe(false)
   })
 
+  test("removes an earlier export's line for Group Policy once the policy has outgrown it", async () => {
+    const box = await newMachine()
+    await exportTo(box, 'out', 'reg', '--no-existing-policy')
+    expect(box.exists('out/ClaudeCode.group-policy.txt')).toBe(true)
+    box.write('policy.json', { companyAnnouncements: ['long '.repeat(8000)] })
+    await exportTo(box, 'out', 'reg', '--merge', 'policy.json')
+    expect(box.exists('out/ClaudeCode.group-policy.txt')).toBe(false)
+  })
+
   test('says when the folder is read-only or its disk full, and leaves an earlier export whole', async () => {
     const box = await newMachine()
     expect(await box.carryover(['export', 'script', '--out', '/usr/out'])).toEqual(

@@ -3,8 +3,12 @@ import { expectPolicyOnlyWithPlugin, exportTo, snapshot, withoutSharedFolders } 
 import { inSandbox } from '../../harness/index.ts'
 import { newMachineWithPowerShell, pwsh } from '../../harness/powershell.ts'
 
+/** The scripts look for Get-Acl at each path, and here that is a slow search which finds nothing. */
+const QUICKLY = 'function Get-Command {}'
+
 /** Runs a script, and kills PowerShell just before the Nth time that it comes to a line which can change the disk. */
 const KILLER = `param($Script, $Root, [int]$StopAt)
+${QUICKLY}
 $changing = '::(Create|Move|WriteAllText)\\(|Directory]::Delete|\\.CopyTo\\(|Remove-Item -L'
 $global:left = $StopAt
 $null = Set-PSBreakpoint -Script $Script -Line (Select-String $changing $Script).LineNumber -Action {
@@ -45,7 +49,7 @@ async function killAtEveryStep(box, verb, compared = (state) => state) {
     else killed.push(root)
   }
   const states = new Set(killed.map((root) => JSON.stringify(stateOf(box, root))))
-  const again = `Get-Item step-* | ForEach-Object { $null = & ${scriptOf(verb)} -Root $_; $LASTEXITCODE }`
+  const again = `${QUICKLY}; Get-Item step-* | ForEach-Object { $null = & ${scriptOf(verb)} -Root $_; $LASTEXITCODE }`
   expect((await pwsh(box, ['-Command', again])).stdout).toBe('0\n'.repeat(killed.length + 1))
   for (const root of killed) expect(compared(stateOf(box, root))).toEqual(compared(stateOf(box, finished)))
   return states.size

@@ -65,6 +65,16 @@ describe('a merged policy', () => {
     }
   })
 
+  test('that already names Carryover gets a page which says that its rollback does too', async () => {
+    const first = await rolloutOf('reg', { merge: POLICY })
+    const second = await rolloutOf('reg', { merge: first.bytes('ClaudeCode.reg') })
+    expect([first, second].map(({ text }) => text('README.md').includes('already named'))).toEqual([false, true])
+  })
+
+  test("that has no keys has none in Intune's rollback file", async () => {
+    expect((await rolloutOf('plist', { merge: {} })).text('rollback.intune.xml')).toBe('')
+  })
+
   test('keeps its alias, since the canonical key beside it would drop its marketplaces', async () => {
     const merged = await forServer({ additionalMarketplaces: { site: { source: { source: 'github', repo: 'a/b' } } } })
     expect(Object.keys(merged.additionalMarketplaces)).toEqual(['site', 'carryover'])
