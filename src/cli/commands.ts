@@ -1,3 +1,4 @@
+import type { Format } from '../export/request.ts'
 import type { ExitCode } from './errors.ts'
 
 export interface Flag {
@@ -49,7 +50,7 @@ export const EXPORT_FORMATS = [
   'rpm',
   'ansible',
   'server',
-] as const
+] as const satisfies Format[]
 
 /** The one table behind parsing, help and shell completion. */
 export const COMMANDS: readonly Command[] = [
