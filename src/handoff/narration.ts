@@ -13,7 +13,7 @@ export function narrate(exchange: Exchange, detail: 'results' | 'calls'): string
   if (exchange.kind === 'reply') {
     const calls =
       detail === 'results' ? paragraphs(...exchange.calls.map(withResult)) : exchange.calls.map(ranLine).join('\n')
-    return paragraphs(exchange.text && `You said:\n${fenced(exchange.text)}`, calls)
+    return paragraphs(exchange.text && `Claude replied:\n${fenced(exchange.text)}`, calls)
   }
   if (exchange.kind === 'user' && exchange.typed) {
     const media = exchange.mediaHandle

@@ -34,6 +34,6 @@ export function previousBriefIn(exchanges: readonly Exchange[]): string | undefi
 export function withLastReply(exchanges: Exchange[]): Exchange[] {
   const recap = recapsIn(exchanges).at(-1)
   if (!recap || exchanges.some(isReply)) return exchanges
-  const text = [...sinceIn(recap).matchAll(/^You said:\n(`{3,})\n([\s\S]*?)\n\1$/gm)].at(-1)?.[2]
+  const text = [...sinceIn(recap).matchAll(/^Claude replied:\n(`{3,})\n([\s\S]*?)\n\1$/gm)].at(-1)?.[2]
   return text ? exchanges.toSpliced(exchanges.indexOf(recap) + 1, 0, { kind: 'reply', text, calls: [] }) : exchanges
 }

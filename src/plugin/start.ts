@@ -10,6 +10,7 @@ import { resumePending } from './fresh/pending.ts'
 import { alertOnce, causeOf, log } from './log.ts'
 import { tendHandoffs } from './pages/tend.ts'
 import { noticeWithheld } from './setup/notice.ts'
+import { restoreOptions } from './setup/restore-options.ts'
 import type { State } from './state.ts'
 import { releaseWindow } from './window/variables.ts'
 
@@ -59,7 +60,8 @@ export async function start(
   if (state.mode === 'probe' || isSwitchedOn(disable) || state.options.compaction === 'built-in') return
   state.isInteractive = isInteractive
   state.configFolder = folder
-  state.hasHook = !isGuarded || state.tier === 'append' || state.tier === 'prepend'
+  const isManaged = state.tier === 'append' || state.tier === 'prepend'
+  state.hasHook = !isGuarded || isManaged
   state.mode = modeOf(state)
   void runErrands($, state)
   ;[state.pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state)])
@@ -69,6 +71,8 @@ export async function start(
   )
   tendHandoffs($, state.options, folder)
   await resumePending($, state)
+  if (isManaged)
+    $.session.waitUntil(restoreOptions($).catch((error) => log($, state, `Options not restored: ${causeOf(error)}`)))
   if (state.hasHook) return
   log($, state, `The guard withholds the compaction hook; mode ${state.mode}.`)
   await noticeWithheld($)
