@@ -7,9 +7,15 @@ import { newestRows } from './reading.ts'
 import { type State, sendErrand } from './state.ts'
 import { announce } from './store/announce.ts'
 
-async function ownerOf($: EngineInterface): Promise<string | undefined> {
-  const command = (await $.command.list()).find(({ name }) => name === 'handoff')
-  return command && (command.plugin ?? command.source)
+async function registerHandoff($: EngineInterface): Promise<void> {
+  // The client refuses the name when another mod has it. The list also shows a command or skill of that name.
+  const owner = (await $.command.list()).find(({ name, plugin }) => name === 'handoff' && plugin !== $.plugin.name)
+  if (owner) throw new Error(`${owner.plugin ?? owner.source} has the name`)
+  await $.command.register({
+    name: 'handoff',
+    description: 'Write a handoff and go on in a fresh context',
+    argumentHint: '[focus]',
+  })
 }
 
 export async function registerCommands($: EngineInterface, state: State): Promise<void> {
@@ -17,19 +23,12 @@ export async function registerCommands($: EngineInterface, state: State): Promis
     name: 'handoff-setup',
     description: 'Show what lets Carryover replace compaction on this machine',
   })
-  const owner = await ownerOf($)
-  if (owner && owner !== $.plugin.name) return log($, state, `/handoff is not registered: ${owner} has the name.`)
-  await $.command.register({
-    name: 'handoff',
-    description: 'Write a handoff and go on in a fresh context',
-    argumentHint: '[focus]',
-  })
-  state.ownsCommand = true
-}
-
-/** A plugin that loads later can still take the name. */
-export async function ownsCommand($: EngineInterface, state: State): Promise<boolean> {
-  return state.ownsCommand && (await ownerOf($)) === $.plugin.name
+  try {
+    await registerHandoff($)
+    state.ownsCommand = true
+  } catch (error) {
+    log($, state, `/handoff is not registered: ${causeOf(error)}.`)
+  }
 }
 
 /** Without the hook the compaction is the built-in one, so the file is written first and the summary is asked to name it. */

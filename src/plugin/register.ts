@@ -1,6 +1,6 @@
 import type { On, PluginOptions } from 'claude-code'
 import { readOptions } from '../policy/options.ts'
-import { ownsCommand, runHandoff } from './command.ts'
+import { runHandoff } from './command.ts'
 import { compact } from './compact.ts'
 import { hookFreshSessions } from './fresh/hooks.ts'
 import { causeOf } from './log.ts'
@@ -45,8 +45,8 @@ export function register(on: On, given: PluginOptions): void {
       ? { ...(await next(e)), isDeferred: false, breakPromptCache: true }
       : next(e),
   )
-  on('command.run', { command: 'handoff' }, async ($, e, next) =>
-    (await ownsCommand($, state)) ? runHandoff($, state, e.args.trim()) : next(e),
+  on('command.run', { command: 'handoff' }, ($, e, next) =>
+    state.ownsCommand ? runHandoff($, state, e.args.trim()) : next(e),
   )
   on('command.run', { command: 'handoff-setup' }, async ($) => ({ text: await setupSteps($, state.hasHook) }))
   on('command.run', { command: ['clear', 'resume'] }, (_$, e, next) => {

@@ -110,14 +110,6 @@ inSandbox('doctor names what in the settings keeps compaction from the plugin', 
     expect(report.by.probe.message).toContain('does not start')
   })
 
-  test('a file over 2 MiB stops the client when it is the only one, and is a warning beside a sound one', async () => {
-    const box = await newMachine()
-    installManaged(box, { padding: 'x'.repeat(2 * 1024 * 1024) }, LATER)
-    await expectConfirmed(box, 'policy-syntax', `${LATER} is larger than 2 MiB`)
-    installManaged(box)
-    expect(await doctor(box)).toMatchObject({ ok: true, doubts: ['policy-syntax'] })
-  })
-
   test("the user's settings have a comment", async () => {
     const box = await newMachine()
     installForUser(box)
@@ -159,5 +151,15 @@ inSandbox('doctor finds files that users cannot read', () => {
     const asRoot = await doctor(box, [], { as: 'root' })
     expectFailure(asRoot, 'readable', `${path} cannot be read by ordinary users`)
     expect(asRoot.by.probe.status).toBe('pass')
+  })
+}, ['root'])
+
+inSandbox('doctor and a policy file that is too large', () => {
+  test('a file over 2 MiB stops the client when it is the only one, and is a warning beside a sound one', async () => {
+    const box = await newMachine()
+    installManaged(box, { padding: 'x'.repeat(2 * 1024 * 1024) }, LATER)
+    await expectConfirmed(box, 'policy-syntax', `${LATER} is larger than 2 MiB`)
+    installManaged(box)
+    expect(await doctor(box)).toMatchObject({ ok: true, doubts: ['policy-syntax'] })
   })
 }, ['root'])

@@ -204,7 +204,7 @@ inSandbox('/handoff without a terminal', () => {
     const ours = ['--plugin-dir', '/app/dist/plugin']
     const { stdout } = await dev.asks('/handoff', ...(order === 'before' ? [...other, ...ours] : [...ours, ...other]))
     expect(stdout).toContain('Their handoff.')
-    expect(dev.log).toContain('/handoff is not registered: other has the name.')
+    expect(dev.log).toMatch(/\/handoff is not registered: .*other/)
   })
 
   test("the user's own /handoff command keeps the name", async () => {
