@@ -30,7 +30,9 @@ async function pluginChanges(tree: Tree, plugin: PluginFiles): Promise<Change[]>
 }
 
 async function newReceipt(tree: Tree): Promise<Receipt> {
-  const folders = tree.scope === 'managed' ? SHARED_FOLDERS : []
+  // Where the plugin is there already, an install whose receipt is gone may have made the folders around it.
+  const isFirst = tree.scope === 'managed' && !(await tree.stat(PLUGIN_FOLDER.managed))
+  const folders = isFirst ? SHARED_FOLDERS : []
   const stats = await Promise.all(folders.map((path) => tree.stat(path)))
   return { schema: RECEIPT_SCHEMA, files: {}, foundFolders: folders.filter((_, index) => stats[index]) }
 }

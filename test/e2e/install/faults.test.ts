@@ -148,6 +148,18 @@ inSandbox('faults', () => {
       expect((await box.carryover(['setup', '--yes'], ROOT)).stdout).toContain('will be a handoff')
     }
     await box.sh(uninstall, ROOT)
+    // A race can leave this folder empty and without a receipt, and then nothing says that it was not there before.
+    expect(snapshot(box, MANAGED).filter(({ name }) => name !== 'marketplaces')).toEqual(before)
+  })
+
+  test("a setup that finds the plugin without a receipt does not take its folder for the machine's own", async () => {
+    const box = await managedMachine()
+    const before = snapshot(box, MANAGED)
+    await box.carryover(['setup', '--yes'], ROOT)
+    await box.sh(`rm -r ${MANAGED}/carryover`, ROOT)
+    box.write(POLICY, POLICY_TEXT)
+    await box.carryover(['setup', '--yes'], ROOT)
+    await box.carryover(['uninstall', '--yes'], ROOT)
     expect(snapshot(box, MANAGED)).toEqual(before)
   })
 }, ['root'])
