@@ -118,6 +118,9 @@ export const newState = (options: Options): State => ({
 
 export const isAutomatic = ({ mode }: State): boolean => mode === 'in-place' || mode === 'fresh-session'
 
+/** The size at which the next handoff comes. */
+export const limitOf = ({ trigger, conversation }: State): number => Math.max(trigger?.tokens ?? 0, conversation.floor)
+
 export function sendErrand(state: State, errand: Errand): void {
   state.errands.push(errand)
   state.wake?.()

@@ -1,7 +1,7 @@
 import type { EngineInterface } from 'claude-code'
 import { causeOf, log } from '../log.ts'
 import { conversationNow, newestRows, numbersOf } from '../reading.ts'
-import type { Attempt, Draft, State, Trigger } from '../state.ts'
+import { type Attempt, type Draft, limitOf, type State, type Trigger } from '../state.ts'
 import { readyFolder } from '../store/folder.ts'
 import { readContext } from '../window/trigger.ts'
 import { write } from './writers.ts'
@@ -18,8 +18,6 @@ export function discardDraft($: EngineInterface, state: State, why: string): voi
   draft.stop.abort()
   log($, state, `Draft discarded: ${why}.`)
 }
-
-const limitOf = ({ trigger, conversation }: State): number => Math.max(trigger?.tokens ?? 0, conversation.floor)
 
 /** The draft, unless a rewind has taken away what it describes, or the threshold has moved far beyond it. */
 export async function currentDraft($: EngineInterface, state: State): Promise<Draft | undefined> {

@@ -3,7 +3,7 @@ import { tokensOfUserRows } from '../../handoff/sizes.ts'
 import { figure } from '../../handoff/tokens.ts'
 import { alert, alertOnce, log } from '../log.ts'
 import { measuredSize, newestRows } from '../reading.ts'
-import type { State } from '../state.ts'
+import { limitOf, type State } from '../state.ts'
 import { readyFolder } from '../store/folder.ts'
 
 /** A fresh session grows this much before it hands off again, and a failed handoff waits as long. */
@@ -11,8 +11,8 @@ const LEAST_GROWTH = 40_000
 
 const isPaused = ({ unattended, options }: State): boolean => unattended >= options.maxConsecutiveHandoffs
 
-function isPast({ trigger, conversation }: State, tokens: number): boolean {
-  return Boolean(trigger?.isAutomatic && tokens >= Math.max(trigger.tokens, conversation.floor))
+function isPast(state: State, tokens: number): boolean {
+  return Boolean(state.trigger?.isAutomatic && tokens >= limitOf(state))
 }
 
 /** Whether a draft now could be used. */

@@ -14,8 +14,11 @@ const CHOOSERS: Record<string, string> = {
   settings: 'autoCompactWindow in the settings',
 }
 
+type Context = Pick<ClientTrigger, 'modelWindow' | 'window' | 'reserve'> &
+  Pick<Trigger, 'isAutomatic' | 'overhead'> & { source: string }
+
 /** Whether the client compacts by itself, and what a request holds besides the messages. Both can change at any time. */
-export async function readContext($: EngineInterface) {
+export async function readContext($: EngineInterface): Promise<Context> {
   const { window, breakdown } = (await $.session.usage({ breakdown: 'summary' })).context
   const fixed = breakdown?.categories.filter(({ kind, id }) => kind === 'used' && id !== 'messages') ?? []
   return {
