@@ -39,7 +39,7 @@ const forNode: BuildOptions = {
 }
 
 async function writeManifests(): Promise<void> {
-  const { outputFiles } = await build({ ...common, entryPoints: ['src/policy/manifests.ts'], write: false })
+  const { outputFiles } = await build({ ...common, entryPoints: ['src/product/manifests.ts'], write: false })
   const source = Buffer.from(outputFiles[0]?.contents ?? []).toString('base64')
   const { MANIFESTS }: { MANIFESTS: Record<string, unknown> } = await import(`data:text/javascript;base64,${source}`)
   for (const [name, value] of Object.entries(MANIFESTS)) {

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs'
 import { release } from 'node:os'
 import { resolve } from 'node:path'
+import { ProblemError } from '../../src/shared/problem.ts'
 import { PLATFORMS } from '../index.ts'
 import type { Host, Platform, PlatformName } from '../platform.ts'
-import { Problem } from '../problem.ts'
 import { configFolderOf } from './config-folder.ts'
 import { locateIn } from './locate.ts'
 import { nodeMachine } from './machine.ts'
@@ -43,7 +43,10 @@ function liveHost(): NodeHost {
 function imageHost(root: string, platform: Platform): NodeHost {
   const top = existsSync(root) ? statSync(root) : undefined
   if (!top?.isDirectory()) {
-    throw new Problem(`${root} is not a folder.`, 'Give --root the top folder of an image or of a copy of a machine.')
+    throw new ProblemError(
+      `${root} is not a folder.`,
+      'Give --root the top folder of an image or of a copy of a machine.',
+    )
   }
   const locate = (path: string): string => locateIn(root, path)
   const caller = realUser(thisPlatform())

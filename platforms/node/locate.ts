@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { Problem } from '../problem.ts'
+import { ProblemError } from '../../src/shared/problem.ts'
 
 const MOST_LINKS = 40
 
@@ -29,7 +29,7 @@ export function locateIn(root: string, path: string): string {
       reached = name === '..' ? reached.slice(0, -1) : [...reached, name]
       continue
     }
-    if (++links > MOST_LINKS) throw new Problem(`${path} in ${root} is a loop of symbolic links.`, 'Mend the link.')
+    if (++links > MOST_LINKS) throw new ProblemError(`${path} in ${root} is a loop of symbolic links.`, 'Fix the link.')
     if (target.startsWith('/')) reached = []
     ahead.unshift(...namesIn(target))
   }

@@ -1,6 +1,6 @@
-import { wrap } from '../../platforms/wrap.ts'
 import type { Status } from '../doctor/check.ts'
 import type { Report } from '../doctor/examine.ts'
+import { wrap } from '../shared/printable.ts'
 
 const COLOURS: Record<Status, number> = { pass: 32, warn: 33, fail: 31, unknown: 35, skip: 90 }
 const STATUS_WIDTH = 8
@@ -8,7 +8,7 @@ const ID_WIDTH = 14
 const MARGIN = ' '.repeat(STATUS_WIDTH + ID_WIDTH)
 
 function conclusion({ ok, checks }: Report): string {
-  if (!ok) return 'Not healthy: mend what failed, then run "carryover doctor" again.'
+  if (!ok) return 'Not healthy: fix what failed, then run "carryover doctor" again.'
   const isProven = checks.some(({ id, status }) => id === 'probe' && (status === 'pass' || status === 'warn'))
   if (isProven) return 'Healthy: your next compaction will reach the plugin.'
   return checks.some(({ status }) => status === 'unknown')

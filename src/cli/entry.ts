@@ -2,7 +2,7 @@
 // The `carryover` program. It is built as CommonJS and answers the three commands that must be instant by itself:
 // starting Node's module loader, the parser and `process.stdout` would take them half as long again as Node's own start.
 import { readFileSync } from 'node:fs'
-import { VERSION } from '../policy/identity.ts'
+import { VERSION } from '../product/identity.ts'
 import { printAtOnce } from './print-at-once.ts'
 import { run as statusline } from './statusline.ts'
 

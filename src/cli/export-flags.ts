@@ -1,7 +1,7 @@
 // Turns the flags of `carryover export` into values, or says which is wrong.
 import { FORMATS } from '../export/formats.ts'
 import type { Format, Request } from '../export/request.ts'
-import { expectationMissed, isOptionName, OPTION_ROWS, type OptionName, type Options } from '../policy/options.ts'
+import { expectationMissed, isOptionName, OPTION_ROWS, type OptionName, type Options } from '../product/options.ts'
 import { UsageError } from './errors.ts'
 
 export interface ExportFlags {

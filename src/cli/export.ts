@@ -1,10 +1,10 @@
-import { printable } from '../../platforms/printable.ts'
 import { readExisting } from '../export/existing/read.ts'
 import { writeRollout } from '../export/output.ts'
 import { policyDiffs, summary } from '../export/report.ts'
 import type { Format } from '../export/request.ts'
 import { buildRollout } from '../export/rollout.ts'
 import { bundledPlugin } from '../install/bundled-plugin.ts'
+import { printable } from '../shared/printable.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { choicesOf, type ExportFlags } from './export-flags.ts'
 

@@ -1,12 +1,12 @@
-import { printable } from '../../platforms/printable.ts'
-import { Problem } from '../../platforms/problem.ts'
+import { printable } from '../shared/printable.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { Cancelled, EXIT, type ExitCode, UsageError } from './errors.ts'
 import { parseAndRun } from './parse.ts'
 
 function explain(error: unknown): [text: string, code: ExitCode] {
   if (error instanceof Cancelled) return ['Cancelled. Nothing was changed.', EXIT.cancelled]
   if (error instanceof UsageError) return [`carryover: ${error.message}`, EXIT.usage]
-  if (error instanceof Problem) return [`carryover: ${error.message}\n${error.mend}`, EXIT.failed]
+  if (error instanceof ProblemError) return [`carryover: ${error.message}\n${error.fix}`, EXIT.failed]
   // The system refused something, and its message names the call and the path.
   if (error instanceof Error && 'syscall' in error) return [`carryover: ${error.message}`, EXIT.failed]
   return [`carryover: this is a bug; please report it.\n${error instanceof Error ? error.stack : error}`, EXIT.failed]

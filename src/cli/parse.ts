@@ -1,5 +1,5 @@
 import { Argument, CommanderError, Option, Command as Parser } from 'commander'
-import { VERSION } from '../policy/identity.ts'
+import { VERSION } from '../product/identity.ts'
 import { COMMANDS, type Command, type Flag, PROGRAM } from './commands.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 

@@ -1,6 +1,6 @@
 import type { PluginFiles } from '../plan/plugin-files.ts'
-import type { Trouble } from '../policy/diagnosis.ts'
-import type { Standing } from '../policy/standing.ts'
+import type { InstallStatus } from '../policy/install-status.ts'
+import type { Problem } from '../shared/problem.ts'
 import type { Observation } from './observe.ts'
 
 /** `fail`: compaction will not reach a sound plugin. `unknown`: it could not be checked. `skip`: nothing to check. */
@@ -14,7 +14,7 @@ export interface Result {
 
 /** What every check looks at. */
 export interface Exam extends Observation {
-  standing: Standing
+  install: InstallStatus
   /** The folder that the client loads the plugin from, where that is known. */
   pluginFolder?: string
   /** The plugin that this command ships. */
@@ -34,7 +34,7 @@ export interface Check {
 export const pass = (message: string): Result => ({ status: 'pass', message })
 export const skip = (message: string): Result => ({ status: 'skip', message })
 export const unknown = (message: string, fix?: string): Result => ({ status: 'unknown', message, fix })
-export const warn = ({ cause, mend }: Trouble): Result => ({ status: 'warn', message: cause, fix: mend })
-export const fail = ({ cause, mend }: Trouble): Result => ({ status: 'fail', message: cause, fix: mend })
+export const warn = ({ cause, fix }: Problem): Result => ({ status: 'warn', message: cause, fix: fix })
+export const fail = ({ cause, fix }: Problem): Result => ({ status: 'fail', message: cause, fix: fix })
 
 export const NOT_INSTALLED: Result = skip('There is no install to check.')

@@ -1,5 +1,5 @@
 // Reads Claude Code's debug log. Its wording is no contract, so tests run every pattern against the real clients.
-import { NAME, PLUGIN_ID } from '../policy/identity.ts'
+import { NAME, PLUGIN_ID } from '../product/identity.ts'
 
 export interface LoadedMod {
   id: string

@@ -1,5 +1,5 @@
 import type { PluginFiles } from '../plan/plugin-files.ts'
-import { standingOf } from '../policy/standing.ts'
+import { installStatusOf } from '../policy/install-status.ts'
 import { type Check, type Exam, type Result, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
 import { client } from './checks/client.ts'
@@ -60,8 +60,8 @@ async function resultOf(check: Check, exam: Exam): Promise<Result> {
 /** Runs every check. The report is safe to paste in public. */
 export async function examine(seen: Observation, bundled: PluginFiles, project?: string): Promise<Report> {
   const { host } = seen.diagnosis
-  const standing = standingOf(seen.diagnosis)
-  const exam = { ...seen, standing, bundled, project, pluginFolder: await findPluginFolder(host, standing.source) }
+  const install = installStatusOf(seen.diagnosis)
+  const exam = { ...seen, install, bundled, project, pluginFolder: await findPluginFolder(host, install.source) }
   const shown = (text: string): string => forPublic(text, host, project)
   const checks = await Promise.all(
     CHECKS.map(async (check) => {

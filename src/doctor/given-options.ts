@@ -1,6 +1,6 @@
 import type { Findings } from '../policy/diagnosis.ts'
-import { PLUGIN_ID } from '../policy/identity.ts'
 import { asObject } from '../policy/settings.ts'
+import { PLUGIN_ID } from '../product/identity.ts'
 
 export interface GivenOption {
   name: string

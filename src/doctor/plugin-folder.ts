@@ -1,7 +1,7 @@
 import { asUserSees, type Host } from '../../platforms/platform.ts'
-import { PLUGIN_ID } from '../policy/identity.ts'
 import { readLayer } from '../policy/read-layer.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
+import { PLUGIN_ID } from '../product/identity.ts'
 
 /** A local marketplace is loaded in place; any other from the copy that the client keeps. */
 export async function findPluginFolder(host: Host, source: Settings | undefined): Promise<string | undefined> {

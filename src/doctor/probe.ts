@@ -2,7 +2,7 @@ import type { Outcome } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
 import { commandOf } from '../policy/client.ts'
 import type { Client } from '../policy/diagnosis.ts'
-import { NAME } from '../policy/identity.ts'
+import { NAME } from '../product/identity.ts'
 import { type ClientLog, compactionTaker, partingWords, readClientLog, skippedSetting } from './client-log.ts'
 
 export interface Probe {

@@ -1,6 +1,6 @@
 import type { Stat } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
-import { PLUGIN_FILES } from '../policy/identity.ts'
+import { PLUGIN_FILES } from '../product/identity.ts'
 
 export interface Step {
   path: string

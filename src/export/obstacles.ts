@@ -1,6 +1,6 @@
-import { Problem } from '../../platforms/problem.ts'
 import { blockersIn } from '../policy/blockers.ts'
 import { asRead, policyKeys } from '../policy/in-force.ts'
+import { ProblemError } from '../shared/problem.ts'
 import type { ExistingPolicy } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
 import type { Delivery } from './rendering.ts'
@@ -8,7 +8,7 @@ import type { Format } from './request.ts'
 
 function refuseHiddenDropIn({ path, settings, plist, registry }: ExistingPolicy): void {
   if (!(plist || registry) || policyKeys(settings).length === 0 || settings.managedSourcesBehavior === 'merge') return
-  throw new Problem(
+  throw new ProblemError(
     `${path} is a ${plist ? 'macOS' : 'registry'} policy, which would hide the drop-in that this format writes.`,
     `Export ${plist ? '"mobileconfig" or "plist"' : '"reg"'} with the same --merge instead.`,
   )
@@ -19,9 +19,9 @@ function refuseDroppedKeys(path: string, { before, after }: Delivery): void {
   const read = asRead(after)
   const key = ['appendPlugins', 'pluginConfigs'].find((name) => after[name] !== before?.[name] && !(name in read))
   if (!key) return
-  throw new Problem(
+  throw new ProblemError(
     `${key} in ${path} has an entry of the wrong type, so Claude Code ignores all of it, and would ignore ours.`,
-    'Mend or remove that entry, then try again.',
+    'Fix or remove that entry, then try again.',
   )
 }
 
@@ -35,7 +35,7 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
   if (isDropIn) refuseHiddenDropIn(existing)
   for (const delivery of deliveries) refuseDroppedKeys(path, delivery)
   if (settings.policyHelper) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} has a policyHelper, whose output replaces every other setting.`,
       'Have the helper print the entries that this export shows with --no-existing-policy --dry-run.',
     )
@@ -44,14 +44,15 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
     .map(({ audience, source }) => ({ audience, blockers: blockersIn([{ place: path, settings }], source, 'managed') }))
     .filter(({ blockers }) => blockers.length > 0)
   if (blocked.length === deliveries.length) {
-    const linesOf = (field: 'cause' | 'mend'): string =>
+    const linesOf = (field: 'cause' | 'fix'): string =>
       [...new Set(blocked.flatMap(({ blockers }) => blockers.map((blocker) => blocker[field])))].join('\n')
-    throw new Problem(linesOf('cause'), `${linesOf('mend')}\nCarryover never loosens a policy, so nothing was written.`)
+    throw new ProblemError(
+      linesOf('cause'),
+      `${linesOf('fix')}\nCarryover never loosens a policy, so nothing was written.`,
+    )
   }
   return [
     ...(isDropIn ? [`${path} was only checked: this format adds a drop-in, and leaves that policy as it is.`] : []),
-    ...blocked.flatMap(({ audience, blockers }) =>
-      blockers.map(({ cause, mend }) => `On ${audience}, ${cause} ${mend}`),
-    ),
+    ...blocked.flatMap(({ audience, blockers }) => blockers.map(({ cause, fix }) => `On ${audience}, ${cause} ${fix}`)),
   ]
 }

@@ -1,10 +1,10 @@
 // Puts a rollout in a folder. It replaces an earlier export of the same format, and nothing that a person wrote.
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { decode } from '../../platforms/decode.ts'
 import { isRunning } from '../../platforms/node/is-running.ts'
-import { Problem } from '../../platforms/problem.ts'
 import { sha256 } from '../plan/sha256.ts'
+import { decode } from '../shared/decode.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { CHECKSUMS, parseChecksums } from './checksums.ts'
 import { PAGE, type Rollout, titleOf } from './rollout.ts'
 
@@ -20,7 +20,7 @@ async function untouchedFiles(folder: string, { format }: Rollout): Promise<Set<
   if (!title.startsWith(titleOf(''))) return new Set()
   if (title !== titleOf(format)) {
     const other = title.slice(titleOf('').length)
-    throw new Problem(`${folder} holds a "${other}" export.`, 'Give each format a folder of its own with --out.')
+    throw new ProblemError(`${folder} holds a "${other}" export.`, 'Give each format a folder of its own with --out.')
   }
   const untouched = new Set([CHECKSUMS])
   for (const [path, digest] of parseChecksums(await textOf(CHECKSUMS))) {
@@ -36,7 +36,7 @@ async function survey(folder: string, rollout: Rollout): Promise<string[]> {
   for (const { path, bytes } of rollout.files) {
     const content = await contentOf(join(folder, path))
     if (untouched.delete(path) || !content || content.equals(bytes)) continue
-    throw new Problem(
+    throw new ProblemError(
       `${join(folder, path)} exists, and is not as an earlier export left it.`,
       'Move it away, or name another folder with --out. Nothing was written.',
     )
@@ -78,7 +78,7 @@ export async function writeRollout(folder: string, rollout: Rollout, isDryRun: b
   } catch (error) {
     const { syscall, message } = error as NodeJS.ErrnoException
     if (!syscall) throw error
-    throw new Problem(
+    throw new ProblemError(
       `${folder} cannot be written: ${message.replace(/^\w+: |, \w+( '.*)?$/gs, '')}.`,
       'Give --out a folder that you can write, on a disk with room.',
     )

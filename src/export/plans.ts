@@ -1,10 +1,11 @@
 // What each format takes from the plans that setup uses.
-import { decode } from '../../platforms/decode.ts'
+
 import type { Platform } from '../../platforms/platform.ts'
 import type { MarketplaceSource } from '../plan/entries.ts'
 import { fleetPlan, pathBelow } from '../plan/fleet.ts'
 import { DROP_IN, PLUGIN_FOLDER } from '../plan/layout.ts'
 import { fileChanges, type Plan } from '../plan/plan.ts'
+import { decode } from '../shared/decode.ts'
 import type { Delivery } from './rendering.ts'
 import type { Request } from './request.ts'
 

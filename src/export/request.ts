@@ -1,5 +1,5 @@
 import type { PluginFiles } from '../plan/plugin-files.ts'
-import type { Options } from '../policy/options.ts'
+import type { Options } from '../product/options.ts'
 import type { ExistingPolicy } from './existing/policy.ts'
 
 export type Format = 'script' | 'intune' | 'mobileconfig' | 'plist' | 'reg' | 'deb' | 'rpm' | 'ansible' | 'server'

@@ -13,8 +13,8 @@ import {
 import { basename, dirname, join, resolve } from 'node:path'
 import type { NodeHost } from '../../platforms/node/host.ts'
 import { borrowRights } from '../../platforms/node/rights.ts'
-import { Problem } from '../../platforms/problem.ts'
 import { type Change, type FileChange, fileChanges, isSameContent, isShared, type Plan } from '../plan/plan.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { replaceFile, sweep } from './replace-file.ts'
 import { isSound, lookAt, requireEnterable, seizeAndRemove, trustWayTo } from './trust.ts'
 import { writeProblem } from './write-problem.ts'
@@ -90,14 +90,17 @@ class Applier {
     const path = this.#placeOf(change)
     const stats = lookAt(path)
     if (stats?.isSymbolicLink()) {
-      throw new Problem(
+      throw new ProblemError(
         `${path} is a link, and root does not write through links.`,
         'Make the change in the file that it leads to, or run setup with --target drop-in.',
       )
     }
     const now = stats ? readFileSync(path) : null
     if (isSameContent(now, change.before ?? null) || isSameContent(now, change.after)) return
-    throw new Problem(`${path} changed while Carryover was at work, and was left as it is.`, 'Run the command again.')
+    throw new ProblemError(
+      `${path} changed while Carryover was at work, and was left as it is.`,
+      'Run the command again.',
+    )
   }
 }
 

@@ -2,7 +2,7 @@
 import { chmodSync, lchownSync, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { canUsersRead, canUsersWrite } from '../../platforms/platform.ts'
-import { Problem } from '../../platforms/problem.ts'
+import { ProblemError } from '../shared/problem.ts'
 
 export const lookAt = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false })
 
@@ -17,7 +17,7 @@ export function trustWayTo(folder: string, path: string): void {
     const way = join(folder, ...names.slice(0, depth))
     const stats = lookAt(way)
     if (stats && isExposed(stats)) {
-      throw new Problem(
+      throw new ProblemError(
         `${way} is a link, or someone other than root can write it.`,
         "Make it a folder of root's with mode 755, then try again.",
       )
@@ -27,7 +27,7 @@ export function trustWayTo(folder: string, path: string): void {
 
 export function requireEnterable(folder: string): void {
   if (((lookAt(folder)?.mode ?? 0o001) & 0o011) !== 0) return
-  throw new Problem(`Users cannot enter ${folder}, so they could not load the plugin.`, 'Give it mode 755.')
+  throw new ProblemError(`Users cannot enter ${folder}, so they could not load the plugin.`, 'Give it mode 755.')
 }
 
 /** Whether root alone can write all of it, and everyone can read it. */

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path'
-import { Problem } from '../../platforms/problem.ts'
+import { ProblemError } from '../shared/problem.ts'
 
 const FULL = ['the disk is full', 'Free some space'] as const
 const DENIED = ['permission is denied', 'Make it writable'] as const
 const IN_THE_WAY = ['something else has that name', 'Move it away'] as const
 
-const CAUSES: Record<string, readonly [cause: string, mend: string]> = {
+const CAUSES: Record<string, readonly [cause: string, fix: string]> = {
   ENOSPC: FULL,
   EDQUOT: FULL,
   EACCES: DENIED,
@@ -18,15 +18,15 @@ const CAUSES: Record<string, readonly [cause: string, mend: string]> = {
   ENOENT: ['it went missing meanwhile', 'Let any other Carryover command finish'],
 }
 
-/** A failure of the file system as something that the user can mend. Any other error is given back as it is. */
+/** A failure of the file system as something that the user can fix. Any other error is given back as it is. */
 export function writeProblem(error: unknown, folder: string): unknown {
   const { code, syscall, path, dest } = error as NodeJS.ErrnoException & { dest?: string }
   if (!code || !syscall) return error
   const named = dest ?? path
   const place = named?.endsWith('.tmp') ? dirname(named) : (named ?? folder)
-  const [cause, mend] = CAUSES[code] ?? [`the system reports ${code}`, 'Check the disk']
-  return new Problem(
+  const [cause, fix] = CAUSES[code] ?? [`the system reports ${code}`, 'Check the disk']
+  return new ProblemError(
     `${place} cannot be written: ${cause}.`,
-    `${mend}, then run the command again. No file was left half written.`,
+    `${fix}, then run the command again. No file was left half written.`,
   )
 }

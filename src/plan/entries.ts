@@ -1,7 +1,7 @@
-import { Problem } from '../../platforms/problem.ts'
-import { NAME, PLUGIN_ID } from '../policy/identity.ts'
-import type { Options } from '../policy/options.ts'
 import { isObject, type Settings, spellingIn } from '../policy/settings.ts'
+import { NAME, PLUGIN_ID } from '../product/identity.ts'
+import type { Options } from '../product/options.ts'
+import { ProblemError } from '../shared/problem.ts'
 
 export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string }
 
@@ -15,8 +15,8 @@ export interface Wanted {
 
 export const marketplacesKey = (settings: Settings): string => spellingIn(settings, 'extraKnownMarketplaces')
 
-function wrongType(key: string, expected: string, where: string): Problem {
-  return new Problem(
+function wrongType(key: string, expected: string, where: string): ProblemError {
+  return new ProblemError(
     `${key} in ${where} is not ${expected}, so Carryover cannot add its entry.`,
     `Make it ${expected} or remove it, then try again.`,
   )

@@ -1,5 +1,5 @@
 // The plans for a machine that we cannot look at: a drop-in and the plugin's folder, both wholly ours.
-import type { Options } from '../policy/options.ts'
+import type { Options } from '../product/options.ts'
 import { utf8 } from './encode.ts'
 import { entries } from './entries.ts'
 import { jsonText } from './json.ts'

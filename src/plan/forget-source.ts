@@ -1,4 +1,4 @@
-import { NAME } from '../policy/identity.ts'
+import { NAME } from '../product/identity.ts'
 import { KNOWN_MARKETPLACES } from './layout.ts'
 import type { Change, Plan } from './plan.ts'
 import type { Tree } from './tree.ts'

@@ -1,9 +1,10 @@
 // Which of the user's mods would lose hooks if a first managed file seated the guard. It reads their text and runs none.
-import { decode } from '../../platforms/decode.ts'
+
 import { asUserSees, type Host } from '../../platforms/platform.ts'
-import { PLUGIN_ID } from '../policy/identity.ts'
 import { parseSettings } from '../policy/parse.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
+import { PLUGIN_ID } from '../product/identity.ts'
+import { decode } from '../shared/decode.ts'
 import { marketplacesKey } from './entries.ts'
 import { KNOWN_MARKETPLACES } from './layout.ts'
 

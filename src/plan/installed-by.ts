@@ -1,5 +1,5 @@
-import { decode } from '../../platforms/decode.ts'
-import { NAME } from '../policy/identity.ts'
+import { NAME } from '../product/identity.ts'
+import { decode } from '../shared/decode.ts'
 import { INSTALLED_BY } from './layout.ts'
 import type { Tree } from './tree.ts'
 

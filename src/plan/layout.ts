@@ -1,6 +1,7 @@
 // Where an install lies, relative to the managed folder or to the user's config folder.
-import { NAME } from '../policy/identity.ts'
+
 import { DROP_IN_FOLDER, MANAGED_FILE, PLUGIN_FOLDER, USER_FILE } from '../policy/places.ts'
+import { NAME } from '../product/identity.ts'
 
 export { DROP_IN_FOLDER, MANAGED_FILE, PLUGIN_FOLDER, USER_FILE }
 

@@ -1,5 +1,5 @@
-import { Problem } from '../../platforms/problem.ts'
-import { PLUGIN_FILES } from '../policy/identity.ts'
+import { PLUGIN_FILES } from '../product/identity.ts'
+import { ProblemError } from '../shared/problem.ts'
 
 /** The plugin's files in the order to write them, by path relative to its folder. */
 export type PluginFiles = ReadonlyMap<string, Uint8Array>
@@ -12,7 +12,7 @@ export async function loadPluginFiles(
   const load = async (name: string): Promise<[string, Uint8Array]> => {
     const path = `${folder}/${name}`
     const bytes = await read(path).catch(() => {
-      throw new Problem(`Carryover's own file ${path} cannot be read.`, 'Install Carryover again.')
+      throw new ProblemError(`Carryover's own file ${path} cannot be read.`, 'Install Carryover again.')
     })
     return [name, bytes]
   }

@@ -1,5 +1,5 @@
-import { decode } from '../../platforms/decode.ts'
 import type { Platform } from '../../platforms/platform.ts'
+import { decode } from '../shared/decode.ts'
 import { unifiedDiff } from './diff.ts'
 import type { Change, Content, Plan } from './plan.ts'
 

@@ -1,5 +1,5 @@
-import { Problem } from '../../platforms/problem.ts'
 import type { Diagnosis } from '../policy/diagnosis.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { forgetSource } from './forget-source.ts'
 import { firstFileWarning } from './guarded-mods.ts'
 import { installChanges } from './install-changes.ts'
@@ -45,7 +45,7 @@ async function managedPlan({ diagnosis, plugin, target }: SetupInput): Promise<P
   const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), plugin))
   const rollout = await rolloutIn(managed)
   if (plan.changes.length === 0 || !rollout?.removal) return plan
-  throw new Problem(
+  throw new ProblemError(
     `The Carryover in ${managed.folder} differs from this one, and belongs to the ${rollout.format} package.`,
     `Install a new package from "carryover export ${rollout.format}", or first remove it: ${rollout.removal}`,
   )
@@ -65,7 +65,7 @@ async function userChanges(input: SetupInput, config: Tree, isPolicyNext: boolea
 export async function proposeSetup(input: SetupInput): Promise<Proposal> {
   const { diagnosis, plugin, locate } = input
   const { route, why, refusal, host } = diagnosis
-  if (refusal) throw new Problem(refusal.cause, refusal.mend)
+  if (refusal) throw new ProblemError(refusal.cause, refusal.fix)
 
   const isLocal = route === 'managed' || route === 'sudo' || (route === 'admin' && !diagnosis.isOrganization)
   const managed = isLocal ? await managedPlan(input) : undefined

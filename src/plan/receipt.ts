@@ -1,10 +1,11 @@
 // A receipt names no path that is ever acted on: it can only say what stood at our own places in a settings file.
-import { decode } from '../../platforms/decode.ts'
+
 import { canUsersWrite } from '../../platforms/platform.ts'
-import { Problem } from '../../platforms/problem.ts'
-import { NAME } from '../policy/identity.ts'
 import { parseSettings } from '../policy/parse.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
+import { NAME } from '../product/identity.ts'
+import { decode } from '../shared/decode.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { BACKUP_FOLDER, RECEIPT } from './layout.ts'
 import type { Tree } from './tree.ts'
 
@@ -58,7 +59,10 @@ export async function readReceipt(tree: Tree): Promise<Receipt | undefined> {
   const { schema, files, foundFolders } = parsed && 'settings' in parsed ? parsed.settings : asObject(undefined)
   if (typeof schema !== 'number') return undefined
   if (schema > RECEIPT_SCHEMA) {
-    throw new Problem(`${tree.pathOf(RECEIPT)} was written by a newer Carryover.`, 'Run that version, or a later one.')
+    throw new ProblemError(
+      `${tree.pathOf(RECEIPT)} was written by a newer Carryover.`,
+      'Run that version, or a later one.',
+    )
   }
   return {
     schema: RECEIPT_SCHEMA,

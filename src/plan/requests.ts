@@ -1,13 +1,14 @@
 // The texts for a step that only an organization's admin, or a Windows Administrator, can take.
-import { decode } from '../../platforms/decode.ts'
-import { fill } from '../../platforms/fill.ts'
+
 import type { Host } from '../../platforms/platform.ts'
-import { wrap } from '../../platforms/wrap.ts'
 import requestTemplate from '../../templates/admin-request.txt?raw'
 import type { Diagnosis, Source } from '../policy/diagnosis.ts'
-import { NAME, PLUGIN_ID, VERSION } from '../policy/identity.ts'
 import { directorySource, managedFile, managedPluginFolder } from '../policy/places.ts'
 import type { Settings } from '../policy/settings.ts'
+import { NAME, PLUGIN_ID, VERSION } from '../product/identity.ts'
+import { decode } from '../shared/decode.ts'
+import { fill } from '../shared/fill.ts'
+import { wrap } from '../shared/printable.ts'
 import { marketplacesKey, withEntries } from './entries.ts'
 import { jsonText } from './json.ts'
 import { PLUGIN_FOLDER } from './layout.ts'
@@ -69,7 +70,7 @@ export function adminRequest(diagnosis: Diagnosis, plugin: PluginFiles): string 
   const { platform } = diagnosis.host
   const { hooks, calls } = hooksAndCalls(plugin)
   const [place, shortcut] = destination(diagnosis)
-  const blockers = diagnosis.blockers.map(({ cause, mend }, index) => `${index + 3}. ${cause} ${mend}`)
+  const blockers = diagnosis.blockers.map(({ cause, fix }, index) => `${index + 3}. ${cause} ${fix}`)
   const text = fill(requestTemplate, {
     version: VERSION,
     hooks: hooks.join(', '),

@@ -1,7 +1,7 @@
 // A managed plan as POSIX sh. A script is SHELL_FUNCTIONS, then `folder=...`, then the lines rendered here.
 
-import { decode } from '../../platforms/decode.ts'
 import functions from '../../templates/plan-functions.sh?raw'
+import { decode } from '../shared/decode.ts'
 import { utf8 } from './encode.ts'
 import { type Change, type Content, type FileChange, fileChanges, isSameContent, isShared, type Plan } from './plan.ts'
 import { sha256 } from './sha256.ts'

@@ -1,5 +1,5 @@
-import { fill } from '../../platforms/fill.ts'
 import template from '../../templates/as-root.sh?raw'
+import { fill } from '../shared/fill.ts'
 import { utf8 } from './encode.ts'
 import { STAGED_SCRIPT } from './layout.ts'
 import { type Change, isSameContent, type Plan } from './plan.ts'

@@ -1,10 +1,10 @@
-import { decode } from '../../platforms/decode.ts'
 import type { Machine, Stat } from '../../platforms/machine.ts'
 import { asUserSees, type Host } from '../../platforms/platform.ts'
-import { Problem } from '../../platforms/problem.ts'
 import { MAX_SETTINGS_BYTES, parseSettings } from '../policy/parse.ts'
 import { describeBadFile } from '../policy/read-layer.ts'
 import type { Settings } from '../policy/settings.ts'
+import { decode } from '../shared/decode.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { encodeLike } from './encode.ts'
 import { type Change, type Content, isSameContent, type Plan } from './plan.ts'
 import { rewrite } from './rewrite.ts'
@@ -55,13 +55,13 @@ export class Tree {
     const text = decode(content)
     const parsed = parseSettings(text)
     if (!('settings' in parsed)) {
-      throw new Problem(
+      throw new ProblemError(
         `${describeBadFile({ place: this.pathOf(path), ...parsed })}.`,
-        'Mend the file, then try again.',
+        'Fix the file, then try again.',
       )
     }
     if (!isSameContent(encodeLike(content, text), content)) {
-      throw new Problem(`${this.pathOf(path)} is not valid UTF-8 or UTF-16.`, 'Save it as UTF-8, then try again.')
+      throw new ProblemError(`${this.pathOf(path)} is not valid UTF-8 or UTF-16.`, 'Save it as UTF-8, then try again.')
     }
     return { path, content, settings: parsed.settings }
   }
@@ -71,7 +71,7 @@ export class Tree {
     const original = content ?? new Uint8Array()
     const bytes = encodeLike(original, rewrite(decode(original), wanted))
     if (bytes.length <= MAX_SETTINGS_BYTES) return bytes
-    throw new Problem(
+    throw new ProblemError(
       `With Carryover's entries, ${this.pathOf(path)} would pass the 2 MiB that Claude Code reads.`,
       this.scope === 'managed' ? 'Use --target drop-in.' : 'Shorten the file, then try again.',
     )
@@ -80,12 +80,12 @@ export class Tree {
   async #read(path: string): Promise<Content> {
     const place = this.pathOf(path)
     const unreadable = (): never => {
-      throw new Problem(`${place} cannot be read.`, 'Check its owner and mode, then try again.')
+      throw new ProblemError(`${place} cannot be read.`, 'Check its owner and mode, then try again.')
     }
     const stat = await this.#machine.stat(place).catch(unreadable)
     if (!stat) return null
-    if (stat.kind !== 'file') throw new Problem(`${place} is not a file.`, 'Move it away, then try again.')
-    if (stat.size > MAX_SETTINGS_BYTES) throw new Problem(`${place} is over 2 MiB.`, 'Shorten it, then try again.')
+    if (stat.kind !== 'file') throw new ProblemError(`${place} is not a file.`, 'Move it away, then try again.')
+    if (stat.size > MAX_SETTINGS_BYTES) throw new ProblemError(`${place} is over 2 MiB.`, 'Shorten it, then try again.')
     return (await this.#machine.read(place).catch(unreadable)) ?? null
   }
 }

@@ -1,5 +1,5 @@
-import { NAME, PLUGIN_ID } from '../policy/identity.ts'
 import { asArray, asObject, isObject, type Settings } from '../policy/settings.ts'
+import { NAME, PLUGIN_ID } from '../product/identity.ts'
 import { marketplacesKey } from './entries.ts'
 import { PLUGIN_FOLDER } from './layout.ts'
 

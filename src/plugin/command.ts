@@ -67,12 +67,12 @@ export async function runHandoff($: EngineInterface, state: State, focus: string
 export async function runCompact($: EngineInterface, state: State, args: string): Promise<void> {
   const { asked } = state
   state.queued = asked
-  const mend = $.session.id().then((id) => `Run: claude -p /handoff --resume ${id}`)
+  const fix = $.session.id().then((id) => `Run: claude -p /handoff --resume ${id}`)
   try {
     await $.command.run({ command: 'compact', args })
   } catch (error) {
     if (asked?.isDone) return
-    await alert($, state, `The conversation was not compacted: ${causeOf(error)}. ${await mend}`)
+    await alert($, state, `The conversation was not compacted: ${causeOf(error)}. ${await fix}`)
   } finally {
     state.queued = undefined
     if (!asked?.isForced) state.asked = undefined

@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import { decode } from '../../platforms/decode.ts'
+import { decode } from '../shared/decode.ts'
 
 /** A text file as people save it, with plain line ends. */
 export async function readText($: EngineInterface, path: string, mostBytes: number): Promise<string> {

@@ -1,5 +1,5 @@
 import type { On, PluginOptions } from 'claude-code'
-import { readOptions } from '../policy/options.ts'
+import { readOptions } from '../product/options.ts'
 import { runHandoff } from './command.ts'
 import { compact } from './compact.ts'
 import { hookFreshSessions } from './fresh/hooks.ts'

@@ -1,7 +1,6 @@
 import type { EngineInterface } from 'claude-code'
 import type { Threshold } from '../handoff/trigger.ts'
-import { LOWEST_THRESHOLD, tokensOfVariable } from '../policy/options.ts'
-import { isSwitchedOn } from '../policy/switches.ts'
+import { isSwitchedOn, LOWEST_THRESHOLD, tokensOfVariable } from '../product/options.ts'
 import { copyTemplates } from './brief/templates.ts'
 import { registerCommands } from './command.ts'
 import { configFolder } from './config-folder.ts'

@@ -1,6 +1,6 @@
 import type { Brief } from '../handoff/brief.ts'
 import type { Threshold } from '../handoff/trigger.ts'
-import type { Options } from '../policy/options.ts'
+import type { Options } from '../product/options.ts'
 import type { Held } from './fresh/held.ts'
 import type { Prepared } from './fresh/prepare.ts'
 import type { Saved } from './store/save.ts'

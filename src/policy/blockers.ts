@@ -1,7 +1,7 @@
+import { OLDEST_CLIENT, PLUGIN_ID } from '../product/identity.ts'
 import { isOlder, versionIn } from './client.ts'
 import type { Blocker, Layer } from './diagnosis.ts'
 import { GUARD_IDS, unseatsGuard } from './guard.ts'
-import { OLDEST_CLIENT, PLUGIN_ID } from './identity.ts'
 import { inForce, lastLayer } from './in-force.ts'
 import { admits, blocks } from './marketplace-match.ts'
 import { asArray, asObject, type Settings, spellingIn } from './settings.ts'
@@ -24,7 +24,7 @@ const allowlist: Rule = ({ layers, policy, source }) => {
     key,
     place,
     cause: `${key} in ${place} does not allow Carryover's marketplace.`,
-    mend: Array.isArray(settings[key])
+    fix: Array.isArray(settings[key])
       ? `An admin adds ${text} to ${key} in ${place}.`
       : `An admin makes ${key} in ${place} a list that holds ${text}.`,
     entry: { [key]: [source] },
@@ -42,16 +42,16 @@ const blocklist: Rule = ({ layers, source }) => {
     key: 'blockedMarketplaces',
     place,
     cause: `blockedMarketplaces in ${place} blocks Carryover's marketplace.`,
-    mend: `An admin removes or narrows the entry ${entry} of blockedMarketplaces in ${place}.`,
+    fix: `An admin removes or narrows the entry ${entry} of blockedMarketplaces in ${place}.`,
   }
 }
 
 /** A rule for a setting whose last value decides. */
-function whenSet(key: string, isSet: (settings: Settings) => boolean, effect: string, mend: string): Rule {
+function whenSet(key: string, isSet: (settings: Settings) => boolean, effect: string, fix: string): Rule {
   return ({ layers, policy }) => {
     const place = isSet(policy) && lastLayer(layers, isSet)?.place
     return place
-      ? { key, place, cause: `${key} in ${place} ${effect}.`, mend: mend.replace('PLACE', () => place) }
+      ? { key, place, cause: `${key} in ${place} ${effect}.`, fix: fix.replace('PLACE', () => place) }
       : undefined
   }
 }

@@ -1,6 +1,7 @@
 import type { Host } from '../../platforms/platform.ts'
-import type { Client, Trouble } from './diagnosis.ts'
-import { OLDEST_CLIENT } from './identity.ts'
+import { OLDEST_CLIENT } from '../product/identity.ts'
+import type { Problem } from '../shared/problem.ts'
+import type { Client } from './diagnosis.ts'
 
 const sortable = (version: string): string => version.replace(/\d+/g, (part) => part.padStart(12, '0'))
 
@@ -30,16 +31,16 @@ export async function findClient(host: Host): Promise<Client> {
 export const commandOf = (client: Client): string | undefined =>
   client.state === 'missing' ? undefined : client.command
 
-export function clientTrouble(client: Client): Trouble | undefined {
+export function clientProblem(client: Client): Problem | undefined {
   if (client.state === 'missing') {
     return {
       cause: 'Claude Code was not found: there is no claude on the PATH or in its usual folders.',
-      mend: `Install Claude Code ${OLDEST_CLIENT} or later (https://code.claude.com/docs/en/setup), or put it on the PATH.`,
+      fix: `Install Claude Code ${OLDEST_CLIENT} or later (https://code.claude.com/docs/en/setup), or put it on the PATH.`,
     }
   }
   if (client.state !== 'too-old') return undefined
   return {
     cause: `Claude Code ${client.version} is too old: Carryover needs ${OLDEST_CLIENT} or later.`,
-    mend: 'Run "claude update".',
+    fix: 'Run "claude update".',
   }
 }

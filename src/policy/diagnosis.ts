@@ -1,4 +1,5 @@
 import type { Host } from '../../platforms/platform.ts'
+import type { Problem } from '../shared/problem.ts'
 import type { Settings } from './settings.ts'
 
 export type Scope = 'auto' | 'user' | 'managed'
@@ -33,18 +34,12 @@ export interface BadFile {
   isPassedOver?: true
 }
 
-/** What is wrong and what to do about it, each in whole sentences. */
-export interface Trouble {
-  cause: string
-  mend: string
-}
-
 /** Something that keeps the plugin from loading, and that Carryover will not change. */
-export interface Blocker extends Trouble {
+export interface Blocker extends Problem {
   key: string
   /** The file, profile or registry key that sets it. */
   place: string
-  /** What the mend adds, as data: `{ strictKnownMarketplaces: [ourSource] }`. */
+  /** What the fix adds, as data: `{ strictKnownMarketplaces: [ourSource] }`. */
   entry?: Settings
 }
 
@@ -122,8 +117,8 @@ export interface Routing {
   blockers: Blocker[]
   /** What keeps a user install from loading. On the `sudo` and `admin` routes, leave that part out if there are any. */
   userBlockers: Blocker[]
-  /** Why setup must stop and write nothing: `throw new Problem(refusal.cause, refusal.mend)`. */
-  refusal?: Trouble
+  /** Why setup must stop and write nothing: `throw new ProblemError(refusal.cause, refusal.fix)`. */
+  refusal?: Problem
 }
 
 export type Diagnosis = Findings & Routing

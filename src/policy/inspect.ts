@@ -1,16 +1,16 @@
 import { asUserSees, type Host } from '../../platforms/platform.ts'
+import { isSwitchedOn } from '../product/options.ts'
 import { commandOf, findClient } from './client.ts'
 import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
 import { policyKeys } from './in-force.ts'
+import { enablesPlugin } from './install-status.ts'
 import { askLogin, hasClientRun, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
 import { userSettingsFile } from './places.ts'
 import { hasPolicy, rank } from './ranking.ts'
 import { describeBadFile, readLayer } from './read-layer.ts'
 import { asObject, mergeSettings, type Settings } from './settings.ts'
 import { gatherSources, SERVER_PLACE, sourceOf } from './sources.ts'
-import { enablesPlugin } from './standing.ts'
-import { isSwitchedOn } from './switches.ts'
 
 /** What the caller knows already, so that no program is run to learn it. */
 export interface Known {

@@ -1,5 +1,5 @@
 import type { Host, Platform } from '../../platforms/platform.ts'
-import { NAME } from './identity.ts'
+import { NAME } from '../product/identity.ts'
 
 // Relative to the managed folder, or to the user's config folder.
 export const MANAGED_FILE = 'managed-settings.json'

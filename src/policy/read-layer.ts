@@ -1,5 +1,5 @@
-import { decode } from '../../platforms/decode.ts'
 import type { Machine } from '../../platforms/machine.ts'
+import { decode } from '../shared/decode.ts'
 import type { BadFile, Layer } from './diagnosis.ts'
 import { MAX_SETTINGS_BYTES, parseSettings } from './parse.ts'
 

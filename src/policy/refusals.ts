@@ -1,32 +1,33 @@
-import type { BadFile, Findings, Trouble } from './diagnosis.ts'
+import type { Problem } from '../shared/problem.ts'
+import type { BadFile, Findings } from './diagnosis.ts'
 import { describeBadFile } from './read-layer.ts'
 
-export const joined = (troubles: Trouble[]): Trouble | undefined =>
-  troubles.length === 0
+export const joined = (problems: Problem[]): Problem | undefined =>
+  problems.length === 0
     ? undefined
     : {
-        cause: troubles.map(({ cause }) => cause).join('\n'),
-        mend: [...new Set(troubles.map(({ mend }) => mend))].join('\n'),
+        cause: problems.map(({ cause }) => cause).join('\n'),
+        fix: [...new Set(problems.map(({ fix }) => fix))].join('\n'),
       }
 
-export const brokenPolicy = (file: BadFile): Trouble => ({
+export const brokenPolicy = (file: BadFile): Problem => ({
   cause: file.isPassedOver
     ? `${describeBadFile(file)}. Its settings do not apply, and with no other policy it stops Claude Code.`
     : `${describeBadFile(file)}. That stops Claude Code for every user of this machine.`,
-  mend: `An admin mends ${file.place}: a policy is one JSON object, under 2 MiB, with no comments or trailing commas.`,
+  fix: `An admin fixes ${file.place}: a policy is one JSON object, under 2 MiB, with no comments or trailing commas.`,
 })
 
-export const unreadablePolicy = (file: BadFile): Trouble => ({
+export const unreadablePolicy = (file: BadFile): Problem => ({
   cause: `${describeBadFile(file)}, so its settings do not apply, and it seats the guard all the same.`,
-  mend: `An admin lets every user read ${file.place} (mode 644 for a file, 755 for a folder).`,
+  fix: `An admin lets every user read ${file.place} (mode 644 for a file, 755 for a folder).`,
 })
 
 /** Why Claude Code would ignore what is written to the managed files. */
-export function filesHidden({ winner, merges, helperPlace }: Findings): Trouble | undefined {
+export function filesHidden({ winner, merges, helperPlace }: Findings): Problem | undefined {
   if (helperPlace) {
     return {
       cause: `The policyHelper in ${helperPlace} replaces the managed files, so Claude Code would ignore Carryover's entries there.`,
-      mend: 'An admin adds the entries to what the helper prints: "carryover setup" writes the request.',
+      fix: 'An admin adds the entries to what the helper prints: "carryover setup" writes the request.',
     }
   }
   if (!winner || merges || winner.kind === 'files' || winner.kind === 'user-registry') return undefined
@@ -36,6 +37,6 @@ export function filesHidden({ winner, merges, helperPlace }: Findings): Trouble 
       : `An admin adds the entries to ${winner.name}`
   return {
     cause: `The managed files are hidden by ${winner.name}: Claude Code uses only the highest source that has a policy key.`,
-    mend: `${steps}; "carryover setup" writes the request.`,
+    fix: `${steps}; "carryover setup" writes the request.`,
   }
 }

@@ -1,10 +1,11 @@
+import type { Problem } from '../shared/problem.ts'
 import { blockersIn } from './blockers.ts'
-import { clientTrouble } from './client.ts'
-import type { Findings, Route, Routing, Scope, Trouble } from './diagnosis.ts'
+import { clientProblem } from './client.ts'
+import type { Findings, Route, Routing, Scope } from './diagnosis.ts'
+import { declaredSource, enablesPlugin, userInstallBlockers } from './install-status.ts'
 import { directorySource, managedPluginFolder, userPluginFolder } from './places.ts'
 import { brokenPolicy, filesHidden, joined, unreadablePolicy } from './refusals.ts'
 import type { Settings } from './settings.ts'
-import { declaredSource, enablesPlugin, userInstallBlockers } from './standing.ts'
 
 type Choice = Pick<Routing, 'route' | 'why' | 'isOrganization'>
 
@@ -64,13 +65,13 @@ function choose(findings: Findings, scope: Scope, policyStopsUsers: boolean): Ch
   return throughFiles(findings, `${guard.why} It keeps the compaction hook from mods that users install.`)
 }
 
-function refusalOf(findings: Findings, routing: Routing, scope: Scope): Trouble | undefined {
+function refusalOf(findings: Findings, routing: Routing, scope: Scope): Problem | undefined {
   const { client, broken, unreadable } = findings
   const writesFiles = routing.route !== 'user' && !routing.isOrganization
   // With --scope managed, root may prepare a machine whose users each bring their own client.
   const needsClient = !(scope === 'managed' && routing.route === 'managed' && client.state === 'missing')
   return (
-    (needsClient ? clientTrouble(client) : undefined) ??
+    (needsClient ? clientProblem(client) : undefined) ??
     joined(broken.map(brokenPolicy)) ??
     (writesFiles ? (filesHidden(findings) ?? joined(unreadable.map(unreadablePolicy))) : undefined) ??
     (routing.isOrganization ? undefined : joined(routing.blockers))

@@ -1,4 +1,4 @@
-import { PLUGIN_ID } from './identity.ts'
+import { PLUGIN_ID } from '../product/identity.ts'
 import { asObject, type Settings } from './settings.ts'
 
 /** The arguments with which the client gives the plugin its options back. */

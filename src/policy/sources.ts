@@ -85,5 +85,5 @@ export async function gatherSources(host: Host): Promise<Gathered> {
   }
 }
 
-/** Stands for the cache's path, since editing the cache mends nothing. */
+/** Stands for the cache's path, since editing the cache fixes nothing. */
 export const SERVER_PLACE = 'the server-managed settings (claude.ai admin console)'

@@ -1,6 +1,6 @@
 import { isRunning } from '../../platforms/node/is-running.ts'
-import { oneLine } from '../../platforms/printable.ts'
 import { pointerFile } from '../handoff/locations.ts'
+import { oneLine } from '../shared/printable.ts'
 import { fileUrl, isServed, type ServerState, serverFile } from './links.ts'
 import { nodeDisk } from './node-disk.ts'
 import { readPointer, readRecord, readStored } from './records.ts'

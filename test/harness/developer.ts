@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import type { Options } from '../../src/policy/options.ts'
+import type { Options } from '../../src/product/options.ts'
 import type { Request } from './requests.ts'
 import { type Outcome, PLUGIN_DIR, type RunOptions, type Sandbox, type SandboxOptions } from './sandbox.ts'
 import { openTerminal, type Terminal } from './terminal.ts'

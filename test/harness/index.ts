@@ -33,8 +33,8 @@ const lacksSandbox = sandboxLack() !== undefined
 export function inSandbox(title: string, body: () => void, needs: string[] = []): void {
   const missing = needs.filter((need) => (need === 'root' ? !hasTwoUsers : !isOnPath(need)))
   if (missing.length > 0) {
-    const mends = missing.map((need) => (need === 'root' ? 'run as root' : `install ${need}`))
-    const line = `To run "${title}", ${mends.join(' and ')}.`
+    const fixes = missing.map((need) => (need === 'root' ? 'run as root' : `install ${need}`))
+    const line = `To run "${title}", ${fixes.join(' and ')}.`
     if (process.env.CI) throw new Error(line)
     console.warn(line)
   }

@@ -1,6 +1,6 @@
 // Installs laid out by hand, so that detection is judged apart from the installer.
 import { readFileSync } from 'node:fs'
-import { PLUGIN_FILES } from '../../src/policy/identity.ts'
+import { PLUGIN_FILES } from '../../src/product/identity.ts'
 import type { Sandbox } from './sandbox.ts'
 
 export const ID = 'carryover@carryover'

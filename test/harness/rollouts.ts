@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
-import { decode } from '../../platforms/decode.ts'
 import { parseExisting } from '../../src/export/existing/parse.ts'
 import type { Format, Request } from '../../src/export/request.ts'
 import { buildRollout } from '../../src/export/rollout.ts'
-import { PLUGIN_FILES } from '../../src/policy/identity.ts'
+import { PLUGIN_FILES } from '../../src/product/identity.ts'
+import { decode } from '../../src/shared/decode.ts'
 
 export const BUILT_PLUGIN = new Map(PLUGIN_FILES.map((name) => [name, readFileSync(`dist/plugin/${name}`)]))
 

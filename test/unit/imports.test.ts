@@ -2,18 +2,23 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 
-const BELOW_PLAN = ['policy', 'platforms']
+const BASE = ['product', 'platforms', 'shared']
+const BELOW_PLAN = ['policy', ...BASE]
 const ALLOWED = {
-  cli: ['install', 'doctor', 'export', 'plan', 'viewer', 'handoff', ...BELOW_PLAN],
+  cli: ['install', 'doctor', 'export', 'plan', 'viewer', 'recall', 'store', 'handoff', ...BELOW_PLAN],
   install: ['plan', ...BELOW_PLAN],
-  doctor: ['plan', ...BELOW_PLAN],
+  doctor: ['plan', 'store', ...BELOW_PLAN],
   export: ['plan', ...BELOW_PLAN],
   plan: BELOW_PLAN,
-  policy: ['platforms'],
-  platforms: [],
-  plugin: ['plan', 'handoff', 'viewer', ...BELOW_PLAN],
-  viewer: ['handoff', 'platforms'],
-  handoff: [],
+  policy: BASE,
+  plugin: ['plan', 'viewer', 'recall', 'store', 'handoff', ...BELOW_PLAN],
+  viewer: ['store', 'handoff', ...BASE],
+  recall: ['handoff', 'shared'],
+  store: ['handoff', ...BASE],
+  handoff: ['shared'],
+  product: ['shared'],
+  platforms: ['shared'],
+  shared: [],
 }
 
 const partOf = (path: string) => path.replace(/^src\//, '').split('/')[0]

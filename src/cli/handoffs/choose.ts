@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { basename } from 'node:path'
-import { decode } from '../../../platforms/decode.ts'
-import { Problem } from '../../../platforms/problem.ts'
+import { decode } from '../../shared/decode.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { fileOf, type Project, type StoredHandoff, storedHandoffs } from '../../viewer/stored.ts'
 
 interface Choice {
@@ -18,7 +18,7 @@ function latest(handoffs: StoredHandoff[], { root }: Project): StoredHandoff {
   // One with a record was made here; a file that came with the repository can claim any date.
   const handoff = handoffs.findLast((one) => fileOf(one, '.json')) ?? handoffs.at(-1)
   if (handoff) return handoff
-  throw new Problem(`There are no handoffs in ${root}.`, 'Run this in the folder where you start Claude Code.')
+  throw new ProblemError(`There are no handoffs in ${root}.`, 'Run this in the folder where you start Claude Code.')
 }
 
 function named(handoffs: StoredHandoff[], name: string): StoredHandoff {
@@ -28,7 +28,7 @@ function named(handoffs: StoredHandoff[], name: string): StoredHandoff {
   if (handoff) return handoff
   const cause =
     matches.length === 0 ? `This project has no handoff ${name}.` : `${matches.length} handoffs start with ${name}.`
-  throw new Problem(cause, SEE_LIST)
+  throw new ProblemError(cause, SEE_LIST)
 }
 
 /** The handoff that an id, the start of one or a file's path names, or else the latest; and its Markdown. */
@@ -36,6 +36,6 @@ export async function chooseHandoff(project: Project, name?: string): Promise<Ch
   const handoffs = await storedHandoffs(project)
   const handoff = name === undefined ? latest(handoffs, project) : named(handoffs, name)
   const file = fileOf(handoff, '.md')
-  if (!file) throw new Problem(`${handoff.id}.md has been deleted or moved.`, SEE_LIST)
+  if (!file) throw new ProblemError(`${handoff.id}.md has been deleted or moved.`, SEE_LIST)
   return { id: handoff.id, file, markdown: decode(readFileSync(file)), handoffs }
 }

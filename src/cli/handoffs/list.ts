@@ -1,4 +1,4 @@
-import { oneLine } from '../../../platforms/printable.ts'
+import { oneLine } from '../../shared/printable.ts'
 import { fileOf, storedHandoffs, timeOf } from '../../viewer/stored.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
 import { type Entry, entriesOf } from './entries.ts'

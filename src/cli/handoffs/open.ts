@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { dirname } from 'node:path'
 import { browserCommand } from '../../../platforms/node/browser.ts'
 import { thisPlatform } from '../../../platforms/node/host.ts'
-import { Problem } from '../../../platforms/problem.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { fileUrl } from '../../viewer/links.ts'
 import { readRecords, runOf } from '../../viewer/records.ts'
 import { type Project, privateFolderOf } from '../../viewer/stored.ts'
@@ -40,7 +40,7 @@ export async function run(id?: string): Promise<ExitCode> {
   console.log(url)
   const [program = '', ...args] = process.env.BROWSER ? [process.env.BROWSER] : browserCommand(thisPlatform().name)
   if (await opens(program, [...args, url])) return EXIT.done
-  throw new Problem(
+  throw new ProblemError(
     `${program} could not open the page.`,
     'Open the address above yourself, set BROWSER to a browser, or run "carryover handoffs show".',
   )

@@ -1,4 +1,4 @@
-import { oneLine } from '../../../platforms/printable.ts'
+import { oneLine } from '../../shared/printable.ts'
 import { DAY_MS, deleteHandoffs, handoffsBefore } from '../../viewer/prune.ts'
 import { confirm, requirePerson } from '../ask.ts'
 import { EXIT, type ExitCode, UsageError } from '../errors.ts'

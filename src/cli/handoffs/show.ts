@@ -1,4 +1,4 @@
-import { printable } from '../../../platforms/printable.ts'
+import { printable } from '../../shared/printable.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
 import { chooseHandoff } from './choose.ts'
 import { thisProject } from './project.ts'

@@ -1,4 +1,4 @@
-import { oneLine } from '../../../platforms/printable.ts'
+import { oneLine } from '../../shared/printable.ts'
 import { shortSizes } from '../../viewer/sizes.ts'
 import { timeOf } from '../../viewer/stored.ts'
 import type { Entry } from './entries.ts'

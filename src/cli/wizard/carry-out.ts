@@ -1,12 +1,12 @@
 // The steps that setup and uninstall share: show the proposal, ask once, apply it, and say what is left to a person.
 import type { NodeHost } from '../../../platforms/node/host.ts'
-import { printable } from '../../../platforms/printable.ts'
-import { Problem } from '../../../platforms/problem.ts'
 import { applyPlan } from '../../install/apply.ts'
 import { preview } from '../../plan/preview.ts'
 import type { Proposal } from '../../plan/proposal.ts'
 import type { Route } from '../../policy/diagnosis.ts'
-import { VERSION } from '../../policy/identity.ts'
+import { VERSION } from '../../product/identity.ts'
+import { printable } from '../../shared/printable.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { choose, confirm, requirePerson } from '../ask.ts'
 import { planBlocks, shortPath } from './describe.ts'
 import { openScreen, type Show, say } from './screen.ts'
@@ -95,8 +95,8 @@ const printJson = (answer: object): void => console.log(JSON.stringify({ schema:
 /** A handler that passes an error on. Under `--json`, a refusal first gets its one object too. */
 export function failingInJson({ json }: Flags, route: Route): (error: unknown) => never {
   return (error) => {
-    if (json && error instanceof Problem)
-      printJson({ route, changes: [], instructions: `${error.message}\n${error.mend}` })
+    if (json && error instanceof ProblemError)
+      printJson({ route, changes: [], instructions: `${error.message}\n${error.fix}` })
     throw error
   }
 }

@@ -1,7 +1,6 @@
 import { Box, renderToString, Text, type TextProps } from 'ink'
 import type { ReactElement } from 'react'
-import { printable } from '../../../platforms/printable.ts'
-import { wrap } from '../../../platforms/wrap.ts'
+import { printable, wrap } from '../../shared/printable.ts'
 import { type Block, MARKS, type Tone } from './screen.ts'
 
 const COLUMNS = Math.min(Math.max(process.stdout.columns || 80, 40), 100)

@@ -1,16 +1,16 @@
-import { Problem } from '../../../platforms/problem.ts'
 import { switchedOn } from '../../doctor/checks/switched-on.ts'
 import { probe } from '../../doctor/probe.ts'
 import type { PluginFiles } from '../../plan/plugin-files.ts'
 import { adminRequest } from '../../plan/requests.ts'
 import type { Diagnosis, Scope } from '../../policy/diagnosis.ts'
-import { standingOf } from '../../policy/standing.ts'
+import { installStatusOf } from '../../policy/install-status.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { type Show, say } from './screen.ts'
 
 export interface LiveResult {
   /** Set when the client shows an organization's guard that the machine did not. */
   request?: string
-  failure?: Problem
+  failure?: ProblemError
 }
 
 /** Starts Claude Code as the user, with no API request, to see whether the install really took. */
@@ -24,7 +24,7 @@ export async function checkLive(
   if (verdict === 'reaches') {
     const { status, message, fix } = await switchedOn.run({
       diagnosis,
-      standing: standingOf(diagnosis),
+      install: installStatusOf(diagnosis),
       bundled: plugin,
     })
     if (status === 'pass') show(say(`Live check: your next compaction will be a handoff (tier ${tier}).`, 'done'))
@@ -42,5 +42,5 @@ export async function checkLive(
     return scope === 'user' ? {} : { request: adminRequest(diagnosis, plugin) }
   }
   const cause = `The files are in place, but compaction does not reach the plugin. ${detail}`
-  return { failure: new Problem(cause, 'Run "carryover doctor" for the cause and its mend.') }
+  return { failure: new ProblemError(cause, 'Run "carryover doctor" for the cause and its fix.') }
 }

@@ -1,5 +1,4 @@
-import { printable } from '../../../platforms/printable.ts'
-import { wrap } from '../../../platforms/wrap.ts'
+import { printable, wrap } from '../../shared/printable.ts'
 
 export type Tone = 'plain' | 'heading' | 'warning' | 'done' | 'faint'
 

@@ -1,15 +1,15 @@
-import type { Trouble } from '../../policy/diagnosis.ts'
 import { joined } from '../../policy/refusals.ts'
+import type { Problem } from '../../shared/problem.ts'
 import { type Check, type Exam, fail, pass, skip, unknown } from '../check.ts'
-import { setupMend } from '../mends.ts'
+import { setupFix } from '../fixes.ts'
 
-function troubles(exam: Exam): Trouble[] {
-  const { diagnosis, standing } = exam
-  if (!standing.source) return diagnosis.blockers
-  if (standing.tier !== 'user' || diagnosis.route === 'user') return standing.blockers
-  // Letting the user's own install through would mend nothing here, so the mends are those for the managed one.
-  const ofUsersAlone = standing.blockers.filter(({ key }) => !diagnosis.blockers.some((other) => other.key === key))
-  return [...diagnosis.blockers, ...ofUsersAlone.map(({ cause }) => ({ cause, mend: setupMend(exam) }))]
+function problems(exam: Exam): Problem[] {
+  const { diagnosis, install } = exam
+  if (!install.source) return diagnosis.blockers
+  if (install.tier !== 'user' || diagnosis.route === 'user') return install.blockers
+  // Letting the user's own install through would fix nothing here, so the fixes are those for the managed one.
+  const ofUsersAlone = install.blockers.filter(({ key }) => !diagnosis.blockers.some((other) => other.key === key))
+  return [...diagnosis.blockers, ...ofUsersAlone.map(({ cause }) => ({ cause, fix: setupFix(exam) }))]
 }
 
 export const allowed: Check = {
@@ -20,7 +20,7 @@ export const allowed: Check = {
       const result = exam.probe?.verdict === 'reaches' ? skip : unknown
       return result('What the policy helper allows is unknown; only the live probe shows it.')
     }
-    const trouble = joined(troubles(exam))
-    return trouble ? fail(trouble) : pass('No setting blocks the plugin.')
+    const problem = joined(problems(exam))
+    return problem ? fail(problem) : pass('No setting blocks the plugin.')
   },
 }

@@ -1,8 +1,8 @@
-import { NAME, PLUGIN_ID } from '../../policy/identity.ts'
 import { lastLayer } from '../../policy/in-force.ts'
-import { declaredSource, namesPlugin } from '../../policy/standing.ts'
+import { declaredSource, namesPlugin } from '../../policy/install-status.ts'
+import { NAME, PLUGIN_ID } from '../../product/identity.ts'
 import { type Check, type Exam, fail, pass, skip, unknown } from '../check.ts'
-import { REQUEST_MEND, setupMend } from '../mends.ts'
+import { REQUEST_MEND, setupFix } from '../fixes.ts'
 
 /** Why managed settings that name the plugin still leave it a user's mod. */
 function halfInstall({ diagnosis: { layers, policy } }: Exam): string {
@@ -18,14 +18,14 @@ export const guard: Check = {
   id: 'guard',
   isForecast: true,
   run(exam) {
-    const { diagnosis, standing, probe } = exam
+    const { diagnosis, install, probe } = exam
     const foretold = diagnosis.guard.state === 'unknown' ? undefined : diagnosis.guard.state === 'seated'
     const isSeated = probe?.isGuardSeated ?? foretold
     const why =
       isSeated === foretold
         ? diagnosis.guard.why
         : `Claude Code says that the guard is ${isSeated ? '' : 'not '}seated.`
-    const tier = probe?.tier ?? (standing.isEnabled && standing.source ? standing.tier : undefined)
+    const tier = probe?.tier ?? (install.isEnabled && install.source ? install.tier : undefined)
     if (tier === undefined) return skip(why)
     if (isSeated === undefined && (tier === 'user' || diagnosis.helperPlace)) return unknown(why)
     if (tier !== 'user') return pass(isSeated ? `${why} It lets a managed mod have the compaction hook.` : why)
@@ -33,7 +33,7 @@ export const guard: Check = {
     return fail({
       cause: `${why} It withholds the compaction hook from a mod that a user installed.${halfInstall(exam)}`,
       // A guard that nothing on the machine explains comes from an organization.
-      mend: foretold ? setupMend(exam) : REQUEST_MEND,
+      fix: foretold ? setupFix(exam) : REQUEST_MEND,
     })
   },
 }

@@ -1,9 +1,9 @@
-import { NAME, PLUGIN_ID } from '../../policy/identity.ts'
 import { lastLayer } from '../../policy/in-force.ts'
+import { declaredSource, enabledState, namesPlugin } from '../../policy/install-status.ts'
 import type { Settings } from '../../policy/settings.ts'
-import { declaredSource, enabledState, namesPlugin } from '../../policy/standing.ts'
+import { NAME, PLUGIN_ID } from '../../product/identity.ts'
 import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
-import { setupMend } from '../mends.ts'
+import { setupFix } from '../fixes.ts'
 
 /** Each kind of marketplace source, and the field that it cannot do without. */
 const ADDRESS_FIELDS = {
@@ -32,7 +32,7 @@ function withoutMarketplace(exam: Exam): Result {
   const cause = place
     ? `${place} names ${PLUGIN_ID}, but extraKnownMarketplaces does not declare the marketplace ${NAME}.`
     : `Carryover is not installed${mayBeInBadFile || isHidden ? ' in any settings that Claude Code uses' : ''}.`
-  return fail({ cause, mend: mayBeInBadFile ? `Mend the files named here first. ${setupMend(exam)}` : setupMend(exam) })
+  return fail({ cause, fix: mayBeInBadFile ? `Fix the files named here first. ${setupFix(exam)}` : setupFix(exam) })
 }
 
 export const installed: Check = {
@@ -40,16 +40,16 @@ export const installed: Check = {
   isForecast: true,
   run(exam) {
     const { layers, policy, userSettings, host } = exam.diagnosis
-    const { source, declaredBy, isEnabled } = exam.standing
+    const { source, declaredBy, isEnabled } = exam.install
     if (!source) return withoutMarketplace(exam)
     const { place } =
       lastLayer([userSettings, ...layers], (settings) => Boolean(declaredSource(settings))) ?? userSettings
     if (!isWellFormed(source)) {
       const cause = `The marketplace ${NAME} in ${place} has no source that Claude Code knows.`
-      return fail({ cause, mend: setupMend(exam) })
+      return fail({ cause, fix: setupFix(exam) })
     }
     if (source.source === 'directory' && declaredBy === 'managed' && !host.platform.isAbsolute(String(source.path))) {
-      return fail({ cause: `The path of the marketplace ${NAME} in ${place} is not absolute.`, mend: setupMend(exam) })
+      return fail({ cause: `The path of the marketplace ${NAME} in ${place} is not absolute.`, fix: setupFix(exam) })
     }
     if (isEnabled) {
       const from = source.source === 'directory' ? source.path : `a ${source.source} source`
@@ -58,9 +58,9 @@ export const installed: Check = {
     if (enabledState(policy) === false) return skip(`Declared in ${place}, but the policy disables it.`)
     if (enabledState(userSettings.settings) === false) {
       const cause = `enabledPlugins in ${userSettings.place} sets ${PLUGIN_ID} to false.`
-      return fail({ cause, mend: `Run "claude plugin enable ${PLUGIN_ID}".` })
+      return fail({ cause, fix: `Run "claude plugin enable ${PLUGIN_ID}".` })
     }
     const cause = `${place} declares the marketplace, but enabledPlugins does not set ${PLUGIN_ID} to true.`
-    return fail({ cause, mend: setupMend(exam) })
+    return fail({ cause, fix: setupFix(exam) })
   },
 }

@@ -12,8 +12,8 @@ export const liveProbe: Check = {
     const { verdict, detail, startError } = probe
     if (verdict === 'unknown') return unknown(detail, `Try again, or ${SEE_LOG}.`)
     if (verdict !== 'reaches')
-      return fail({ cause: detail, mend: `Mend any failure above. If there is none, ${SEE_LOG}.` })
+      return fail({ cause: detail, fix: `Fix any failure above. If there is none, ${SEE_LOG}.` })
     if (!startError) return pass(detail)
-    return warn({ cause: `${detail} But it then stops: ${startError}.`, mend: 'Start "claude" and do as it says.' })
+    return warn({ cause: `${detail} But it then stops: ${startError}.`, fix: 'Start "claude" and do as it says.' })
   },
 }

@@ -1,6 +1,6 @@
-import { PLUGIN_ID } from '../../policy/identity.ts'
 import { lastLayer } from '../../policy/in-force.ts'
 import { asObject } from '../../policy/settings.ts'
+import { PLUGIN_ID } from '../../product/identity.ts'
 import { type Check, fail, pass, skip, unknown } from '../check.ts'
 
 export const modOrder: Check = {
@@ -17,7 +17,7 @@ export const modOrder: Check = {
     const managed = lastLayer(layers, ({ enabledPlugins }) => asObject(enabledPlugins)[id] === true)
     return fail({
       cause: `The mod ${id}, enabled in ${(managed ?? userSettings).place}, answers the compaction before Carryover sees it.`,
-      mend: managed
+      fix: managed
         ? `An admin disables ${id}, or lists it after ${PLUGIN_ID} in appendPlugins and nowhere earlier.`
         : `Run "claude plugin disable ${id}".`,
     })

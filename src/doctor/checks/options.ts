@@ -1,13 +1,13 @@
 import type { Host } from '../../../platforms/platform.ts'
-import type { Trouble } from '../../policy/diagnosis.ts'
+import { joined } from '../../policy/refusals.ts'
 import {
   expectationMissed,
   isOptionName,
   LOWEST_THRESHOLD,
   OPTION_ROWS,
   tokensOfVariable,
-} from '../../policy/options.ts'
-import { joined } from '../../policy/refusals.ts'
+} from '../../product/options.ts'
+import type { Problem } from '../../shared/problem.ts'
 import { type Check, fail, pass, warn } from '../check.ts'
 import { type GivenOption, givenOptions } from '../given-options.ts'
 
@@ -19,13 +19,13 @@ function unloadsPlugin({ name, value }: GivenOption): boolean {
 }
 
 // A value is never shown, since the report may be pasted in public.
-function troubleWith(option: GivenOption): Trouble[] {
+function problemWith(option: GivenOption): Problem[] {
   const { name, value, place } = option
   if (!isOptionName(name)) {
     return [
       {
         cause: `${place} sets ${name}, which is no option of Carryover's.`,
-        mend: `Correct or remove ${name} in ${place}.`,
+        fix: `Correct or remove ${name} in ${place}.`,
       },
     ]
   }
@@ -34,13 +34,13 @@ function troubleWith(option: GivenOption): Trouble[] {
   const effect = unloadsPlugin(option)
     ? 'has the wrong type, which unloads the plugin'
     : 'is not valid, so its default is used'
-  return [{ cause: `The option ${name} in ${place} ${effect}.`, mend: `Make ${name} ${expected} in ${place}.` }]
+  return [{ cause: `The option ${name} in ${place} ${effect}.`, fix: `Make ${name} ${expected} in ${place}.` }]
 }
 
-function troubleWithVariable({ AUTO_HANDOFF_TOKENS: value }: Host['env']): Trouble[] {
+function problemWithVariable({ AUTO_HANDOFF_TOKENS: value }: Host['env']): Problem[] {
   if (!value?.trim() || tokensOfVariable(value) !== undefined) return []
   const cause = 'AUTO_HANDOFF_TOKENS in the environment is not valid, so it is ignored.'
-  return [{ cause, mend: `Make it a whole number from ${LOWEST_THRESHOLD}, or unset it.` }]
+  return [{ cause, fix: `Make it a whole number from ${LOWEST_THRESHOLD}, or unset it.` }]
 }
 
 export const options: Check = {
@@ -48,8 +48,8 @@ export const options: Check = {
   isForecast: true,
   run({ diagnosis }) {
     const given = givenOptions(diagnosis)
-    const trouble = joined([...given.flatMap(troubleWith), ...troubleWithVariable(diagnosis.host.env)])
-    if (!trouble) return pass(given.length > 0 ? 'Every option is valid.' : 'Every option has its default.')
-    return given.some(unloadsPlugin) ? fail(trouble) : warn(trouble)
+    const problem = joined([...given.flatMap(problemWith), ...problemWithVariable(diagnosis.host.env)])
+    if (!problem) return pass(given.length > 0 ? 'Every option is valid.' : 'Every option has its default.')
+    return given.some(unloadsPlugin) ? fail(problem) : warn(problem)
   },
 }

@@ -1,16 +1,16 @@
 import { canUsersWrite } from '../../../platforms/platform.ts'
 import { type Check, fail, NOT_INSTALLED, pass, skip, unknown } from '../check.ts'
-import { filesMend } from '../mends.ts'
+import { filesFix } from '../fixes.ts'
 import { wayToPlugin } from '../way-to-plugin.ts'
 
 export const ownership: Check = {
   id: 'ownership',
   async run(exam) {
-    const { diagnosis, standing, pluginFolder } = exam
+    const { diagnosis, install, pluginFolder } = exam
     const { platform } = diagnosis.host
-    if (!standing.source || !pluginFolder) return NOT_INSTALLED
-    if (standing.declaredBy === 'user') return skip('The install is your own.')
-    if (standing.source.source !== 'directory') return skip('Claude Code keeps its own copy of the plugin.')
+    if (!install.source || !pluginFolder) return NOT_INSTALLED
+    if (install.declaredBy === 'user') return skip('The install is your own.')
+    if (install.source.source !== 'directory') return skip('Claude Code keeps its own copy of the plugin.')
     if (!platform.managedOwner) {
       return pluginFolder.startsWith(platform.join(platform.managedFolder, ''))
         ? skip(`Access lists are not read. ${pluginFolder} inherits that of Program Files unless it was changed.`)
@@ -24,8 +24,8 @@ export const ownership: Check = {
     const closing = `gives ${path} to root and takes away others' write access (chown root, chmod go-w)`
     return fail({
       cause: `Users can write ${path}, so any of them can replace the plugin with code that has the organization's rank.`,
-      mend: isInside
-        ? `An admin ${closing}. ${filesMend(exam)}`
+      fix: isInside
+        ? `An admin ${closing}. ${filesFix(exam)}`
         : `An admin moves the plugin out of ${path}, or ${closing}.`,
     })
   },

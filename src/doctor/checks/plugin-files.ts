@@ -1,10 +1,10 @@
-import { decode } from '../../../platforms/decode.ts'
 import { asUserSees, type Host } from '../../../platforms/platform.ts'
 import { isOlder } from '../../policy/client.ts'
-import { VERSION } from '../../policy/identity.ts'
 import { readLayer } from '../../policy/read-layer.ts'
+import { VERSION } from '../../product/identity.ts'
+import { decode } from '../../shared/decode.ts'
 import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.ts'
-import { filesMend } from '../mends.ts'
+import { filesFix } from '../fixes.ts'
 
 type State = 'same' | 'missing' | 'unreadable' | 'altered'
 
@@ -33,9 +33,9 @@ async function stateOf(host: Host, path: string, wanted: Uint8Array): Promise<St
 export const pluginFiles: Check = {
   id: 'plugin-files',
   async run(exam) {
-    const { diagnosis, standing, pluginFolder: folder, bundled } = exam
+    const { diagnosis, install, pluginFolder: folder, bundled } = exam
     const { host } = diagnosis
-    if (!standing.source) return NOT_INSTALLED
+    if (!install.source) return NOT_INSTALLED
     if (!folder)
       return unknown(
         'Claude Code has not fetched the plugin yet.',
@@ -51,18 +51,18 @@ export const pluginFiles: Check = {
         .catch(() => undefined),
     ])
     const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark ? decode(mark).trim() : '')?.[0]
-    const mend = filesMend(exam, installedBy)
+    const fix = filesFix(exam, installedBy)
     const named = (wanted: State): string[] => states.filter(({ state }) => state === wanted).map(({ name }) => name)
     const failure = (what: string, files: string[]) =>
-      fail({ cause: `${what} ${folder}: ${files.sort().join(', ')}.`, mend })
+      fail({ cause: `${what} ${folder}: ${files.sort().join(', ')}.`, fix })
 
     if (named('unreadable').length > 0) return failure('You cannot read these files in', named('unreadable'))
-    if (named('missing').length === states.length) return fail({ cause: `The plugin is missing from ${folder}.`, mend })
+    if (named('missing').length === states.length) return fail({ cause: `The plugin is missing from ${folder}.`, fix })
     const version = /^\d+\.\d+\.\d+[\w.+-]*$/.exec(String(manifest.layer?.settings.version))?.[0] ?? VERSION
     if (isOlder(version, VERSION)) {
       return warn({
         cause: `The plugin in ${folder} is outdated: it is ${version}, and this command is ${VERSION}.`,
-        mend,
+        fix,
       })
     }
     if (version !== VERSION) {

@@ -4,8 +4,8 @@ import { type Check, fail, pass, warn } from '../check.ts'
 export const policySyntax: Check = {
   id: 'policy-syntax',
   run({ diagnosis: { broken, winner } }) {
-    const trouble = joined(broken.map(brokenPolicy))
-    if (!trouble) return pass('No managed policy is broken.')
-    return winner && broken.every(({ isPassedOver }) => isPassedOver) ? warn(trouble) : fail(trouble)
+    const problem = joined(broken.map(brokenPolicy))
+    if (!problem) return pass('No managed policy is broken.')
+    return winner && broken.every(({ isPassedOver }) => isPassedOver) ? warn(problem) : fail(problem)
   },
 }

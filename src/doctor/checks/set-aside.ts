@@ -7,7 +7,7 @@ export const setAside: Check = {
     if (!hasOptionsSetAside(userSettings.settings)) return pass('No options are set aside.')
     return warn({
       cause: `Claude Code set your options aside in ${userSettings.place} when a managed install replaced your own.`,
-      mend: `Run "claude ${RESTORE_WORDS.join(' ')}".`,
+      fix: `Run "claude ${RESTORE_WORDS.join(' ')}".`,
     })
   },
 }

@@ -1,7 +1,7 @@
 import type { Diagnosis, Source } from '../../policy/diagnosis.ts'
+import { enablesPlugin, namesPlugin } from '../../policy/install-status.ts'
 import { describeBadFile } from '../../policy/read-layer.ts'
 import { filesHidden } from '../../policy/refusals.ts'
-import { enablesPlugin, namesPlugin } from '../../policy/standing.ts'
 import { type Check, fail, pass, unknown } from '../check.ts'
 
 function describe(source: Source, { winner, hidden }: Diagnosis): string {
@@ -19,8 +19,8 @@ export const sources: Check = {
     const silenced = hidden.flatMap(({ layers }) => layers).find(({ settings }) => namesPlugin(settings))
     if (winner && silenced && !enablesPlugin(policy) && !helperPlace) {
       const cause = `Carryover's entries in ${silenced.place} are hidden by ${winner.name}: only the highest source counts.`
-      const mend = filesHidden(diagnosis)?.mend ?? `An admin moves the entries to ${winner.name}.`
-      return fail({ cause: [...lines, cause].join('\n'), mend })
+      const fix = filesHidden(diagnosis)?.fix ?? `An admin moves the entries to ${winner.name}.`
+      return fail({ cause: [...lines, cause].join('\n'), fix })
     }
     const doubts = unseen.map((source) => `${describeBadFile(source)}.`)
     if (helperPlace) doubts.push(`The policyHelper in ${helperPlace} replaces all of it with a policy that is unknown.`)

@@ -1,11 +1,12 @@
 import { asUserSees } from '../../../platforms/platform.ts'
-import type { Layer, Trouble } from '../../policy/diagnosis.ts'
-import { PLUGIN_ID } from '../../policy/identity.ts'
+import type { Layer } from '../../policy/diagnosis.ts'
+import { enabledState } from '../../policy/install-status.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { joined } from '../../policy/refusals.ts'
 import { asObject, type Settings } from '../../policy/settings.ts'
-import { enabledState } from '../../policy/standing.ts'
-import { isSwitchedOn } from '../../policy/switches.ts'
+import { PLUGIN_ID } from '../../product/identity.ts'
+import { isSwitchedOn } from '../../product/options.ts'
+import type { Problem } from '../../shared/problem.ts'
 import { type Check, type Exam, fail, pass, warn } from '../check.ts'
 import { givenOptions } from '../given-options.ts'
 
@@ -23,40 +24,40 @@ function deciding(layers: Layer[], valueIn: (settings: Settings) => unknown): { 
   return layer ? { value: valueIn(layer.settings), place: layer.place } : {}
 }
 
-const removal = (what: string, place: string | undefined, effect: string): Trouble => ({
+const removal = (what: string, place: string | undefined, effect: string): Problem => ({
   cause: `${what} in ${place} ${effect}.`,
-  mend: `Remove ${what} from ${place}.`,
+  fix: `Remove ${what} from ${place}.`,
 })
 
-function byVariable(layers: Layer[], name: string, effect: string): Trouble[] {
+function byVariable(layers: Layer[], name: string, effect: string): Problem[] {
   const { value, place } = deciding(layers, ({ env }) => asObject(env)[name])
   return isSwitchedOn(value) ? [removal(name, place, effect)] : []
 }
 
-function byOption({ diagnosis }: Exam): Trouble[] {
+function byOption({ diagnosis }: Exam): Problem[] {
   return givenOptions(diagnosis)
     .filter(({ name, value }) => name === 'compaction' && value === 'built-in')
     .map(({ place }) => ({
       cause: `The option compaction in ${place} is built-in, which turns Carryover off.`,
-      mend: `Set compaction to handoff in ${place}.`,
+      fix: `Set compaction to handoff in ${place}.`,
     }))
 }
 
-function byProject({ standing }: Exam, layers: Layer[], project: Layer[]): Trouble[] {
+function byProject({ install }: Exam, layers: Layer[], project: Layer[]): Problem[] {
   const isProjects = (place?: string): boolean => project.some((layer) => layer.place === place)
   const enabled = deciding(layers, enabledState)
   const hooks = deciding(layers, ({ disableAllHooks }) => disableAllHooks)
-  const troubles: Trouble[] = []
+  const problems: Problem[] = []
   if (enabled.value === false && isProjects(enabled.place)) {
-    troubles.push(removal(`"${PLUGIN_ID}": false`, enabled.place, 'turns the plugin off in this project'))
+    problems.push(removal(`"${PLUGIN_ID}": false`, enabled.place, 'turns the plugin off in this project'))
   }
-  if (hooks.value === true && isProjects(hooks.place) && standing.tier === 'user') {
-    troubles.push(removal('disableAllHooks', hooks.place, 'turns your mods off in this project'))
+  if (hooks.value === true && isProjects(hooks.place) && install.tier === 'user') {
+    problems.push(removal('disableAllHooks', hooks.place, 'turns your mods off in this project'))
   }
-  return troubles
+  return problems
 }
 
-function leftToHand(layers: Layer[]): Trouble[] {
+function leftToHand(layers: Layer[]): Problem[] {
   const effect = 'stops automatic handoffs; /compact and /handoff still make one'
   const { value, place } = deciding(layers, ({ autoCompactEnabled }) => autoCompactEnabled)
   const bySetting = value === false ? [removal('"autoCompactEnabled": false', place, effect)] : []

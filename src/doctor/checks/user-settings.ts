@@ -4,15 +4,15 @@ import { type Check, fail, pass, warn } from '../check.ts'
 export const userSettings: Check = {
   id: 'user-settings',
   isForecast: true,
-  run({ diagnosis, standing, probe }) {
+  run({ diagnosis, install, probe }) {
     const { place, fault } = diagnosis.userSettings
     const refused = probe?.skippedSetting?.startsWith(place) ? probe.skippedSetting : undefined
     const found = fault ? describeBadFile(fault) : refused && `Claude Code refuses a value in ${refused}`
     if (!found) return pass(`Nothing is wrong with ${place}.`)
-    const trouble = {
+    const problem = {
       cause: `${found}. One such fault can make Claude Code skip the whole file.`,
-      mend: `Mend ${place}.`,
+      fix: `Fix ${place}.`,
     }
-    return standing.tier === 'user' ? fail(trouble) : warn(trouble)
+    return install.tier === 'user' ? fail(problem) : warn(problem)
   },
 }

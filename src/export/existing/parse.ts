@@ -1,10 +1,11 @@
 // Tells a policy's kind by its content: consoles name their downloads as they please.
-import { decode } from '../../../platforms/decode.ts'
+
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
-import { Problem } from '../../../platforms/problem.ts'
 import { type Parsed, parseSettings } from '../../policy/parse.ts'
 import { policyHolders, policyOfPlist } from '../../policy/profile.ts'
 import type { Settings } from '../../policy/settings.ts'
+import { decode } from '../../shared/decode.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import type { ExistingPolicy } from './policy.ts'
 import { POLICY_KEY, parseRegFile, RegFault } from './reg-file.ts'
 import { isDictionary } from './values.ts'
@@ -18,9 +19,9 @@ const IF_NONE = 'If the fleet has no Claude Code policy, say --no-existing-polic
 
 function settingsIn(parsed: Parsed, where: string): Settings {
   if ('settings' in parsed) return parsed.settings
-  throw new Problem(
+  throw new ProblemError(
     `${where} ${parsed.fault}${parsed.line ? ` (line ${parsed.line})` : ''}, so Claude Code could not read it.`,
-    'Mend it and try again. --merge reads strict JSON, a property list, a profile or a .reg file.',
+    'Fix it and try again. --merge reads strict JSON, a property list, a profile or a .reg file.',
   )
 }
 
@@ -30,7 +31,7 @@ function fromRegistry(text: string, path: string): Found {
     return { registry, settings: settingsIn(parseSettings(registry.value), `The Settings value in ${path}`) }
   } catch (error) {
     if (!(error instanceof RegFault)) throw error
-    throw new Problem(
+    throw new ProblemError(
       `${path} cannot be merged: ${error.message}.`,
       `Export it from a managed machine with: reg export ${POLICY_KEY} policy.reg\n${IF_NONE}`,
     )
@@ -44,7 +45,7 @@ async function plistIn(content: Uint8Array | string, path: string): Promise<Sett
     if (isDictionary(document)) return document
     throw new Error('its top level is not a dictionary')
   } catch (error) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} cannot be read as a property list: ${(error as Error).message.split('\n')[0]}`,
       'Download it again from your MDM, or check it with "plutil -lint".',
     )
@@ -54,17 +55,17 @@ async function plistIn(content: Uint8Array | string, path: string): Promise<Sett
 async function fromPlist(content: Uint8Array | string, path: string): Promise<Found> {
   const document = await plistIn(content, path)
   if ('EncryptedPayloadContent' in document) {
-    throw new Problem(`${path} is an encrypted profile.`, 'Give --merge the profile as it was before encryption.')
+    throw new ProblemError(`${path} is an encrypted profile.`, 'Give --merge the profile as it was before encryption.')
   }
   const [holder, ...others] = policyHolders(document)
   if (!holder) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} has no payload for ${PREFERENCE_DOMAIN}.`,
       `Give --merge the profile that has. ${IF_NONE}`,
     )
   }
   if (others.length > 0) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} sets ${PREFERENCE_DOMAIN} in ${others.length + 1} places, and macOS does not say which of them wins.`,
       'Join them into one payload and try again.',
     )
@@ -77,15 +78,15 @@ export async function parseExisting(bytes: Uint8Array, path: string): Promise<Fo
   const start = text.trimStart()
   if (start.startsWith('bplist')) return fromPlist(bytes, path)
   if (Buffer.from(bytes.subarray(0, 32)).includes(SIGNED_DATA) || /^-----BEGIN (?:PKCS7|CMS)/.test(start)) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} is a signed profile, and a change would break its signature.`,
       'Unsign it with "security cms -D -i SIGNED -o UNSIGNED", merge that, and sign the result again.',
     )
   }
   // An empty file is more often a failed download than a fleet without policy.
-  if (start === '') throw new Problem(`${path} is empty.`, `Save the fleet's policy in it. ${IF_NONE}`)
+  if (start === '') throw new ProblemError(`${path} is empty.`, `Save the fleet's policy in it. ${IF_NONE}`)
   if (/[\0\ufffd]/.test(text)) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} is neither UTF-8 nor UTF-16 with a byte order mark, so some of its characters would be lost.`,
       'Save it as UTF-8 and try again.',
     )

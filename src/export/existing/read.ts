@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
-import { Problem } from '../../../platforms/problem.ts'
 import { MAX_SETTINGS_BYTES } from '../../policy/parse.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { parseExisting } from './parse.ts'
 import type { ExistingPolicy } from './policy.ts'
 
@@ -19,7 +19,7 @@ async function load(path: string): Promise<{ bytes: Uint8Array; mode: number }> 
     return { bytes, mode: ((await stat(path)).mode & 0o044) === 0o044 ? 0o644 : 0o600 }
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException
-    throw new Problem(
+    throw new ProblemError(
       `${path} cannot be read: ${REASONS[code] ?? message}.`,
       "Give --merge the file that holds the fleet's policy.",
     )
@@ -30,7 +30,7 @@ async function load(path: string): Promise<{ bytes: Uint8Array; mode: number }> 
 export async function readExisting(path: string): Promise<ExistingPolicy> {
   const { bytes, mode } = await load(path)
   if (bytes.length > MAX_SETTINGS_BYTES) {
-    throw new Problem(
+    throw new ProblemError(
       `${path} is larger than ${MAX_SETTINGS_BYTES / 2 ** 20} MiB, the most that a policy may be.`,
       "Give --merge a file with Claude Code's policy alone.",
     )

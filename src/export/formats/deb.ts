@@ -7,7 +7,7 @@ import preinst from '../../../templates/export/deb/preinst?raw'
 import prerm from '../../../templates/export/deb/prerm?raw'
 import steps from '../../../templates/export/pages/deb.md?raw'
 import { DROP_IN } from '../../plan/layout.ts'
-import { NAME, VERSION } from '../../policy/identity.ts'
+import { NAME, VERSION } from '../../product/identity.ts'
 import { dropInDelivery, installPlan, writesOf } from '../plans.ts'
 import { buildNatively } from '../render/native-build.ts'
 import { checkScript } from '../render/shell-scripts.ts'
@@ -39,7 +39,7 @@ export async function render(request: Request): Promise<Rendering> {
   const name = `${NAME}_${VERSION}-${request.revision}_all.deb`
   const bytes = await buildNatively({
     program: 'dpkg-deb',
-    mend: 'It comes with dpkg 1.19 or later: on Debian and Ubuntu already, or from "dnf install dpkg" or "brew install dpkg".',
+    fix: 'It comes with dpkg 1.19 or later: on Debian and Ubuntu already, or from "dnf install dpkg" or "brew install dpkg".',
     inputs: treeOf(request).map((file) => ({ ...file, path: `tree/${file.path}` })),
     args: () => ['--root-owner-group', '-Zgzip', '--build', 'tree', name],
     output: name,

@@ -1,7 +1,7 @@
-import { Problem } from '../../../platforms/problem.ts'
 import { windows } from '../../../platforms/windows.ts'
 import steps from '../../../templates/export/pages/reg.md?raw'
 import type { Settings } from '../../policy/settings.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { POLICY_KEY } from '../existing/reg-file.ts'
 import { folderSource } from '../plans.ts'
 import { asciiJson } from '../render/ascii-json.ts'
@@ -24,7 +24,7 @@ function lineOf(policy: Settings): string {
   assertFits(policy, 'JSON')
   const line = asciiJson(policy)
   if (line.length <= MAX_VALUE) return line
-  throw new Problem(
+  throw new ProblemError(
     `The policy is ${line.length} characters, and a registry value holds ${MAX_VALUE}.`,
     'Deploy it as managed-settings.json, and Carryover beside it with "carryover export intune".',
   )

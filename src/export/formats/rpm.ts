@@ -2,7 +2,7 @@ import { linux } from '../../../platforms/linux.ts'
 import steps from '../../../templates/export/pages/rpm.md?raw'
 import spec from '../../../templates/export/rpm/carryover.spec?raw'
 import { DROP_IN, DROP_IN_FOLDER } from '../../plan/layout.ts'
-import { NAME, VERSION } from '../../policy/identity.ts'
+import { NAME, VERSION } from '../../product/identity.ts'
 import { dropInDelivery, dropInOf, installPlan, writesOf } from '../plans.ts'
 import { buildNatively } from '../render/native-build.ts'
 import { checkScript } from '../render/shell-scripts.ts'
@@ -47,7 +47,7 @@ export async function render(request: Request): Promise<Rendering> {
   })
   const bytes = await buildNatively({
     program: 'rpmbuild',
-    mend: 'It comes from "dnf install rpm-build", "apt-get install rpm" or "brew install rpm".',
+    fix: 'It comes from "dnf install rpm-build", "apt-get install rpm" or "brew install rpm".',
     inputs: [
       artifact('package.spec', specText),
       ...writesOf(plan).map(({ path, bytes }) => artifact(`tree${plan.folder}/${path}`, bytes)),

@@ -1,4 +1,4 @@
-import { Problem } from '../../../platforms/problem.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { isDictionary, Real } from '../existing/values.ts'
 
 type Container = 'JSON' | 'a property list'
@@ -29,8 +29,8 @@ const MENDS: Record<Container, string> = {
   'a property list': 'Change or remove it, or export a format that carries JSON, such as "script".',
 }
 
-function refusal(path: string[], reason: string, mend: string): Problem {
-  return new Problem(`${path.slice(0, 12).join(' > ')} ${reason}.`, mend)
+function refusal(path: string[], reason: string, fix: string): ProblemError {
+  return new ProblemError(`${path.slice(0, 12).join(' > ')} ${reason}.`, fix)
 }
 
 /** Refuses a value that would be dropped or changed when written. */

@@ -3,7 +3,7 @@ import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { Problem } from '../../../platforms/problem.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import type { Artifact } from '../rendering.ts'
 
 /** The time of every file in a package: the start of 2026. */
@@ -12,7 +12,7 @@ const FIXED_TIME = '1767225600'
 export interface NativeBuild {
   program: string
   /** How to get the program. */
-  mend: string
+  fix: string
   /** Written to a new folder, in which the program runs. */
   inputs: Artifact[]
   args: (folder: string) => string[]
@@ -28,15 +28,15 @@ async function stage(folder: string, { path, bytes, mode }: Artifact): Promise<v
   await chmod(join(folder, path), mode)
 }
 
-async function runIn(folder: string, { program, args, mend }: NativeBuild): Promise<void> {
+async function runIn(folder: string, { program, args, fix }: NativeBuild): Promise<void> {
   // A home of its own keeps the admin's macros and defaults out of the package.
   const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, LC_ALL: 'C', SOURCE_DATE_EPOCH: FIXED_TIME }
   try {
     await promisify(execFile)(program, args(folder), { cwd: folder, env })
   } catch (error) {
     const { code, stderr } = error as { code?: unknown; stderr?: string }
-    if (code === 'ENOENT') throw new Problem(`${program} is not installed, and this format is built with it.`, mend)
-    throw new Problem(`${program} failed: ${stderr?.trim() || code}`, `Mend that and try again. ${mend}`)
+    if (code === 'ENOENT') throw new ProblemError(`${program} is not installed, and this format is built with it.`, fix)
+    throw new ProblemError(`${program} failed: ${stderr?.trim() || code}`, `Fix that and try again. ${fix}`)
   }
 }
 
@@ -51,8 +51,8 @@ export async function buildNatively(build: NativeBuild): Promise<Uint8Array> {
     await runIn(folder, build)
     return await readFile(join(folder, build.output))
   } catch (error) {
-    if (error instanceof Problem) throw error
-    throw new Problem(
+    if (error instanceof ProblemError) throw error
+    throw new ProblemError(
       `The package cannot be built in ${parent}: ${(error as Error).message}`,
       'Make room there, or name another folder in TMPDIR.',
     )

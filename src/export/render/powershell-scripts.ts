@@ -1,5 +1,5 @@
 // A managed plan as the three PowerShell scripts that Intune takes.
-import { decode } from '../../../platforms/decode.ts'
+
 import { windows } from '../../../platforms/windows.ts'
 import access from '../../../templates/export/powershell/access.ps1?raw'
 import changes from '../../../templates/export/powershell/changes.ps1?raw'
@@ -13,6 +13,7 @@ import { fleetRemovalPlan } from '../../plan/fleet.ts'
 import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import type { Change, Plan } from '../../plan/plan.ts'
 import { sha256 } from '../../plan/sha256.ts'
+import { decode } from '../../shared/decode.ts'
 import { type Cargo, installPlan } from '../plans.ts'
 import type { Artifact } from '../rendering.ts'
 import type { Request } from '../request.ts'

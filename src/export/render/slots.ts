@@ -1,4 +1,3 @@
-import { fill } from '../../../platforms/fill.ts'
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import { REGISTRY_KEY, REGISTRY_VALUE } from '../../../platforms/windows.ts'
 import {
@@ -10,7 +9,8 @@ import {
   PLUGIN_FOLDER,
   SHARED_FOLDERS,
 } from '../../plan/layout.ts'
-import { OLDEST_CLIENT, PLUGIN_ID, VERSION } from '../../policy/identity.ts'
+import { OLDEST_CLIENT, PLUGIN_ID, VERSION } from '../../product/identity.ts'
+import { fill } from '../../shared/fill.ts'
 
 /** The folders on the way to our files, below the managed folder. Other policy may live in them too. */
 export const SHARED_SUBFOLDERS = SHARED_FOLDERS.filter((name) => name !== '.')

@@ -54,12 +54,12 @@ export async function template($: EngineInterface, state: State, name: Name): Pr
     return text
   } catch (error) {
     const isMissing = causeOf(error).includes('ENOENT')
-    const mend = chosen ? `Mend it, or clear the ${name}Template option.` : 'Mend it, or delete it.'
+    const fix = chosen ? `Fix it, or clear the ${name}Template option.` : 'Fix it, or delete it.'
     if (chosen || !isMissing) {
       await alertOnce(
         $,
         state,
-        `Using the default ${name} template, not ${path}: ${isMissing ? 'it is missing' : causeOf(error)}. ${mend}`,
+        `Using the default ${name} template, not ${path}: ${isMissing ? 'it is missing' : causeOf(error)}. ${fix}`,
       )
     }
     return DEFAULTS[name]

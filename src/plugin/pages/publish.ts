@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
 import type { HandoffRecord, SessionPointer } from '../../handoff/record.ts'
-import type { Options } from '../../policy/options.ts'
+import type { Options } from '../../product/options.ts'
 import { fileUrl, linksFolder, newToken } from '../../viewer/links.ts'
 import { readRecords } from '../../viewer/records.ts'
 import { relinkPages, writePage } from '../../viewer/write-page.ts'

@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import { SERVER_FILE } from '../../policy/identity.ts'
+import { SERVER_FILE } from '../../product/identity.ts'
 import type { Launch } from '../../viewer/links.ts'
 import { tell } from '../panel/tell.ts'
 

@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
 import { pointerFile } from '../../handoff/locations.ts'
-import type { Options } from '../../policy/options.ts'
+import type { Options } from '../../product/options.ts'
 import { isServed } from '../../viewer/links.ts'
 import { DAY_MS, deleteHandoffs, handoffsBefore } from '../../viewer/prune.ts'
 import { readPointer } from '../../viewer/records.ts'

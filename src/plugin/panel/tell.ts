@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
-import { oneLine } from '../../../platforms/printable.ts'
 import type { HandoffRecord } from '../../handoff/record.ts'
+import { oneLine } from '../../shared/printable.ts'
 import { isServed } from '../../viewer/links.ts'
 import type { News } from './news.ts'
 import { panel } from './state.ts'

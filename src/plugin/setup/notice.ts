@@ -1,7 +1,7 @@
 import type { EngineInterface } from 'claude-code'
-import { oneLine } from '../../../platforms/printable.ts'
 import { entriesForPolicy } from '../../plan/requests.ts'
 import { UNKNOWN_LOGIN } from '../../policy/login.ts'
+import { oneLine } from '../../shared/printable.ts'
 import { diagnoseHere } from './diagnosis.ts'
 
 /** Called once at session start, and only when the guard withholds the compaction hook. */

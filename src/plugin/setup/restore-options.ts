@@ -1,9 +1,9 @@
 import type { EngineInterface } from 'claude-code'
 import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
 import { commandOf, findClient } from '../../policy/client.ts'
-import { PLUGIN_ID } from '../../policy/identity.ts'
 import { hasOptionsSetAside, RESTORE_WORDS } from '../../policy/set-aside.ts'
 import { asObject } from '../../policy/settings.ts'
+import { PLUGIN_ID } from '../../product/identity.ts'
 import { clientHost } from './host.ts'
 
 /**

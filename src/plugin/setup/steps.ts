@@ -1,7 +1,4 @@
 import type { EngineInterface } from 'claude-code'
-import { decode } from '../../../platforms/decode.ts'
-import { printable } from '../../../platforms/printable.ts'
-import { Problem } from '../../../platforms/problem.ts'
 import { fenced } from '../../handoff/markdown.ts'
 import { jsonText } from '../../plan/json.ts'
 import { PLUGIN_FOLDER } from '../../plan/layout.ts'
@@ -11,6 +8,9 @@ import type { Proposal } from '../../plan/proposal.ts'
 import { proposeSetup } from '../../plan/propose-setup.ts'
 import { adminRequest, entriesForPolicy } from '../../plan/requests.ts'
 import type { Diagnosis } from '../../policy/diagnosis.ts'
+import { decode } from '../../shared/decode.ts'
+import { printable } from '../../shared/printable.ts'
+import { ProblemError } from '../../shared/problem.ts'
 import { diagnoseHere } from './diagnosis.ts'
 import { readBytes } from './host.ts'
 
@@ -72,7 +72,7 @@ export async function setupSteps($: EngineInterface, hasHook: boolean): Promise<
   try {
     return printable((await steps($)).join('\n\n'))
   } catch (error) {
-    if (!(error instanceof Problem)) throw error
-    return printable(`${error.message}\n\n${error.mend}`)
+    if (!(error instanceof ProblemError)) throw error
+    return printable(`${error.message}\n\n${error.fix}`)
   }
 }

@@ -1,4 +1,4 @@
-import { printable } from '../../../platforms/printable.ts'
+import { printable } from '../../shared/printable.ts'
 
 export const escapeHtml = (text: string): string =>
   printable(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`)

@@ -1,7 +1,7 @@
-import { fill } from '../../../platforms/fill.ts'
 import style from '../../../templates/page.css?raw'
 import template from '../../../templates/page.html?raw'
 import type { HandoffRecord, Writer } from '../../handoff/record.ts'
+import { fill } from '../../shared/fill.ts'
 import { shortSizes, sizesInWords } from '../sizes.ts'
 import { timeOf } from '../stored.ts'
 import { chartOf } from './chart.ts'

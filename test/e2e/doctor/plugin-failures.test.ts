@@ -105,7 +105,7 @@ inSandbox('doctor finds a managed plugin that users can replace', () => {
 }, ['root'])
 
 inSandbox('doctor finds a managed plugin in a closed folder', () => {
-  test('its mend opens nothing else in that folder', async () => {
+  test('its fix opens nothing else in that folder', async () => {
     const box = await newMachine()
     copyPlugin(box, '/var/private/carryover')
     installManaged(box, declaring(directory('/var/private/carryover')))
@@ -162,7 +162,7 @@ inSandbox('doctor checks options and switches', () => {
 })
 
 inSandbox('doctor after a fleet rollout', () => {
-  test('notices the options that the client set aside from another copy, and its mend brings them back', async () => {
+  test('notices the options that the client set aside from another copy, and its fix brings them back', async () => {
     const box = await newMachine()
     installForUser(box, { ...withOptions({ keepDays: 7 }), ...declaring(directory(PLUGIN_DIR)) })
     await recordInstall(box)

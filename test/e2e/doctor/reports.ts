@@ -18,7 +18,7 @@ export function expectHealthy(report) {
   expect(report).toMatchObject({ schema: 1, ok: true, code: 0, failed: [], doubts: [] })
 }
 
-/** The check fails and says each of these things, with a mend. */
+/** The check fails and says each of these things, with a fix. */
 export function expectFailure(report, id, ...words) {
   expect(report).toMatchObject({ ok: false, code: 1 })
   expect(report.by[id]).toMatchObject({ status: 'fail', fix: expect.any(String) })

@@ -2,7 +2,7 @@
 // of those define the two cmdlets that read them.
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { PLUGIN_FILES } from '../../../src/policy/identity.ts'
+import { PLUGIN_FILES } from '../../../src/product/identity.ts'
 import { AWKWARD, DROP_IN, exportTo, PLUGIN, pinnedIn } from '../../harness/fleet.ts'
 import { inSandbox } from '../../harness/index.ts'
 import { newMachineWithPowerShell, pwsh } from '../../harness/powershell.ts'
@@ -30,7 +30,7 @@ async function prepared(format = 'intune', ...flags) {
 const saying = (code, text) => ({ code, stdout: expect.stringContaining(text) })
 
 inSandbox('the exported Intune scripts', () => {
-  test('detect, remediate, notice a change, mend it and uninstall', async () => {
+  test('detect, remediate, notice a change, fix it and uninstall', async () => {
     const { box, run } = await prepared('intune', '--option', `briefTemplate=${AWKWARD}`)
     expect(await run('Detect')).toEqual(saying(1, 'register.js is missing'))
     expect(await run('Remediate')).toEqual(saying(0, 'is installed'))

@@ -1,6 +1,6 @@
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { VERSION } from '../../../src/policy/identity.ts'
+import { VERSION } from '../../../src/product/identity.ts'
 import {
   AWKWARD,
   asRoot,

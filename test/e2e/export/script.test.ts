@@ -104,7 +104,7 @@ inSandbox('the exported sh scripts', () => {
     expect(box.read('probe.log')).toMatch(/plugin\.register.*carryover.*admitted/)
   })
 
-  test('report each kind of damage, and mend it', async () => {
+  test('report each kind of damage, and fix it', async () => {
     const box = await installed()
     const sound = snapshot(box)
     const code = `${FOLDER}/${PLUGIN}/hooks/register.js`

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest'
 import { nodeHost } from '../../../platforms/node/host.ts'
 import { clientOf } from '../../../src/policy/client.ts'
 import { inspect } from '../../../src/policy/inspect.ts'
+import { installStatusOf } from '../../../src/policy/install-status.ts'
 import { loginOf } from '../../../src/policy/login.ts'
-import { standingOf } from '../../../src/policy/standing.ts'
 import { inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
 import { copyPlugin, ID, installForUser, MANAGED, MANAGED_PLUGIN, SETTINGS } from '../../harness/policies.ts'
 import { policyFolder } from './policy-folders.ts'
@@ -21,7 +21,7 @@ async function predicted(box) {
   const login = loginOf('{"loggedIn":true,"authMethod":"api_key"}')
   const findings = await inspect(host, { client: clientOf(VERSIONS[0]), login })
   if (findings.broken.length > 0) return 'does not start'
-  const { source, isEnabled, blockers, tier } = standingOf(findings)
+  const { source, isEnabled, blockers, tier } = installStatusOf(findings)
   return `guard ${findings.guard.state}, ${source && isEnabled && blockers.length === 0 ? `tier ${tier}` : 'not loaded'}`
 }
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { build, buildBinary, parse } from 'plist'
 import { describe, expect, test } from 'vitest'
-import { Problem } from '../../../platforms/problem.ts'
 import { policyDiffs } from '../../../src/export/report.ts'
+import { ProblemError } from '../../../src/shared/problem.ts'
 import { anyPolicy, rolloutOf } from '../../harness/rollouts.ts'
 
 const DOMAIN = 'com.anthropic.claudecode'
@@ -144,7 +144,7 @@ describe('an export is refused', () => {
   ])('because %s', async (_, format, merge, text) => {
     const attempt = rolloutOf(format, { merge })
     await expect(attempt).rejects.toThrow(text)
-    await expect(attempt).rejects.toBeInstanceOf(Problem)
+    await expect(attempt).rejects.toBeInstanceOf(ProblemError)
   })
 
   test('only where the policy blocks every platform that it is for', async () => {
@@ -173,7 +173,7 @@ test('a damaged file gives an export or a clear refusal, and never a crash', asy
   await fc.assert(
     fc.asyncProperty(damaged.map(apply), fc.constantFrom('mobileconfig', 'reg', 'server'), async (merge, format) => {
       const outcome = await rolloutOf(format, { merge }).then(policyDiffs, (error) => error)
-      if (!Array.isArray(outcome)) expect(outcome).toBeInstanceOf(Problem)
+      if (!Array.isArray(outcome)) expect(outcome).toBeInstanceOf(ProblemError)
     }),
     { numRuns: Number(process.env.FUZZ_RUNS ?? 2000) },
   )

@@ -5,11 +5,11 @@ import { readClientLog } from '../../../src/doctor/client-log.ts'
 import { forPublic } from '../../../src/doctor/for-public.ts'
 import { isOlder } from '../../../src/policy/client.ts'
 import { diagnose } from '../../../src/policy/diagnose.ts'
+import { installStatusOf } from '../../../src/policy/install-status.ts'
 import { outline } from '../../../src/policy/json-outline.ts'
 import { loginOf } from '../../../src/policy/login.ts'
 import { parseSettings } from '../../../src/policy/parse.ts'
 import { policyHolders } from '../../../src/policy/profile.ts'
-import { standingOf } from '../../../src/policy/standing.ts'
 import { DROP_INS, ENTRIES, POLICY } from '../../harness/policies.ts'
 import { hostWith, printed } from './hosts.ts'
 
@@ -100,7 +100,7 @@ describe('whatever a machine holds', () => {
       }
       const diagnosis = await diagnose(hostWith('linux', { files }))
       expect(['user', 'sudo']).toContain(diagnosis.route)
-      expect(['prepend', 'append', 'user']).toContain(standingOf(diagnosis).tier)
+      expect(['prepend', 'append', 'user']).toContain(installStatusOf(diagnosis).tier)
     })
     await fc.assert(property, { numRuns: 300 })
   })

@@ -3,7 +3,7 @@ import { build, buildBinary } from 'plist'
 import { describe, expect, test, vi } from 'vitest'
 import { detectPlatform } from '../../../platforms/index.ts'
 import { diagnose } from '../../../src/policy/diagnose.ts'
-import { standingOf } from '../../../src/policy/standing.ts'
+import { installStatusOf } from '../../../src/policy/install-status.ts'
 import { ENTRIES, POLICY } from '../../harness/policies.ts'
 import { hostWith, printed, registry } from './hosts.ts'
 
@@ -61,7 +61,7 @@ describe('on macOS', () => {
       strictKnownMarketplaces: [{ source: 'pathPattern', pathPattern: '.' }],
       disableAllHooks: true,
     }
-    const { tier, blockers } = standingOf(await on({ files: { [DEVICE]: build(profile), [FILE]: file } }))
+    const { tier, blockers } = installStatusOf(await on({ files: { [DEVICE]: build(profile), [FILE]: file } }))
     expect([tier, ...blockers.map(({ place }) => place)]).toEqual(['append', DEVICE, FILE])
   })
 })
@@ -112,7 +112,7 @@ describe('on Windows', () => {
       'user-registry',
     ])
     const alone = await on({ commands: registry('HKCU', ENTRIES) })
-    expect([alone.isEnabledByPolicy, standingOf(alone).isEnabled]).toEqual([false, false])
+    expect([alone.isEnabledByPolicy, installStatusOf(alone).isEnabled]).toEqual([false, false])
   })
 
   test('a registry that cannot be read is unknown, and so is the guard', async () => {

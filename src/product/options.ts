@@ -163,3 +163,6 @@ export function tokensOfVariable(value: string): number | undefined {
   )
   return isCount(tokens, LOWEST_THRESHOLD) ? tokens : undefined
 }
+
+/** Whether an environment variable is on, as Claude Code reads its own. */
+export const isSwitchedOn = (value: unknown): boolean => /^(?:1|true|yes|on)$/i.test(String(value).trim())

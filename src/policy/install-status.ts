@@ -1,13 +1,13 @@
+import { NAME, PLUGIN_ID } from '../product/identity.ts'
 import { blockersIn } from './blockers.ts'
 import type { Blocker, Findings } from './diagnosis.ts'
-import { NAME, PLUGIN_ID } from './identity.ts'
 import { isSameSource } from './marketplace-match.ts'
 import { asArray, asObject, isObject, mergeSettings, type Settings } from './settings.ts'
 
 export type Tier = 'prepend' | 'append' | 'user'
 
 /** Where the settings, as they are now, put the plugin. */
-export interface Standing {
+export interface InstallStatus {
   /** The marketplace's source. A managed declaration replaces the user's. */
   source?: Settings
   declaredBy?: 'managed' | 'user'
@@ -51,10 +51,10 @@ export function userInstallBlockers({ layers, policy, userSettings }: Findings, 
   const { place, settings } = userSettings
   if (settings.disableAllHooks !== true || 'disableAllHooks' in policy) return blockers
   const cause = `disableAllHooks in ${place} turns off every mod that you install.`
-  return [...blockers, { key: 'disableAllHooks', place, cause, mend: `Remove disableAllHooks from ${place}.` }]
+  return [...blockers, { key: 'disableAllHooks', place, cause, fix: `Remove disableAllHooks from ${place}.` }]
 }
 
-export function standingOf(findings: Findings): Standing {
+export function installStatusOf(findings: Findings): InstallStatus {
   const { layers, winner, userSettings } = findings
   const policy = winner?.kind === 'user-registry' ? {} : findings.policy
   const own = mergeSettings([userSettings.settings])
