@@ -1,13 +1,13 @@
 // A handoff as a Markdown file. Nothing in it is clipped, and tool output stays out. Mask it before it is written.
 
-import { numbersText } from './brief.ts'
+import { numbersText } from './brief/brief.ts'
 import { factsText } from './ledger/facts-text.ts'
 import { emptyLedger, type Ledger } from './ledger/ledger.ts'
 import { ledgerText } from './ledger/ledger-text.ts'
+import { changeText } from './ledger/spec-change.ts'
 import { paragraphs, section } from './markdown.ts'
-import { briefText, carriedBy, type Material } from './message.ts'
-import { changeText } from './minispec.ts'
-import { narrate } from './narration.ts'
+import { briefText, carriedBy, type Material } from './message/message.ts'
+import { narrate } from './message/narration.ts'
 import { relativeTo, withoutRoot } from './paths.ts'
 import { SINCE_HEADING } from './recap.ts'
 

@@ -1,4 +1,5 @@
 // Where handoffs are kept. Forward slashes work on every platform.
+import { fingerprint } from './ref.ts'
 
 export const stateFolder = (configFolder: string): string => `${configFolder}/carryover`
 
@@ -27,10 +28,3 @@ export const filesOf = (id: string, folder: string, privateFolder: string): stri
     `${privateFolder}/${id}.json`,
   ]),
 ]
-
-/** A short, stable name for a text (FNV-1a). It tells texts apart and guards nothing. */
-export function fingerprint(text: string): string {
-  let hash = 0x811c9dc5
-  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193)
-  return (hash >>> 0).toString(16).padStart(8, '0')
-}

@@ -1,5 +1,5 @@
 // Reads what an earlier handoff's own message says of the conversation before it.
-import { type Exchange, isReply, type Recap } from './exchange.ts'
+import { type Exchange, isReply, type Recap } from './conversation/exchange.ts'
 import { paragraphs } from './markdown.ts'
 import { clip } from './tokens.ts'
 

@@ -14,16 +14,16 @@ export const sum = (numbers: readonly number[]): number => numbers.reduce((total
 
 export const figure = (number: number): string => String(Math.round(number)).replace(/\B(?=(\d{3})+$)/g, ',')
 
-/** The text within `tokens`: its start and its end, with a mark where the middle was cut. */
-export function clip(text: string, tokens: number): string {
+/** The text within `tokens`: its start and its end, with a mark where the middle was cut, and the `ref` of the whole. */
+export function clip(text: string, tokens: number, ref?: string): string {
   const limit = Math.max(tokens, SMALLEST_CLIP)
   let clipped = text
   for (let keep = text.length, size = tokensOf(text); size > limit; size = tokensOf(clipped)) {
-    keep = Math.max(0, Math.min(keep - 1, Math.floor((keep * (limit - 12)) / size)))
+    keep = Math.max(0, Math.min(keep - 1, Math.floor((keep * (limit - 20)) / size)))
     // Half of a surrogate pair would make the request invalid.
     const head = text.slice(0, Math.ceil(keep * 0.7)).replace(/[\ud800-\udbff]$/, '')
     const end = text.slice(text.length - Math.floor(keep * 0.3)).replace(/^[\udc00-\udfff]/, '')
-    clipped = `${head}\n[… ${figure(text.length - head.length - end.length)} characters cut …]\n${end}`
+    clipped = `${head}\n[… ${figure(text.length - head.length - end.length)} characters cut${ref ? `; ref ${ref}` : ''} …]\n${end}`
   }
   return clipped
 }

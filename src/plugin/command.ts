@@ -1,5 +1,5 @@
 import type { CommandRunResult, EngineInterface } from 'claude-code'
-import { openEnvelope } from '../handoff/envelope.ts'
+import { openEnvelope } from '../handoff/conversation/envelope.ts'
 import { paragraphs } from '../handoff/markdown.ts'
 import { prepare } from './fresh/prepare.ts'
 import { alert, causeOf, log } from './log.ts'

@@ -1,5 +1,5 @@
 import type { EngineInterface, Next, SessionCompactInput, SessionCompactResult } from 'claude-code'
-import { rowsOf } from '../handoff/rows.ts'
+import { rowsOf } from '../handoff/conversation/rows.ts'
 import { discardDraft } from './brief/draft.ts'
 import { obtainBrief } from './brief/obtain.ts'
 import { withLedger } from './built-in.ts'

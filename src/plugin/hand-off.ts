@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
-import type { Brief } from '../handoff/brief.ts'
-import { compose, type Form, type NewContext } from '../handoff/message.ts'
+import type { Brief } from '../handoff/brief/brief.ts'
+import { compose, type Form, type NewContext } from '../handoff/message/message.ts'
 import type { HandoffRecord } from '../handoff/record.ts'
 import type { Gathered } from './facts/gather.ts'
 import type { State } from './state.ts'

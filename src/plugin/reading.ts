@@ -1,7 +1,7 @@
 import type { EngineInterface, SessionMessage } from 'claude-code'
-import type { Numbers } from '../handoff/brief.ts'
-import { type Conversation, readConversation } from '../handoff/conversation.ts'
-import type { ApiMessage, Row } from '../handoff/rows.ts'
+import type { Numbers } from '../handoff/brief/brief.ts'
+import { type Conversation, readConversation } from '../handoff/conversation/read.ts'
+import type { ApiMessage, Row } from '../handoff/conversation/rows.ts'
 import type { State, Trigger } from './state.ts'
 
 /** A plain read gives the newest 4,096 rows alone; one by id gives them all. */

@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import type { Threshold } from '../handoff/trigger.ts'
+import type { Threshold } from '../handoff/threshold.ts'
 import { isSwitchedOn, LOWEST_THRESHOLD, tokensOfVariable } from '../product/options.ts'
 import { copyTemplates } from './brief/templates.ts'
 import { registerCommands } from './command.ts'

@@ -1,5 +1,5 @@
-import type { Brief } from '../handoff/brief.ts'
-import type { Threshold } from '../handoff/trigger.ts'
+import type { Brief } from '../handoff/brief/brief.ts'
+import type { Threshold } from '../handoff/threshold.ts'
 import type { Options } from '../product/options.ts'
 import type { Held } from './fresh/held.ts'
 import type { Prepared } from './fresh/prepare.ts'

@@ -1,5 +1,5 @@
 import type { EngineInterface, PromptSubmitInput, TurnCompleteInput, TurnStartInput } from 'claude-code'
-import { readUserText } from '../handoff/user-text.ts'
+import { readUserText } from '../handoff/conversation/user-text.ts'
 import { discardDraft } from './brief/draft.ts'
 import { holdPrompt, isFromUser } from './fresh/held.ts'
 import { resumePending } from './fresh/pending.ts'

@@ -1,5 +1,5 @@
-import { type Call, type Exchange, stringIn } from '../exchange.ts'
-import { tagged } from '../user-text.ts'
+import { type Call, type Exchange, stringIn } from '../conversation/exchange.ts'
+import { tagged } from '../conversation/user-text.ts'
 import type { Ledger } from './ledger.ts'
 
 type Work = Ledger['background'][number]

@@ -1,4 +1,4 @@
-import { type Call, stringIn } from '../exchange.ts'
+import { type Call, stringIn } from '../conversation/exchange.ts'
 import type { Ledger } from './ledger.ts'
 
 export type Commit = Ledger['commits'][number]

@@ -1,4 +1,4 @@
-import { type Call, type Exchange, stringIn } from '../exchange.ts'
+import { type Call, type Exchange, stringIn } from '../conversation/exchange.ts'
 import type { Ledger } from './ledger.ts'
 
 export function planAfter(before: Ledger['plan'], calls: readonly Call[], announcedPath?: string): Ledger['plan'] {

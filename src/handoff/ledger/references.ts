@@ -1,4 +1,4 @@
-import { type Call, stringIn } from '../exchange.ts'
+import { type Call, stringIn } from '../conversation/exchange.ts'
 
 const LINK = /https:\/\/github\.com\/[\w.-]+\/[\w.-]+\/(?:issues|pull)\/\d+/g
 const NAMED = /\b(?:issue|PR|pull request)s? #?(\d{1,7})\b/gi

@@ -1,4 +1,4 @@
-import { type Call, recordIn, stringIn } from '../exchange.ts'
+import { type Call, recordIn, stringIn } from '../conversation/exchange.ts'
 import type { Task } from './ledger.ts'
 
 const isOpen = ({ status }: Task): boolean => status !== 'completed' && status !== 'deleted'

@@ -1,4 +1,4 @@
-import { type Call, describeCall, type Exchange, recordIn, stringIn } from '../exchange.ts'
+import { type Call, describeCall, type Exchange, recordIn, stringIn } from '../conversation/exchange.ts'
 import { oneLine } from '../markdown.ts'
 import { clip, fairCap, tokensOf } from '../tokens.ts'
 import { latestOfEach, type Word } from './ledger.ts'

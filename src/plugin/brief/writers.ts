@@ -1,8 +1,15 @@
 import type { EngineInterface, ModelForkResult } from 'claude-code'
-import { BRIEF_TOKENS, type Brief, briefIn, firstUnseen, type Numbers, writerPrompt } from '../../handoff/brief.ts'
-import type { Conversation } from '../../handoff/conversation.ts'
-import { DIGEST_TOKENS, digestOf } from '../../handoff/digest.ts'
-import { evidenceOf, ground } from '../../handoff/grounding.ts'
+import {
+  BRIEF_TOKENS,
+  type Brief,
+  briefIn,
+  firstUnseen,
+  type Numbers,
+  writerPrompt,
+} from '../../handoff/brief/brief.ts'
+import { DIGEST_TOKENS, digestOf } from '../../handoff/brief/digest.ts'
+import { evidenceOf, ground } from '../../handoff/brief/grounding.ts'
+import type { Conversation } from '../../handoff/conversation/read.ts'
 import { tokensOf } from '../../handoff/tokens.ts'
 import { causeOf, log } from '../log.ts'
 import type { Attempt, State } from '../state.ts'

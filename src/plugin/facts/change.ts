@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import { type Change, nextTaskIn } from '../../handoff/minispec.ts'
+import { nextTaskIn, type SpecChange } from '../../handoff/ledger/spec-change.ts'
 import { absolute } from '../../handoff/paths.ts'
 import { alertOnce, causeOf } from '../log.ts'
 import { readText } from '../read-text.ts'
@@ -14,7 +14,7 @@ export async function openChange(
   state: State,
   root: string,
   folders: string[],
-): Promise<Change | undefined> {
+): Promise<SpecChange | undefined> {
   for (const given of folders.toReversed()) {
     const folder = await placeUnder($, root, absolute(given, root))
     const entries = folder ? await $.fs.list(`${root}/${folder}`).catch(() => []) : []

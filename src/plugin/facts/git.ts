@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
-import { readReflog, readStatus, reflogArguments, STATUS_ARGUMENTS } from '../../handoff/git-output.ts'
 import type { Commit } from '../../handoff/ledger/commits.ts'
+import { readReflog, readStatus, reflogArguments, STATUS_ARGUMENTS } from '../../handoff/ledger/git-output.ts'
 
 const GIT_LIMIT_MS = 5000
 /** Past these, the rest of a working tree's changes are build output more often than work. */

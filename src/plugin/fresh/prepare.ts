@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import type { Brief } from '../../handoff/brief.ts'
+import type { Brief } from '../../handoff/brief/brief.ts'
 import { unnumbered } from '../../handoff/ledger/tasks.ts'
 import { previousBriefIn } from '../../handoff/recap.ts'
 import { clip } from '../../handoff/tokens.ts'

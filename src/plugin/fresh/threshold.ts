@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import { tokensOfUserRows } from '../../handoff/sizes.ts'
+import { tokensOfUserRows } from '../../handoff/conversation/sizes.ts'
 import { figure } from '../../handoff/tokens.ts'
 import { alert, alertOnce, log } from '../log.ts'
 import { measuredSize, newestRows } from '../reading.ts'

@@ -1,5 +1,5 @@
 import type { On } from 'claude-code'
-import { openEnvelope } from '../../handoff/envelope.ts'
+import { openEnvelope } from '../../handoff/conversation/envelope.ts'
 import { paragraphs } from '../../handoff/markdown.ts'
 import { drawNotices, drawProgress } from './draw.ts'
 import { panel } from './state.ts'

@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import type { Exchange } from '../../handoff/exchange.ts'
+import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import { emptyLedger, type Ledger, parseLedger } from '../../handoff/ledger/ledger.ts'
 import { recoverLedger } from '../../handoff/ledger/recover.ts'
 import { pointerFile, stateFolder } from '../../handoff/locations.ts'

@@ -1,10 +1,10 @@
 import type { EngineInterface } from 'claude-code'
-import { readConversation } from '../../handoff/conversation.ts'
-import { recordIn } from '../../handoff/exchange.ts'
-import type { Row } from '../../handoff/rows.ts'
-import { unmeasuredTokens } from '../../handoff/sizes.ts'
+import { recordIn } from '../../handoff/conversation/exchange.ts'
+import { readConversation } from '../../handoff/conversation/read.ts'
+import type { Row } from '../../handoff/conversation/rows.ts'
+import { unmeasuredTokens } from '../../handoff/conversation/sizes.ts'
+import { chooseThreshold } from '../../handoff/threshold.ts'
 import { sum } from '../../handoff/tokens.ts'
-import { chooseThreshold } from '../../handoff/trigger.ts'
 import type { State } from '../state.ts'
 
 async function windowChosenFor($: EngineInterface, model: string): Promise<number | undefined> {

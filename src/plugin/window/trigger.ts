@@ -1,6 +1,6 @@
 import type { EngineInterface } from 'claude-code'
+import { type ClientTrigger, chooseThreshold, tokensAtClient, windowFor } from '../../handoff/threshold.ts'
 import { sum } from '../../handoff/tokens.ts'
-import { type ClientTrigger, chooseThreshold, tokensAtClient, windowFor } from '../../handoff/trigger.ts'
 import { log } from '../log.ts'
 import type { State, Trigger } from '../state.ts'
 import { releaseWindow, setWindow } from './variables.ts'

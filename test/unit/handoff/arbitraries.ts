@@ -1,9 +1,9 @@
 import fc from 'fast-check'
-import { readConversation } from '../../../src/handoff/conversation.ts'
+import { readConversation } from '../../../src/handoff/conversation/read.ts'
+import { type Row, userRow } from '../../../src/handoff/conversation/rows.ts'
 import { extendLedger } from '../../../src/handoff/ledger/extend.ts'
 import { emptyLedger } from '../../../src/handoff/ledger/ledger.ts'
-import type { Material } from '../../../src/handoff/message.ts'
-import { type Row, userRow } from '../../../src/handoff/rows.ts'
+import type { Material } from '../../../src/handoff/message/message.ts'
 
 const AWKWARD = [
   '',

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
+import { type Row, userRow } from '../../../src/handoff/conversation/rows.ts'
 import { changeDocumentOf, documentOf } from '../../../src/handoff/document.ts'
+import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
 import { unnumbered } from '../../../src/handoff/ledger/tasks.ts'
-import { compose } from '../../../src/handoff/message.ts'
-import { nextTaskIn } from '../../../src/handoff/minispec.ts'
+import { compose } from '../../../src/handoff/message/message.ts'
 import { previousBriefIn } from '../../../src/handoff/recap.ts'
-import { type Row, userRow } from '../../../src/handoff/rows.ts'
 import { ADDRESS, called, materialOf } from './arbitraries.ts'
 
 const NOW = '2027-01-02T09:30:00.000Z'

@@ -1,16 +1,16 @@
-import { type Brief, type Numbers, numbersText } from './brief.ts'
-import { envelop } from './envelope.ts'
-import { type Exchange, isReply, wasStopped } from './exchange.ts'
-import type { Setting } from './ledger/facts-text.ts'
-import type { Ledger } from './ledger/ledger.ts'
-import { LEDGER_TOKENS, ledgerText, SKILLS_TOKENS, skillsText } from './ledger/ledger-text.ts'
-import { counted, paragraphs, section } from './markdown.ts'
-import { type Change, changeText } from './minispec.ts'
+import { type Brief, type Numbers, numbersText } from '../brief/brief.ts'
+import { envelop } from '../conversation/envelope.ts'
+import { type Exchange, isReply, wasStopped } from '../conversation/exchange.ts'
+import { tokensOfExchanges } from '../conversation/sizes.ts'
+import type { Setting } from '../ledger/facts-text.ts'
+import type { Ledger } from '../ledger/ledger.ts'
+import { LEDGER_TOKENS, ledgerText, SKILLS_TOKENS, skillsText } from '../ledger/ledger-text.ts'
+import { changeText, type SpecChange } from '../ledger/spec-change.ts'
+import { counted, paragraphs, section } from '../markdown.ts'
+import { BRIEF_HEADING, SINCE_HEADING } from '../recap.ts'
+import { tokensOf } from '../tokens.ts'
+import { fitTail, type Tail } from './fit.ts'
 import { narrate, ranList } from './narration.ts'
-import { BRIEF_HEADING, SINCE_HEADING } from './recap.ts'
-import { tokensOfExchanges } from './sizes.ts'
-import { fitTail, type Tail } from './tail.ts'
-import { tokensOf } from './tokens.ts'
 
 /** Everything that a handoff is made from. */
 export interface Material {
@@ -20,7 +20,7 @@ export interface Material {
   setting: Setting
   numbers: Numbers
   instructions: string
-  change?: Change
+  change?: SpecChange
 }
 
 /** Where the handoff is stored: the reference to its ledger, and its file when that could be written. */

@@ -1,7 +1,7 @@
+import { paragraphs } from '../markdown.ts'
+import { withLastReply } from '../recap.ts'
 import { type ApiView, readApiView, type Skill } from './api-view.ts'
 import { type Call, type Exchange, type Reply, recordIn } from './exchange.ts'
-import { paragraphs } from './markdown.ts'
-import { withLastReply } from './recap.ts'
 import type { ApiMessage, Result, Row } from './rows.ts'
 import { readUserText } from './user-text.ts'
 

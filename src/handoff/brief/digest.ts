@@ -1,8 +1,8 @@
-import { type Exchange, isReply } from './exchange.ts'
-import { counted, fenced, paragraphs, section } from './markdown.ts'
-import { narrate, ranLine, ranList } from './narration.ts'
-import { previousBriefIn } from './recap.ts'
-import { clip, fairCap, sum, tokensOf } from './tokens.ts'
+import { type Exchange, isReply } from '../conversation/exchange.ts'
+import { counted, fenced, paragraphs, section } from '../markdown.ts'
+import { narrate, ranLine, ranList } from '../message/narration.ts'
+import { previousBriefIn } from '../recap.ts'
+import { clip, fairCap, sum, tokensOf } from '../tokens.ts'
 
 export const DIGEST_TOKENS = 15_000
 

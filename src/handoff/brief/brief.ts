@@ -1,13 +1,16 @@
-import request from '../../templates/writer-request.md?raw'
-import { type Exchange, isReply, wasStopped } from './exchange.ts'
-import { oneLine, paragraphs, section } from './markdown.ts'
-import type { Writer } from './record.ts'
-import { clip, figure } from './tokens.ts'
+import request from '../../../templates/writer-request.md?raw'
+import { type Exchange, isReply, wasStopped } from '../conversation/exchange.ts'
+import { oneLine, paragraphs, section } from '../markdown.ts'
+import type { Writer } from '../record.ts'
+import { clip, figure } from '../tokens.ts'
 
 export const BRIEF_TOKENS = 4000
 
 export interface Brief {
+  /** As its writer gave it. */
   text: string
+  /** Values in it that the conversation does not bear out. */
+  unverified?: string[]
   writer: Writer
   /** The index of the first exchange that the writer may not have seen whole. It and all after it are carried. */
   seenUpTo: number

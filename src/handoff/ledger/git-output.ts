@@ -1,4 +1,4 @@
-import type { Commit } from './ledger/commits.ts'
+import type { Commit } from './commits.ts'
 
 export const STATUS_ARGUMENTS = ['status', '--porcelain=v2', '--branch', '-z', '--untracked-files=all', '--no-renames']
 

@@ -1,7 +1,7 @@
 // Exchanges as text, for where they cannot be messages: inside the handoff, its file and the digest.
-import { type Call, callsIn, describeCall, type Exchange } from './exchange.ts'
-import { counted, fenced, paragraphs } from './markdown.ts'
-import { newestWithin } from './tokens.ts'
+import { type Call, callsIn, describeCall, type Exchange } from '../conversation/exchange.ts'
+import { counted, fenced, paragraphs } from '../markdown.ts'
+import { newestWithin } from '../tokens.ts'
 
 /** Never DONE: the line says that a call was made, and nothing of how it went. */
 export const ranLine = (call: Call): string => `- RAN ${describeCall(call)}`

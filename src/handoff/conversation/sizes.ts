@@ -1,6 +1,6 @@
+import { sum, tokensOf } from '../tokens.ts'
 import { type Exchange, isReply } from './exchange.ts'
 import type { Row } from './rows.ts'
-import { sum, tokensOf } from './tokens.ts'
 
 /** What the rows in the user's role add to the next request. */
 export const tokensOfUserRows = (rows: readonly Row[]): number =>

@@ -1,5 +1,5 @@
-import { type Call, type Exchange, isReply } from './exchange.ts'
-import { clip, fairCap, sum, tokensOf } from './tokens.ts'
+import { type Call, type Exchange, isReply } from '../conversation/exchange.ts'
+import { clip, fairCap, sum, tokensOf } from '../tokens.ts'
 
 const TAIL_TOKENS = 20_000
 

@@ -1,5 +1,5 @@
-import { fingerprint } from './locations.ts'
-import { oneLine } from './markdown.ts'
+import { oneLine } from '../markdown.ts'
+import { fingerprint } from '../ref.ts'
 
 /** A tool call together with its result, so that nothing can part them. */
 export interface Call {

@@ -1,7 +1,8 @@
 // Marks what a brief says and the conversation does not bear out.
+
+import { callsIn, stringIn } from '../conversation/exchange.ts'
+import type { Conversation } from '../conversation/read.ts'
 import type { Numbers } from './brief.ts'
-import type { Conversation } from './conversation.ts'
-import { callsIn, stringIn } from './exchange.ts'
 
 const NOT_A_NUMBER = ' [unverified: not in Handoff Numbers]'
 const NOT_SEEN = ' [unverified: not in the conversation]'

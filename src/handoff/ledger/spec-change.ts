@@ -1,13 +1,13 @@
-import { type Call, pathOf, stringIn } from './exchange.ts'
-import { oneLine, section } from './markdown.ts'
-import { slashed } from './paths.ts'
+import { type Call, pathOf, stringIn } from '../conversation/exchange.ts'
+import { oneLine, section } from '../markdown.ts'
+import { slashed } from '../paths.ts'
 
 /** A change folder, from a path to a file inside it. */
 const CHANGE_FOLDER = /^((?:.*\/)?(?:minispec|openspec)\/changes\/(?!archive\/)[^/]+)\/./i
 const OPEN_TASK = /^[^\S\n]*(?:[-*+]|\d+[.)])[^\S\n]+\[[^\S\n]?\][^\S\n]+(\S.*)$/m
 const NOT_TASKS = /^[ \t]*(`{3,}|~{3,})[\s\S]*?^[ \t]*\1|<!--[\s\S]*?-->/gm
 
-export interface Change {
+export interface SpecChange {
   folder: string
   nextTask: string
 }
@@ -27,7 +27,7 @@ export function nextTaskIn(tasks: string): string | undefined {
   return task && oneLine(task, 500)
 }
 
-export const changeText = (change: Change | undefined): string =>
+export const changeText = (change: SpecChange | undefined): string =>
   section(
     '## Change in progress',
     change && `- Folder: ${change.folder}\n- Next open task in its tasks.md: ${change.nextTask}`,
