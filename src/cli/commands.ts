@@ -91,7 +91,11 @@ export const COMMANDS: readonly Command[] = [
     operands: [{ syntax: '<format>', help: 'what to write', choices: EXPORT_FORMATS }],
     flags: [
       { syntax: '--out <dir>', help: 'the folder to write to', isRequired: true },
-      { syntax: '--merge <file>', help: 'the policy that the fleet has now' },
+      {
+        syntax: '--merge <path>',
+        help: 'a file or managed folder of the policy that the fleet has',
+        isRepeatable: true,
+      },
       { syntax: '--no-existing-policy', help: 'the fleet has no Claude Code policy yet' },
       { syntax: '--source <git-url>', help: 'where you will push the marketplace (server)' },
       { syntax: '--option <key=value>', help: 'pin a plugin option', isRepeatable: true },

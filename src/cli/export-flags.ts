@@ -6,7 +6,7 @@ import { UsageError } from './errors.ts'
 
 export interface ExportFlags {
   out: string
-  merge?: string
+  merge?: string[]
   /** False with `--no-existing-policy`. */
   existingPolicy: boolean
   source?: string

@@ -1,15 +1,15 @@
 import { blockersIn } from '../policy/blockers.ts'
 import { asRead, policyKeys } from '../policy/in-force.ts'
 import { ProblemError } from '../shared/problem.ts'
-import type { ExistingPolicy } from './existing/policy.ts'
+import type { ExistingPolicy, PolicyFile } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
 import type { Delivery } from './rendering.ts'
 import type { Format } from './request.ts'
 
-function refuseHiddenDropIn({ path, settings, plist, registry }: ExistingPolicy): void {
+function refuseHiddenDropIn({ place, settings, plist, registry }: PolicyFile): void {
   if (!(plist || registry) || policyKeys(settings).length === 0 || settings.managedSourcesBehavior === 'merge') return
   throw new ProblemError(
-    `${path} is a ${plist ? 'macOS' : 'registry'} policy, which would hide the drop-in that this format writes.`,
+    `${place} is a ${plist ? 'macOS' : 'registry'} policy, which would hide the drop-in that this format writes.`,
     `Export ${plist ? '"mobileconfig" or "plist"' : '"reg"'} with the same --merge instead.`,
   )
 }
@@ -30,9 +30,9 @@ function refuseDroppedKeys(path: string, { before, after }: Delivery): void {
  * policy. Returns notes on whatever else that policy means for it.
  */
 export function checkObstacles(format: Format, existing: ExistingPolicy, deliveries: Delivery[]): string[] {
-  const { path, settings } = existing
+  const { name: path, settings, layers } = existing
   const isDropIn = FORMATS[format].carrier === 'drop-in'
-  if (isDropIn) refuseHiddenDropIn(existing)
+  if (isDropIn) layers.forEach(refuseHiddenDropIn)
   for (const delivery of deliveries) refuseDroppedKeys(path, delivery)
   if (settings.policyHelper) {
     throw new ProblemError(
@@ -41,7 +41,7 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
     )
   }
   const blocked = deliveries
-    .map(({ audience, source }) => ({ audience, blockers: blockersIn([{ place: path, settings }], source, 'managed') }))
+    .map(({ audience, source }) => ({ audience, blockers: blockersIn(layers, source, 'managed') }))
     .filter(({ blockers }) => blockers.length > 0)
   if (blocked.length === deliveries.length) {
     const linesOf = (field: 'cause' | 'fix'): string =>

@@ -9,7 +9,7 @@ export interface ManagedFolder {
   hasManagedMcp: boolean
 }
 
-const isLoaded = (name: string): boolean => name.endsWith('.json') && !name.startsWith('.')
+export const isLoaded = (name: string): boolean => name.endsWith('.json') && !name.startsWith('.')
 
 /** Root reads everything, so it has to go by the modes to see what users cannot. */
 async function closedToUsers({ machine, isPrivileged }: Host, place: string, isOpen = canUsersRead): Promise<Reading> {

@@ -4,6 +4,10 @@ export type Settings = Readonly<Record<string, unknown>>
 export const isObject = (value: unknown): value is Settings =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
+/** An object of keys, as opposed to a property list's date, data or real. */
+export const isDictionary = (value: unknown): value is Settings =>
+  isObject(value) && Object.getPrototypeOf(value) === Object.prototype
+
 export const asObject = (value: unknown): Settings => (isObject(value) ? value : {})
 
 export const asArray = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [])
@@ -36,7 +40,7 @@ const DEEPEST_MERGE = 16
 /** Merges every layer's value at once, so that the time grows with their size and not with its square. */
 function mergeValues(values: unknown[], key = '', depth = 0): unknown {
   const last = values.at(-1)
-  const isOfItsKind = Array.isArray(last) ? Array.isArray : isObject
+  const isOfItsKind = Array.isArray(last) ? Array.isArray : isDictionary
   const joining = values.slice(values.findLastIndex((value) => !isOfItsKind(value)) + 1)
   if (joining.length < 2 || depth > DEEPEST_MERGE) return last
   if (Array.isArray(last)) return ([] as unknown[]).concat(...joining)

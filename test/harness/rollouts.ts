@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
-import { parseExisting } from '../../src/export/existing/parse.ts'
+import { parsePolicyFile } from '../../src/export/existing/parse.ts'
+import { joined } from '../../src/export/existing/policy.ts'
 import type { Format, Request } from '../../src/export/request.ts'
 import { buildRollout } from '../../src/export/rollout.ts'
 import { PLUGIN_FILES } from '../../src/product/identity.ts'
@@ -21,7 +22,7 @@ export async function rolloutOf(format: Format, { merge, ...rest }: Inputs = {})
   const existing =
     content === undefined
       ? undefined
-      : { path: 'policy', mode: 0o644, ...(await parseExisting(Buffer.from(content), 'policy')) }
+      : joined([{ isPrivate: false, ...(await parsePolicyFile(Buffer.from(content), 'policy')) }])
   const gitUrl = 'https://git.example.com/it/carryover.git'
   const rollout = await buildRollout({
     format,

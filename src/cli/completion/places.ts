@@ -31,7 +31,11 @@ export function placesOf(command: Command, name = command.name): Place[] {
     flags: [...flags.map((flag) => ({ word: wordOf(flag), help: flag.help })), { word: '--help', help: 'show help' }],
     valueFlags: flags
       .filter(({ syntax }) => syntax.includes(' '))
-      .map((flag) => ({ word: wordOf(flag), choices: flag.choices ?? [], isPath: /<(?:dir|file)>/.test(flag.syntax) })),
+      .map((flag) => ({
+        word: wordOf(flag),
+        choices: flag.choices ?? [],
+        isPath: /<(?:dir|file|path)>/.test(flag.syntax),
+      })),
   }
   const operand = command.operands?.[0]
   if (operand?.choices) {

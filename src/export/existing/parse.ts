@@ -3,14 +3,26 @@
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
 import { type Parsed, parseSettings } from '../../policy/parse.ts'
 import { policyHolders, policyOfPlist } from '../../policy/profile.ts'
-import type { Settings } from '../../policy/settings.ts'
+import { isDictionary, type Settings } from '../../policy/settings.ts'
 import { decode } from '../../shared/decode.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import type { ExistingPolicy } from './policy.ts'
+import type { PolicyFile } from './policy.ts'
 import { POLICY_KEY, parseRegFile, RegFault } from './reg-file.ts'
-import { isDictionary } from './values.ts'
 
-type Found = Omit<ExistingPolicy, 'path' | 'mode'>
+type Found = Pick<PolicyFile, 'settings' | 'plist' | 'registry'>
+
+/** JSON that Claude Code would not read. */
+export class SyntaxProblem extends ProblemError {
+  readonly line?: number
+
+  constructor(where: string, fault: string, line?: number) {
+    super(
+      `${where} ${fault}${line ? ` (line ${line})` : ''}, so Claude Code could not read it.`,
+      'Fix it and try again. A policy is strict JSON, a property list, a profile or a .reg file.',
+    )
+    this.line = line
+  }
+}
 
 /** The identifier of CMS signed data, with which a signed profile starts. */
 const SIGNED_DATA = Buffer.from('06092a864886f70d010702', 'hex')
@@ -19,10 +31,7 @@ const IF_NONE = 'If the fleet has no Claude Code policy, say --no-existing-polic
 
 function settingsIn(parsed: Parsed, where: string): Settings {
   if ('settings' in parsed) return parsed.settings
-  throw new ProblemError(
-    `${where} ${parsed.fault}${parsed.line ? ` (line ${parsed.line})` : ''}, so Claude Code could not read it.`,
-    'Fix it and try again. --merge reads strict JSON, a property list, a profile or a .reg file.',
-  )
+  throw new SyntaxProblem(where, parsed.fault, parsed.line)
 }
 
 function fromRegistry(text: string, path: string): Found {
@@ -32,7 +41,7 @@ function fromRegistry(text: string, path: string): Found {
   } catch (error) {
     if (!(error instanceof RegFault)) throw error
     throw new ProblemError(
-      `${path} cannot be merged: ${error.message}.`,
+      `${path} cannot be read as a policy: ${error.message}.`,
       `Export it from a managed machine with: reg export ${POLICY_KEY} policy.reg\n${IF_NONE}`,
     )
   }
@@ -55,14 +64,11 @@ async function plistIn(content: Uint8Array | string, path: string): Promise<Sett
 async function fromPlist(content: Uint8Array | string, path: string): Promise<Found> {
   const document = await plistIn(content, path)
   if ('EncryptedPayloadContent' in document) {
-    throw new ProblemError(`${path} is an encrypted profile.`, 'Give --merge the profile as it was before encryption.')
+    throw new ProblemError(`${path} is an encrypted profile.`, 'Name the profile as it was before encryption.')
   }
   const [holder, ...others] = policyHolders(document)
   if (!holder) {
-    throw new ProblemError(
-      `${path} has no payload for ${PREFERENCE_DOMAIN}.`,
-      `Give --merge the profile that has. ${IF_NONE}`,
-    )
+    throw new ProblemError(`${path} has no payload for ${PREFERENCE_DOMAIN}.`, `Name the profile that has. ${IF_NONE}`)
   }
   if (others.length > 0) {
     throw new ProblemError(
@@ -73,8 +79,7 @@ async function fromPlist(content: Uint8Array | string, path: string): Promise<Fo
   return { plist: { document, holder }, settings: settingsIn(policyOfPlist(holder), path) }
 }
 
-export async function parseExisting(bytes: Uint8Array, path: string): Promise<Found> {
-  const text = decode(bytes)
+async function ofAnyKind(bytes: Uint8Array, text: string, path: string): Promise<Found> {
   const start = text.trimStart()
   if (start.startsWith('bplist')) return fromPlist(bytes, path)
   if (Buffer.from(bytes.subarray(0, 32)).includes(SIGNED_DATA) || /^-----BEGIN (?:PKCS7|CMS)/.test(start)) {
@@ -95,4 +100,18 @@ export async function parseExisting(bytes: Uint8Array, path: string): Promise<Fo
   if (!start.startsWith('<')) return { settings: settingsIn(parseSettings(text), path) }
   const isIntuneFragment = /<(?:plist|dict|key)\b/.exec(start)?.[0] === '<key'
   return fromPlist(isIntuneFragment ? `<dict>${text}</dict>` : text, path)
+}
+
+/** A file in a managed folder is JSON or blank, since Claude Code reads nothing else there. */
+export async function parsePolicyFile(
+  bytes: Uint8Array,
+  place: string,
+  isInFolder = false,
+): Promise<Omit<PolicyFile, 'isPrivate'>> {
+  const text = decode(bytes)
+  const found =
+    isInFolder && !text.trimStart().startsWith('{')
+      ? { settings: settingsIn(parseSettings(text), place) }
+      : await ofAnyKind(bytes, text, place)
+  return { place, bytes, ...(!text.startsWith('bplist') && { text }), ...found }
 }

@@ -1,39 +1,111 @@
+// Reads the policy that an admin names: files of any kind, and managed folders.
 import { createReadStream } from 'node:fs'
-import { stat } from 'node:fs/promises'
+import { readdir, realpath, stat } from 'node:fs/promises'
+import { basename, dirname, join, resolve } from 'node:path'
 import { buffer } from 'node:stream/consumers'
+import { isLoaded } from '../../policy/managed-folder.ts'
 import { MAX_SETTINGS_BYTES } from '../../policy/parse.ts'
-import { ProblemError } from '../../shared/problem.ts'
-import { parseExisting } from './parse.ts'
-import type { ExistingPolicy } from './policy.ts'
+import { DROP_IN_FOLDER, MANAGED_FILE } from '../../policy/places.ts'
+import { type Problem, ProblemError } from '../../shared/problem.ts'
+import { parsePolicyFile, SyntaxProblem } from './parse.ts'
+import type { PolicyFile } from './policy.ts'
+
+export interface PolicyFiles {
+  /** In the order given, and within a folder in Claude Code's. */
+  layers: PolicyFile[]
+  /** The files that could not be read. Each `cause` names its file. */
+  broken: (Problem & { place: string; line?: number })[]
+  /** What lies among the drop-ins, or as JSON in a managed folder, and that Claude Code never reads. */
+  unread: string[]
+}
+
+interface Listed {
+  place: string
+  /** It was found in a managed folder, where Claude Code takes a blank file for no settings. */
+  isInFolder?: boolean
+  isUnread?: boolean
+}
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
+  EISDIR: `it is a folder with neither ${MANAGED_FILE} nor a drop-in`,
   EACCES: 'you may not read it',
 }
 
-async function load(path: string): Promise<{ bytes: Uint8Array; mode: number }> {
-  try {
-    // One byte past the limit is enough to refuse it, and a pipe has no size to ask for.
-    const bytes = await buffer(createReadStream(path, { end: MAX_SETTINGS_BYTES }))
-    return { bytes, mode: ((await stat(path)).mode & 0o044) === 0o044 ? 0o644 : 0o600 }
-  } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException
-    throw new ProblemError(
-      `${path} cannot be read: ${REASONS[code] ?? message}.`,
-      "Give --merge the file that holds the fleet's policy.",
-    )
-  }
+/** A failure of the system to read a file that the admin named, as a problem. */
+export function unreadable(path: string, error: unknown, fix: string): ProblemError {
+  const { code = '', message } = error as NodeJS.ErrnoException
+  return new ProblemError(`${path} cannot be read: ${REASONS[code] ?? message}.`, fix)
 }
 
-/** The policy in the file that `--merge` names. */
-export async function readExisting(path: string): Promise<ExistingPolicy> {
-  const { bytes, mode } = await load(path)
+/** One byte past the limit is enough to refuse a file, and a pipe has no size to ask for. */
+export const readUpTo = (path: string, limit: number): Promise<Buffer> => buffer(createReadStream(path, { end: limit }))
+
+const isFolder = async (path: string): Promise<boolean> => (await stat(path).catch(() => {}))?.isDirectory() ?? false
+
+async function dropInsIn(folder: string): Promise<Listed[]> {
+  if (!(await isFolder(folder))) return []
+  const list = async (name: string): Promise<Listed> => {
+    const place = join(folder, name)
+    return { place, isInFolder: true, isUnread: !isLoaded(name) || (await isFolder(place)) }
+  }
+  return Promise.all((await readdir(folder)).sort().map(list))
+}
+
+async function filesInManaged(folder: string): Promise<Listed[]> {
+  const own = (await readdir(folder))
+    .filter((name) => /\.json$/i.test(name) && name !== 'managed-mcp.json')
+    .map((name) => ({ place: join(folder, name), isInFolder: true, isUnread: name !== MANAGED_FILE }))
+  return [...own, ...(await dropInsIn(join(folder, DROP_IN_FOLDER)))]
+}
+
+/** The files that a path stands for. The main file stands for the drop-ins beside it too. */
+async function filesAt(place: string): Promise<Listed[]> {
+  if (await isFolder(place)) {
+    const found = await (basename(resolve(place)) === DROP_IN_FOLDER ? dropInsIn(place) : filesInManaged(place))
+    return found.some(({ isUnread }) => !isUnread) ? found : [{ place }, ...found]
+  }
+  const dropIns = basename(place) === MANAGED_FILE ? await dropInsIn(join(dirname(place), DROP_IN_FOLDER)) : []
+  return [{ place, isInFolder: dropIns.length > 0 }, ...dropIns]
+}
+
+async function readPolicyFile({ place, isInFolder }: Listed): Promise<PolicyFile> {
+  const bytes = await readUpTo(place, MAX_SETTINGS_BYTES)
   if (bytes.length > MAX_SETTINGS_BYTES) {
     throw new ProblemError(
-      `${path} is larger than ${MAX_SETTINGS_BYTES / 2 ** 20} MiB, the most that a policy may be.`,
-      "Give --merge a file with Claude Code's policy alone.",
+      `${place} is larger than ${MAX_SETTINGS_BYTES / 2 ** 20} MiB, the most that a policy may be.`,
+      "Name a file with Claude Code's policy alone.",
     )
   }
-  return { path, mode, ...(await parseExisting(bytes, path)) }
+  const isPrivate = ((await stat(place)).mode & 0o044) !== 0o044
+  return { ...(await parsePolicyFile(bytes, place, isInFolder)), isPrivate }
+}
+
+/** Reads each file once, however often the paths name it. A file that cannot be read does not stop the others. */
+export async function readPolicyFiles(paths: readonly string[]): Promise<PolicyFiles> {
+  const files: PolicyFiles = { layers: [], broken: [], unread: [] }
+  const seen = new Set<string>()
+  const record = (place: string, error: unknown): never[] => {
+    const problem =
+      error instanceof ProblemError ? error : unreadable(place, error, "Name the file that holds the fleet's policy.")
+    const line = problem instanceof SyntaxProblem ? problem.line : undefined
+    files.broken.push({ place, line, cause: problem.message, fix: problem.fix })
+    return []
+  }
+  for (const path of paths) {
+    for (const listed of await filesAt(path).catch((error) => record(path, error))) {
+      const { place, isUnread } = listed
+      const real = await realpath(place).catch(() => resolve(place))
+      if (seen.has(real)) continue
+      if (isUnread) files.unread.push(place)
+      else {
+        seen.add(real)
+        await readPolicyFile(listed).then(
+          (layer) => files.layers.push(layer),
+          (error) => record(place, error),
+        )
+      }
+    }
+  }
+  return files
 }

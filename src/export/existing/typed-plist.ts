@@ -1,7 +1,8 @@
 // The plist library reads reals and integers alike, so reals are disguised on the way in and come out as `Real`.
 import { parse } from 'plist'
 import { parseXmlStrictly } from '../../../platforms/node/plist.ts'
-import { isDictionary, Real } from './values.ts'
+import { isDictionary } from '../../policy/settings.ts'
+import { Real } from './values.ts'
 
 /** A binary list can name one array many times over, and so stand for far more than its size. */
 const MAX_VALUES = 200_000

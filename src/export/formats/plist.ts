@@ -10,7 +10,7 @@ import { type Artifact, artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
 export async function render(request: Request): Promise<Rendering> {
-  const { plist, mode, path } = request.existing ?? {}
+  const { plist, mode, name: path } = request.existing ?? {}
   const isFromProfile = plist !== undefined && plist.document !== plist.holder
   const delivery = preferencesDelivery(request)
   const bothForms = (name: string, policy: Settings): Artifact[] => {

@@ -1,5 +1,6 @@
+import { isDictionary } from '../../policy/settings.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import { isDictionary, Real } from '../existing/values.ts'
+import { Real } from '../existing/values.ts'
 
 type Container = 'JSON' | 'a property list'
 
