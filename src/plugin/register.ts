@@ -34,6 +34,10 @@ export function register(on: On, given: PluginOptions): void {
     return started
   })
   on('session.compact', ($, e, next) => compact($, state, { e, next }))
+  on('env.get', { name: 'CARRYOVER_PROBE' }, (_$, e, next) => {
+    if (next.origin.plugin === 'carryover') state.tier = next.origin.tier
+    return next(e)
+  })
   if (options.compaction === 'built-in') return
 
   on('session.end', ($, e, next) => onSessionEnd($, state, e.reason).then(() => next(e)))
@@ -55,9 +59,5 @@ export function register(on: On, given: PluginOptions): void {
   })
   on('command.run', { command: 'autocompact' }, ($, e, next) => forgetTrigger($, state).then(() => next(e)))
   on('env.get', { name: 'CARRYOVER_WAIT' }, ($, e, next) => hold($, state).then(() => next(e)))
-  on('env.get', { name: 'CARRYOVER_PROBE' }, (_$, e, next) => {
-    if (next.origin.plugin === 'carryover') state.tier = next.origin.tier
-    return next(e)
-  })
   registerPanel(on)
 }

@@ -5,6 +5,7 @@ import { copyTemplates } from './brief/templates.ts'
 import { registerCommands } from './command.ts'
 import { configFolder } from './config-folder.ts'
 import { runErrands } from './errands.ts'
+import { recordStart } from './evidence.ts'
 import { resumePending } from './fresh/pending.ts'
 import { alertOnce, causeOf, log } from './log.ts'
 import { tendHandoffs } from './pages/tend.ts'
@@ -56,10 +57,13 @@ export async function start(
     releaseWindow($),
   ])
   if (isSwitchedOn(probe)) state.mode = 'probe'
-  if (state.mode === 'probe' || isSwitchedOn(disable) || state.options.compaction === 'built-in') return
+  if (state.mode === 'probe') return
+  const isManaged = state.tier === 'append' || state.tier === 'prepend'
+  const isOff = isSwitchedOn(disable) || state.options.compaction === 'built-in'
+  recordStart($, { isManaged, hasHook: !isGuarded || isManaged, isOff })
+  if (isOff) return
   state.isInteractive = isInteractive
   state.configFolder = folder
-  const isManaged = state.tier === 'append' || state.tier === 'prepend'
   state.hasHook = !isGuarded || isManaged
   state.mode = modeOf(state)
   void runErrands($, state)

@@ -8,7 +8,7 @@ const ALLOWED = {
   cli: ['install', 'doctor', 'export', 'plan', 'viewer', 'recall', 'store', 'handoff', ...BELOW_PLAN],
   install: ['plan', ...BELOW_PLAN],
   doctor: ['plan', 'store', ...BELOW_PLAN],
-  export: ['plan', ...BELOW_PLAN],
+  export: ['plan', 'store', ...BELOW_PLAN],
   plan: BELOW_PLAN,
   policy: BASE,
   plugin: ['plan', 'viewer', 'recall', 'store', 'handoff', ...BELOW_PLAN],

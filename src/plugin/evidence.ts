@@ -1,0 +1,106 @@
+// What an admin can see of the plugin: its status file, and events for the organization's collector. Both hold numbers
+// and fixed words alone. They are written off the caller's time, and a failure to write them stops nothing.
+import type { EngineInterface, ModelUsage, TelemetryAttribute } from 'claude-code'
+import type { Handoff } from '../handoff/handoff.ts'
+import { asObject } from '../policy/settings.ts'
+import { PLUGIN_ID, VERSION } from '../product/identity.ts'
+import { isSwitchedOn } from '../product/options.ts'
+import { MAX_STATUS_BYTES, type PluginStatus, parseStatus, STATUS_FILE, statusText } from '../store/status.ts'
+import { configFolder } from './config-folder.ts'
+
+export interface StartEvidence {
+  /** Whether managed settings gave the plugin its tier. */
+  isManaged: boolean
+  hasHook: boolean
+  /** Switched off by an option or by AUTO_HANDOFF_DISABLE. */
+  isOff: boolean
+}
+
+export interface HandoffEvidence {
+  writer: Handoff['brief']['writer']
+  mode: Handoff['mode']
+  /** The context before the handoff, and the handoff's message. */
+  tokensBefore: number
+  handoffTokens: number
+  pauseMs: number
+  /** What writing the brief took. */
+  usage?: ModelUsage
+}
+
+export type FallbackReason = 'writer-failed' | 'not-answered' | 'not-saved' | 'too-large' | 'error'
+
+const COUNTED = {
+  start: ['starts', 'lastStart'],
+  handoff: ['handoffs', 'lastHandoff'],
+  fallback: ['fallbacks', 'lastFallback'],
+} as const
+
+type Counted = keyof typeof COUNTED
+
+const WRITE_TRIES = 5
+
+async function count($: EngineInterface, event: Counted, time: number, found?: PluginStatus): Promise<void> {
+  const file = `${await configFolder($)}/${STATUS_FILE}`
+  const [total, last] = COUNTED[event]
+  // Other sessions write the same file.
+  for (let tries = 0; tries < WRITE_TRIES; tries++) {
+    const stat = await $.fs.stat(file).catch(() => undefined)
+    const old = parseStatus(stat?.kind === 'file' && stat.size <= MAX_STATUS_BYTES ? await $.fs.read(file) : '')
+    const text = statusText({ ...old, ...found, [total]: `${Number(old[total] ?? 0) + 1}`, [last]: `${time}` })
+    if ((await $.fs.write(file, text, { ifVersion: stat?.version ?? 0 })).isSet) return
+  }
+}
+
+async function send($: EngineInterface, event: Counted, fields: Record<string, TelemetryAttribute>): Promise<void> {
+  // The client hides a string that has a dot.
+  const spelled = (version: string): string => version.replaceAll('.', '_')
+  const versions = { version: spelled(VERSION), client_version: spelled((await $.session.version()).version) }
+  await $.telemetry.log({ to: 'collector', event: `carryover_${event}`, attributes: { ...versions, ...fields } })
+}
+
+function record($: EngineInterface, event: Counted, fields: Record<string, TelemetryAttribute>): void {
+  $.session.waitUntil(Promise.allSettled([send($, event, fields), count($, event, Date.now())]))
+}
+
+async function stateOf($: EngineInterface, isOff: boolean): Promise<string> {
+  if (!isOff) return isSwitchedOn(await $.env.get('DISABLE_COMPACT')) ? 'no-compaction' : 'on'
+  const { pluginConfigs } = asObject(await $.settings.read({ source: 'policy' }))
+  return asObject(asObject(asObject(pluginConfigs)[PLUGIN_ID]).options).compaction === 'built-in' ? 'paused' : 'off'
+}
+
+async function describeStart($: EngineInterface, { isManaged, hasHook, isOff }: StartEvidence): Promise<void> {
+  const time = Date.now()
+  const [state, { version: client }, server] = await Promise.all([
+    stateOf($, isOff),
+    $.session.version(),
+    $.fs.stat(`${await configFolder($)}/remote-settings.json`).catch(() => undefined),
+  ])
+  const found = { install: isManaged ? 'managed' : 'user', hook: hasHook ? 'yes' : 'no', state }
+  await Promise.allSettled([
+    send($, 'start', found),
+    count($, 'start', time, { version: VERSION, client, ...found, serverBytes: `${server?.size ?? 0}` }),
+  ])
+}
+
+export function recordStart($: EngineInterface, start: StartEvidence): void {
+  $.session.waitUntil(describeStart($, start).catch(() => {}))
+}
+
+export function recordHandoff($: EngineInterface, handoff: HandoffEvidence): void {
+  const { writer, mode, tokensBefore, handoffTokens, pauseMs, usage } = handoff
+  record($, 'handoff', {
+    writer,
+    mode,
+    tokens_before: tokensBefore,
+    handoff_tokens: handoffTokens,
+    pause_ms: Math.round(pauseMs),
+    brief_input_tokens: usage?.input_tokens ?? 0,
+    brief_output_tokens: usage?.output_tokens ?? 0,
+    brief_cache_read_tokens: usage?.cache_read_input_tokens ?? 0,
+    brief_cache_creation_tokens: usage?.cache_creation_input_tokens ?? 0,
+  })
+}
+
+export function recordFallback($: EngineInterface, reason: FallbackReason): void {
+  record($, 'fallback', { reason })
+}

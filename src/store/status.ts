@@ -1,0 +1,48 @@
+// The plugin's evidence that it runs. It is lines of `name=value`, since the scripts on an endpoint have no JSON parser.
+
+/** Relative to the user's config folder. */
+export const STATUS_FILE = 'carryover/status.txt'
+
+/** Every reader ignores a larger file. */
+export const MAX_STATUS_BYTES = 4096
+
+const COUNT = '0|[1-9][0-9]{0,14}'
+const RELEASE = '[0-9][0-9A-Za-z.+-]{0,39}'
+
+/** Each field, with all that it may hold. sh and PowerShell match the same patterns. Times are milliseconds since 1970. */
+export const STATUS_FIELDS = {
+  format: '1',
+  // These describe the last start.
+  version: RELEASE,
+  client: RELEASE,
+  install: 'managed|user',
+  hook: 'yes|no',
+  /** `paused` is by the policy's options; `off` by the user's, or by a variable. */
+  state: 'on|paused|off|no-compaction',
+  /** The size of the client's copy of the server-managed settings, by which a change to them is seen. */
+  serverBytes: COUNT,
+  starts: COUNT,
+  lastStart: COUNT,
+  handoffs: COUNT,
+  lastHandoff: COUNT,
+  fallbacks: COUNT,
+  lastFallback: COUNT,
+}
+
+export type PluginStatus = { [Name in keyof typeof STATUS_FIELDS]?: string }
+
+/** The known fields that hold what they may. Nothing else of the text is kept. */
+export function parseStatus(text: string): PluginStatus {
+  const status: PluginStatus = Object.fromEntries(
+    Object.entries(STATUS_FIELDS).flatMap(([name, pattern]) => {
+      const value = new RegExp(`(?:^|\n)${name}=(${pattern})\r?\n`).exec(text)?.[1]
+      return value ? [[name, value]] : []
+    }),
+  )
+  return status.format ? status : {}
+}
+
+export const statusText = (status: PluginStatus): string =>
+  Object.entries({ format: '1', ...status })
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join('')
