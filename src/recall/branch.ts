@@ -1,0 +1,56 @@
+// A transcript's file holds a tree: a rewind leaves its rows behind, and a compaction starts a new root.
+import { recordIn, stringIn } from '../handoff/conversation/exchange.ts'
+
+/** Where a row stands in the tree. */
+export interface Link {
+  uuid: string
+  /** The id of the row before it; none for a conversation's first. */
+  parent?: string
+  isCompaction: boolean
+  /** How many rows after `parent` were removed by "Summarize from here". They were not rewound. */
+  summarized: number
+}
+
+export function linkOf(row: Record<string, unknown>): Link {
+  const isCompaction = row.subtype === 'compact_boundary'
+  const { preservedSegment, messagesSummarized } = recordIn(row.compactMetadata)
+  const { tailUuid, anchorUuid = row.uuid } = recordIn(preservedSegment)
+  return {
+    uuid: stringIn(row.uuid),
+    parent: stringIn(row.parentUuid ?? tailUuid ?? row.logicalParentUuid) || undefined,
+    isCompaction,
+    summarized: (anchorUuid === row.uuid && Number(messagesSummarized)) || 0,
+  }
+}
+
+/** The positions of the rows that lead to the row `newest`, or to the file's last row; oldest first. */
+export function liveBranch(links: readonly Link[], newest?: string): number[] {
+  const positions = new Map<string | undefined, number>()
+  // A row can be written twice, and a result before its call.
+  const parents = links
+    .map(({ uuid, parent }, at) => {
+      const earlier = positions.get(parent)
+      positions.set(uuid, at)
+      return earlier
+    })
+    .map((earlier, at) => {
+      const { parent, isCompaction } = links[at] as Link
+      if (!parent && !isCompaction) return -1
+      // Where the parent was never written, or its line is damaged, the row above stands in.
+      return earlier ?? (isCompaction ? undefined : positions.get(parent)) ?? at - 1
+    })
+
+  const seen = new Set<number>()
+  function climb(from: number, stop = -1): number[] {
+    const branch: number[] = []
+    for (let at = from; at >= 0 && at !== stop && !seen.has(at); at = parents[at] ?? -1) {
+      seen.add(at)
+      branch.push(at)
+      const { parent, summarized } = links[at] as Link
+      if (stop < 0 && parent && summarized > 0)
+        for (const removed of climb(at - 1, parents[at]).slice(-summarized)) branch.push(removed)
+    }
+    return branch
+  }
+  return climb(positions.get(newest) ?? links.length - 1).reverse()
+}

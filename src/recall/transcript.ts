@@ -1,0 +1,143 @@
+// Reads Claude Code's own file of a conversation into the exchanges that the live conversation would give.
+import { type Exchange, recordIn, stringIn } from '../handoff/conversation/exchange.ts'
+import { readConversation } from '../handoff/conversation/read.ts'
+import { type Result, type Row, userRow } from '../handoff/conversation/rows.ts'
+import { type Link, linkOf, liveBranch } from './branch.ts'
+
+/** Of a larger transcript, only the newest bytes are read. */
+export const MOST_BYTES = 200 * 2 ** 20
+const PIECE_BYTES = 2 ** 20
+
+export interface OpenFile {
+  size: number
+  read(offset: number, length: number): Promise<Uint8Array>
+}
+
+export interface Transcript {
+  /** The live branch, oldest first and across compactions, each with its ISO time. */
+  exchanges: (Exchange & { at: string })[]
+  /** How many of the exchanges came before the last compaction. */
+  compacted: number
+  damagedLines: number
+}
+
+/** What is kept of a line. Thinking, images and the client's bookkeeping are not. */
+interface Entry extends Link {
+  at: string
+  row?: Row
+  /** The API's id for the reply, which is written as one row a block. */
+  reply?: string
+  /** The client wrote it in the user's role, and says so. */
+  isClients?: boolean
+}
+
+/** Calls `take` with each line from `start` on, holding one piece of the file at a time. */
+async function eachLine(file: OpenFile, start: number, take: (line: string) => void): Promise<void> {
+  const decoder = new TextDecoder()
+  let unended = ''
+  for (let offset = start; offset < file.size; ) {
+    const bytes = await file.read(offset, PIECE_BYTES)
+    if (bytes.length === 0) break
+    // A piece ends before its last character, which may be incomplete.
+    const last = bytes.length < PIECE_BYTES ? 0 : bytes.findLastIndex((byte) => byte >> 6 !== 2)
+    const length = last > 0 ? last : bytes.length
+    const lines = decoder.decode(bytes.subarray(0, length)).split('\n')
+    lines[0] = unended + lines[0]
+    unended = lines.pop() ?? ''
+    for (const line of lines) take(line)
+    offset += length
+  }
+  take(unended)
+}
+
+const blocksIn = (content: unknown): Record<string, unknown>[] =>
+  Array.isArray(content) ? content.map(recordIn) : [{ type: 'text', text: content }]
+
+const textIn = (content: unknown, between: string): string =>
+  blocksIn(content)
+    .flatMap(({ type, text }) => (type === 'text' ? stringIn(text) : []))
+    .join(between)
+
+function entryOf(line: Record<string, unknown>): Entry {
+  const entry = { ...linkOf(line), at: stringIn(line.timestamp) }
+  const { id, content } = recordIn(line.message)
+  const blocks = (wanted: string) => blocksIn(content).filter(({ type }) => type === wanted)
+  if (line.type === 'assistant') {
+    const toolUses = blocks('tool_use').map(({ id, name, input }) => ({
+      tool_use_id: stringIn(id),
+      tool: stringIn(name),
+      input: recordIn(input),
+    }))
+    return { ...entry, reply: stringIn(id), row: { role: 'assistant', text: textIn(content, ''), toolUses } }
+  }
+  if (line.type === 'user') {
+    const record = recordIn(line.toolUseResult)
+    const toolResults = blocks('tool_result').map((block) => ({
+      tool_use_id: stringIn(block.tool_use_id),
+      text: textIn(block.content, '\n'),
+      isError: block.is_error === true,
+      // Other records repeat the output, or hold whole files.
+      result: record.answers || record.matches ? record : undefined,
+    }))
+    return { ...entry, isClients: line.isMeta === true, row: { ...userRow(textIn(content, '')), toolResults } }
+  }
+  if (line.subtype === 'local_command') return { ...entry, row: userRow(stringIn(line.content)) }
+  const { type, prompt, commandMode = 'prompt', origin, isMeta } = recordIn(line.attachment)
+  if (type !== 'queued_command') return entry
+  const isClients = commandMode !== 'prompt' || isMeta === true || (recordIn(origin).kind ?? 'human') !== 'human'
+  return { ...entry, isClients, row: userRow(textIn(prompt, '\n')) }
+}
+
+function exchangesOf(entries: readonly Entry[], branch: readonly number[]): Omit<Transcript, 'damagedLines'> {
+  // Parallel calls and their results hang beside the branch, so they are found by their ids.
+  const results = new Map<string, Result>()
+  const blocks = new Map<string, Row[]>()
+  for (const { row, reply } of new Map(entries.map((entry) => [entry.uuid, entry])).values()) {
+    for (const result of row?.toolResults ?? []) {
+      if (!results.has(result.tool_use_id)) results.set(result.tool_use_id, result)
+    }
+    if (row && reply) blocks.get(reply)?.push(row) ?? blocks.set(reply, [row])
+  }
+
+  const groups: { at: string; rows: Row[]; isClients?: boolean; isCompaction?: boolean }[] = []
+  let open: Row[] | undefined
+  for (const { at, row, reply, isClients, isCompaction } of branch.map((position) => entries[position] as Entry)) {
+    if (row?.role === 'assistant') {
+      const rows = reply ? blocks.get(reply)?.splice(0) : [row]
+      if (!rows?.length) continue
+      if (open) open.push(...rows)
+      else groups.push({ at, rows })
+      open ??= rows
+    } else if (row || isCompaction) {
+      // The live conversation hides the client's own rows, so there the replies around one are a single reply.
+      if (!isClients) open = undefined
+      groups.push({ at, rows: row ? [userRow(row.text)] : [], isClients, isCompaction })
+    }
+  }
+
+  const exchanges: Transcript['exchanges'] = []
+  let compacted = 0
+  for (const { at, rows, isClients, isCompaction } of groups) {
+    if (isCompaction) compacted = exchanges.length
+    const toolResults = rows.flatMap(({ toolUses }) => toolUses.flatMap((use) => results.get(use.tool_use_id) ?? []))
+    for (const exchange of readConversation([...rows, { ...userRow(''), toolResults }], []).exchanges)
+      exchanges.push(isClients ? { kind: 'user', text: exchange.text, at } : { ...exchange, at })
+  }
+  return { exchanges, compacted }
+}
+
+/** The conversation that led to the row `newest`, or to the file's last row. Only a failed read throws. */
+export async function readTranscript(file: OpenFile, newest?: string, mostBytes = MOST_BYTES): Promise<Transcript> {
+  const entries: Entry[] = []
+  let damagedLines = 0
+  await eachLine(file, Math.max(0, file.size - mostBytes), (text) => {
+    if (!text.trim()) return
+    try {
+      const line = recordIn(JSON.parse(text))
+      if (typeof line.uuid === 'string' && !line.isSidechain) entries.push(entryOf(line))
+    } catch {
+      damagedLines++
+    }
+  })
+  return { ...exchangesOf(entries, liveBranch(entries, newest)), damagedLines }
+}
