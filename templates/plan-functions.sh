@@ -64,14 +64,19 @@ sweep() {
   done
 }
 
-# put PATH AFTER BEFORE LIKE: replaces a file with standard input in one step. LIKE lends its owner and mode.
+# has_mode PATH [run]: whether a file is sound, and everyone may run it or no one.
+has_mode() {
+  is_sound "$1" && [ "$(find "$1" -perm -001 -exec echo run \;)" = "${2-}" ]
+}
+
+# put PATH AFTER BEFORE LIKE [run]: replaces a file with standard input in one step. LIKE lends its owner and mode.
 put() {
   trust_way_to "$1"
   target=$folder/$1
   staged=${target%/*}/.carryover.$$.tmp
   mkdir -p "${target%/*}" || fail "${target%/*} could not be made. Is the disk full or read-only?"
   sweep "${target%/*}"
-  if [ "$(digest "$target")" = "$2" ] && { [ -n "$4" ] || is_sound "$target"; }; then
+  if [ "$(digest "$target")" = "$2" ] && { [ -n "$4" ] || has_mode "$target" "${5-}"; }; then
     cat >/dev/null
     return
   fi
@@ -80,6 +85,7 @@ put() {
   [ ! -d "$target" ] || fail "$target is a folder. Move it away and run this again."
   { { [ -z "$4" ] || cp -p "$folder/$4" "$staged"; } && cat >"$staged" && [ "$(digest "$staged")" = "$2" ]; } ||
     fail "$target could not be written, and was left as it is. Is the disk full or read-only?"
+  [ -z "${5-}" ] || chmod 755 "$staged"
   sync "$staged" 2>/dev/null || :
   unchanged "$1" "$3" "$2"
   mv -f "$staged" "$target"
@@ -97,13 +103,23 @@ clear_folder() {
   rm -rf "${folder:?}/$1"
 }
 
+# Prints the files in a folder that are not among the further arguments.
+strays() (
+  cd "$1" && shift
+  find . -type f | grep -vxF -e "$(printf './%s\n' "$@")"
+)
+
+# reclaim_folder PATH [KEPT...]: removes a folder that is unsound, or that holds what an older version left.
 reclaim_folder() {
   for way in "$folder" "$folder/${1%/*}"; do
     [ ! -d "$way" ] || [ -n "$(find "$way" -prune \( -perm -010 -o -perm -001 \) -print)" ] ||
       fail "Users cannot enter $way, so they could not load the plugin. Give it mode 755."
   done
   [ -e "$folder/$1" ] || [ -L "$folder/$1" ] || return 0
-  is_sound "$folder/$1" || clear_folder "$1"
+  reclaimed=$1
+  shift
+  { is_sound "$folder/$reclaimed" && { [ $# = 0 ] || [ -z "$(strays "$folder/$reclaimed" "$@")" ]; }; } ||
+    clear_folder "$reclaimed"
 }
 
 prune_folder() {
@@ -113,10 +129,10 @@ prune_folder() {
   rmdir "${target%/.}" 2>/dev/null || :
 }
 
-# check_file PATH AFTER
+# check_file PATH AFTER [run]
 check_file() {
   case $(digest "$folder/$1") in
-    "$2") [ "$2" = none ] || is_sound "$folder/$1" || echo "$folder/$1 has the wrong owner or mode" ;;
+    "$2") [ "$2" = none ] || has_mode "$folder/$1" "${3-}" || echo "$folder/$1 has the wrong owner or mode" ;;
     none) echo "$folder/$1 is missing" ;;
     *) echo "$folder/$1 differs" ;;
   esac

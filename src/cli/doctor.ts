@@ -1,4 +1,5 @@
 import { observe } from '../doctor/observe.ts'
+import { CARRYOVER } from '../product/plugin.ts'
 import { reportText } from './doctor-report.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
@@ -13,9 +14,9 @@ export async function run(flags: Flags): Promise<ExitCode> {
   const host = hostFor(flags)
   // The checks are loaded while Claude Code runs.
   const [seen, { examine }, bundled] = await Promise.all([
-    observe(host, flags.probe),
+    observe(host, CARRYOVER, flags.probe),
     import('../doctor/examine.ts'),
-    import('../install/bundled-plugin.ts').then(({ bundledPlugin }) => bundledPlugin()),
+    import('../install/load-plugin.ts').then(({ bundledPlugin }) => bundledPlugin()),
   ])
   const report = await examine(seen, bundled, host.isImage ? undefined : process.cwd())
   const hasColour = process.stdout.isTTY && process.stdout.hasColors()

@@ -1,8 +1,9 @@
 // Turns the flags of `carryover export` into values, or says which is wrong.
 import { FORMATS } from '../export/formats.ts'
 import type { Format, Request } from '../export/request.ts'
-import { expectationMissed, isOptionName, OPTION_ROWS, type OptionName, type Options } from '../product/options.ts'
+import { CARRYOVER } from '../product/plugin.ts'
 import { UsageError } from './errors.ts'
+import { pinnedOptions } from './plugin-flags.ts'
 
 export interface ExportFlags {
   out: string
@@ -19,29 +20,6 @@ export interface ExportFlags {
 const GIT_URL = /^(?:(?:https?|ssh|file):\/\/|\w[\w.-]*@[\w.-]+:)[^\s\p{C}]+$/u
 /** After the user's name, or in its place, as GitHub and GitLab take an access token. */
 const PASSWORD = /^(?:\w+:\/\/[^/@]*:[^/]*|https?:\/\/(?:gh[a-z]_|github_pat_|glpat-|\w{32})[^/]*)@/
-
-function typed(name: OptionName, text: string): unknown {
-  const { type } = OPTION_ROWS[name]
-  if (type === 'number' && /^-?\d+(?:\.\d+)?$/.test(text)) return Number(text)
-  if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'
-  return text
-}
-
-/** The pinned options in their own order, so that the order of the flags does not change the export. */
-export function pinnedOptions(pairs: string[]): Partial<Options> {
-  const names = Object.keys(OPTION_ROWS)
-  const given = new Map<string, unknown>()
-  for (const pair of pairs) {
-    const [, name = pair, text] = /^([^=]*)=(.*)$/s.exec(pair) ?? []
-    if (!isOptionName(name)) throw new UsageError(`there is no option "${name}". The options are ${names.join(', ')}.`)
-    if (text === undefined) throw new UsageError(`--option ${name} needs a value: --option ${name}=VALUE.`)
-    if (given.has(name)) throw new UsageError(`--option ${name} is given twice.`)
-    given.set(name, typed(name, text))
-    const expected = expectationMissed(name, given.get(name))
-    if (expected) throw new UsageError(`--option ${name} is ${JSON.stringify(text)}, but must be ${expected}.`)
-  }
-  return Object.fromEntries(names.filter((name) => given.has(name)).map((name) => [name, given.get(name)]))
-}
 
 function checkExistingPolicy(format: Format, { merge, existingPolicy }: ExportFlags): void {
   if (merge !== undefined && !existingPolicy) throw new UsageError('give --merge or --no-existing-policy, not both.')
@@ -76,7 +54,7 @@ export function choicesOf(format: Format, flags: ExportFlags): Omit<Request, 'pl
   checkExistingPolicy(format, flags)
   return {
     format,
-    options: pinnedOptions(flags.option ?? []),
+    options: pinnedOptions(CARRYOVER, flags.option),
     gitUrl: gitUrlOf(format, flags.source),
     revision: revisionOf(format, flags.revision),
   }

@@ -1,14 +1,14 @@
 import type { NodeHost } from '../../platforms/node/host.ts'
 import { applyPlan } from '../install/apply.ts'
-import { bundledPlugin } from '../install/bundled-plugin.ts'
 import { proposeSetup, type Target } from '../plan/propose-setup.ts'
 import { quote } from '../plan/shell.ts'
 import { unstaging } from '../plan/sudo.ts'
 import { Tree } from '../plan/tree.ts'
-import { diagnose } from '../policy/diagnose.ts'
 import type { Scope } from '../policy/diagnosis.ts'
+import { diagnose } from '../policy/route.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
+import { pluginFor } from './plugin-flags.ts'
 import { carryOut, type Flags, failingInJson, type Job, report } from './wizard/carry-out.ts'
 import { findingRows } from './wizard/describe.ts'
 import { checkLive } from './wizard/live-check.ts'
@@ -27,15 +27,16 @@ function equivalentCommand({ scope, target, root, platform }: SetupFlags, host: 
 
 export async function run(flags: SetupFlags): Promise<ExitCode> {
   const host = hostFor(flags)
-  const [diagnosis, plugin] = await Promise.all([diagnose(host, flags.scope), bundledPlugin()])
+  const plugin = await pluginFor()
+  const diagnosis = await diagnose(host, flags.scope, {}, plugin)
   const orFail = failingInJson(flags, diagnosis.route)
   const proposal = await proposeSetup({ diagnosis, plugin, target: flags.target, locate: host.locate }).catch(orFail)
-  const job: Job = { name: 'setup', host, flags, proposal, rows: findingRows(diagnosis) }
+  const job: Job = { name: 'setup', plugin, host, flags, proposal, rows: findingRows(diagnosis) }
   const progress = await carryOut(job).catch(orFail)
   const { show, wasAsked, isCommandLeft } = progress
 
   const ranSudo = proposal.command !== undefined && !isCommandLeft
-  const config = new Tree(host, 'user')
+  const config = new Tree(host, 'user', plugin)
   if (ranSudo) applyPlan(host, config.plan(await unstaging(config)))
   if (proposal.plans.length === 0 && !proposal.elevated && !proposal.instructions)
     show(say('Nothing to change.', 'done'))

@@ -1,6 +1,7 @@
 import { proposeUninstall } from '../plan/propose-uninstall.ts'
 import { inspect } from '../policy/inspect.ts'
 import { UNKNOWN_LOGIN } from '../policy/login.ts'
+import { CARRYOVER } from '../product/plugin.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
 import { carryOut, type Flags, failingInJson, type Job, report } from './wizard/carry-out.ts'
@@ -10,9 +11,10 @@ export async function run(flags: Flags & ImageFlags): Promise<ExitCode> {
   const host = hostFor(flags)
   // The way back depends on neither the client nor the login, so it works when Claude Code is gone or cannot start.
   const findings = await inspect(host, { client: { state: 'unknown' }, login: UNKNOWN_LOGIN })
+  const plugin = CARRYOVER
   const orFail = failingInJson(flags, host.isPrivileged ? 'managed' : 'user')
-  const proposal = await proposeUninstall(findings, host.locate).catch(orFail)
-  const job: Job = { name: 'uninstall', host, flags, proposal, rows: [] }
+  const proposal = await proposeUninstall({ ...findings, plugin }, host.locate).catch(orFail)
+  const job: Job = { name: 'uninstall', plugin, host, flags, proposal, rows: [] }
   const progress = await carryOut(job).catch(failingInJson(flags, proposal.route))
   if (report(job, progress)) return EXIT.leftToPerson
   if (proposal.plans.length === 0 && !proposal.command && !proposal.instructions) {

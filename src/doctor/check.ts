@@ -1,9 +1,9 @@
-import type { PluginFiles } from '../plan/plugin-files.ts'
 import type { InstallStatus } from '../policy/install-status.ts'
+import type { Plugin } from '../product/plugin.ts'
 import type { Problem } from '../shared/problem.ts'
 import type { Observation } from './observe.ts'
 
-/** `fail`: compaction will not reach a sound plugin. `unknown`: it could not be checked. `skip`: nothing to check. */
+/** `fail`: the plugin will not work. `unknown`: it could not be checked. `skip`: nothing to check. */
 export type Status = 'pass' | 'warn' | 'fail' | 'unknown' | 'skip'
 
 export interface Result {
@@ -17,8 +17,8 @@ export interface Exam extends Observation {
   install: InstallStatus
   /** The folder that the client loads the plugin from, where that is known. */
   pluginFolder?: string
-  /** The plugin that this command ships. */
-  bundled: PluginFiles
+  /** The plugin that this command ships, or the one that `--plugin` names. */
+  plugin: Plugin
   /** The folder that doctor was run in. */
   project?: string
 }
@@ -28,6 +28,8 @@ export interface Check {
   id: string
   /** Whether a failure is only foretold from the settings, so that a live probe which succeeds overrules it. */
   isForecast?: true
+  /** Whether it is about handoffs, and so is left out for another plugin. */
+  isCarryoverOnly?: true
   run(exam: Exam): Result | Promise<Result>
 }
 

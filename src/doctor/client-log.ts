@@ -1,5 +1,5 @@
 // Reads Claude Code's debug log. Its wording is no contract, so tests run every pattern against the real clients.
-import { NAME, PLUGIN_ID } from '../product/identity.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 
 export interface LoadedMod {
   id: string
@@ -36,21 +36,23 @@ function loadedMods(log: string): LoadedMod[] {
   })
 }
 
-function complaintIn(log: string): string | undefined {
-  const hasNoMarketplace = new RegExp(`\\] \\[reconcile\\] failed to \\w+ marketplace '${NAME}'`).test(log)
+function complaintIn(log: string, plugin: PluginSpec): string | undefined {
+  const hasNoMarketplace = new RegExp(`\\] \\[reconcile\\] failed to \\w+ marketplace '${plugin.marketplace}'`).test(
+    log,
+  )
   return (
-    lastMatch(log, new RegExp(`\\] hooks module ${PLUGIN_ID} (?:failed to load|not loaded): (.*)`, 'g')) ??
-    lastMatch(log, new RegExp(`\\] plugin\\.register: ${NAME} .*?: (refused.*)`, 'g')) ??
+    lastMatch(log, new RegExp(`\\] hooks module ${plugin.id} (?:failed to load|not loaded): (.*)`, 'g')) ??
+    lastMatch(log, new RegExp(`\\] plugin\\.register: ${plugin.name} .*?: (refused.*)`, 'g')) ??
     // The client's own words here can name an organization's servers.
     (hasNoMarketplace ? 'its marketplace is blocked, missing or out of reach.' : undefined)
   )
 }
 
-export function readClientLog(log: string): ClientLog {
+export function readClientLog(log: string, plugin: PluginSpec): ClientLog {
   const mods = loadedMods(log)
     .filter(({ id }) => !id.endsWith('@builtin'))
     .sort((one, other) => TIERS.indexOf(one.tier) - TIERS.indexOf(other.tier))
-  const position = mods.findIndex(({ id }) => id === PLUGIN_ID)
+  const position = mods.findIndex(({ id }) => id === plugin.id)
   const seat = lastMatch(log, /\] \S*sec-default@builtin (not seated|seated)/g)
   const isGuardSeated = seat === undefined ? undefined : seat === 'seated'
   const earlier = mods.slice(0, Math.max(position, 0))
@@ -60,7 +62,7 @@ export function readClientLog(log: string): ClientLog {
       .filter((mod) => mod.hooksCompaction && !(isGuardSeated && mod.tier === 'user'))
       .map(({ id }) => id),
     isGuardSeated,
-    complaint: complaintIn(log),
+    complaint: complaintIn(log, plugin),
   }
 }
 

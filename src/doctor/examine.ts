@@ -1,5 +1,5 @@
-import type { PluginFiles } from '../plan/plugin-files.ts'
 import { installStatusOf } from '../policy/install-status.ts'
+import { isCarryover, type Plugin } from '../product/plugin.ts'
 import { type Check, type Exam, type Result, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
 import { client } from './checks/client.ts'
@@ -19,7 +19,7 @@ import { switchedOn } from './checks/switched-on.ts'
 import { userSettings } from './checks/user-settings.ts'
 import { forPublic } from './for-public.ts'
 import type { Observation } from './observe.ts'
-import { findPluginFolder } from './plugin-folder.ts'
+import { findPluginFolder } from './way-to-plugin.ts'
 
 /** In the order of the report. */
 const CHECKS: readonly Check[] = [
@@ -58,13 +58,13 @@ async function resultOf(check: Check, exam: Exam): Promise<Result> {
 }
 
 /** Runs every check. The report is safe to paste in public. */
-export async function examine(seen: Observation, bundled: PluginFiles, project?: string): Promise<Report> {
+export async function examine(seen: Observation, plugin: Plugin, project?: string): Promise<Report> {
   const { host } = seen.diagnosis
   const install = installStatusOf(seen.diagnosis)
-  const exam = { ...seen, install, bundled, project, pluginFolder: await findPluginFolder(host, install.source) }
+  const exam = { ...seen, install, plugin, project, pluginFolder: await findPluginFolder(host, plugin, install.source) }
   const shown = (text: string): string => forPublic(text, host, project)
   const checks = await Promise.all(
-    CHECKS.map(async (check) => {
+    CHECKS.filter((check) => !check.isCarryoverOnly || isCarryover(plugin)).map(async (check) => {
       const { status, message, fix } = await resultOf(check, exam)
       return { id: check.id, status, message: shown(message), ...(fix && { fix: shown(fix) }) }
     }),

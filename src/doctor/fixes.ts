@@ -1,24 +1,28 @@
+import { commandFor, type PluginSpec } from '../product/plugin.ts'
 import type { Exam } from './check.ts'
 
-export const REQUEST_MEND = 'Run "carryover setup", and send your admin the request that it writes.'
+export const requestFix = (plugin: PluginSpec): string =>
+  `Run ${commandFor(plugin, 'setup')}, and send your admin the request that it writes.`
 
 /** How this machine gets a working install. */
-export function setupFix({ diagnosis: { route, isOrganization } }: Exam): string {
-  if (isOrganization) return REQUEST_MEND
-  if (route === 'admin') return 'Run "carryover setup" as an Administrator.'
-  return route === 'sudo' ? 'Run "carryover setup", then the sudo command that it prints.' : 'Run "carryover setup".'
+export function setupFix({ plugin, diagnosis: { route, isOrganization } }: Exam): string {
+  if (isOrganization) return requestFix(plugin)
+  if (route === 'admin') return `Run ${commandFor(plugin, 'setup')} as an Administrator.`
+  return route === 'sudo'
+    ? `Run ${commandFor(plugin, 'setup')}, then the sudo command that it prints.`
+    : `Run ${commandFor(plugin, 'setup')}.`
 }
 
 /** How the plugin's files are put right, by who put them there. */
-export function filesFix({ diagnosis, install }: Exam, installedBy?: string): string {
+export function filesFix({ plugin, diagnosis, install }: Exam, installedBy?: string): string {
   if (install.source?.source !== 'directory') {
-    return 'Have the current plugin pushed to the marketplace, then run "claude plugin marketplace update carryover".'
+    return `Have the current plugin pushed to the marketplace, then run "claude plugin marketplace update ${plugin.marketplace}".`
   }
-  if (install.declaredBy === 'user') return 'Run "carryover setup".'
-  if (installedBy) return `An admin deploys a new "carryover export ${installedBy}".`
+  if (install.declaredBy === 'user') return `Run ${commandFor(plugin, 'setup')}.`
+  if (installedBy) return `An admin deploys a new ${commandFor(plugin, `export ${installedBy}`)}.`
   if (diagnosis.isOrganization)
-    return 'An admin deploys the plugin\'s files: "carryover export script" or "intune" packs them.'
+    return `An admin deploys the plugin's files: ${commandFor(plugin, 'export script')} or "intune" packs them.`
   return diagnosis.host.platform.elevation === 'sudo'
-    ? 'Run "sudo carryover setup", which rebuilds the folder.'
-    : 'Run "carryover setup" as an Administrator, which rebuilds the folder.'
+    ? `Run "sudo ${commandFor(plugin, 'setup').slice(1)}, which rebuilds the folder.`
+    : `Run ${commandFor(plugin, 'setup')} as an Administrator, which rebuilds the folder.`
 }

@@ -3,6 +3,7 @@ import type { Host } from '../../platforms/platform.ts'
 import { commandOf } from '../policy/client.ts'
 import type { Client } from '../policy/diagnosis.ts'
 import { NAME } from '../product/identity.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import { type ClientLog, compactionTaker, partingWords, readClientLog, skippedSetting } from './client-log.ts'
 
 export interface Probe {
@@ -64,7 +65,7 @@ async function followEarlierMods(host: Host, command: string, mods: string[]): P
 }
 
 /** Starts the real client as the real user, and reads from its log where a compaction goes. No model is asked. */
-export async function probe(host: Host, client: Client): Promise<Probe> {
+export async function probe(host: Host, client: Client, plugin: PluginSpec): Promise<Probe> {
   const command = commandOf(client)
   const outcome = command === undefined ? undefined : await startClient(host, command, ['/cost'])
   if (!command || !outcome) {
@@ -73,7 +74,7 @@ export async function probe(host: Host, client: Client): Promise<Probe> {
       detail: `Claude Code could not be started, or did not end within ${TIMEOUT_MS / 1000} seconds.`,
     }
   }
-  const log = readClientLog(outcome.stderr)
+  const log = readClientLog(outcome.stderr, plugin)
   const startError = outcome.code === 0 ? undefined : (partingWords(outcome.stderr) ?? `exit code ${outcome.code}`)
   if (startError && !log.plugin)
     return { verdict: 'not-loaded', detail: `Claude Code does not start: ${startError}.`, startError }

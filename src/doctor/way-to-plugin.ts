@@ -1,6 +1,8 @@
 import type { Stat } from '../../platforms/machine.ts'
-import type { Host } from '../../platforms/platform.ts'
-import { PLUGIN_FILES } from '../product/identity.ts'
+import { asUserSees, type Host } from '../../platforms/platform.ts'
+import { readLayer } from '../policy/read-layer.ts'
+import { asArray, asObject, type Settings } from '../policy/settings.ts'
+import type { Plugin, PluginSpec } from '../product/plugin.ts'
 
 export interface Step {
   path: string
@@ -13,8 +15,8 @@ const withParents = (path: string): string[] =>
   [...path.matchAll(/[^\\/](?=[\\/]|$)/g)].map(({ index }) => path.slice(0, index + 1))
 
 /** The plugin's files and every folder on the way to them, by way of links too. Any of them can expose or shut it. */
-export async function wayToPlugin({ machine, platform }: Host, folder: string): Promise<Step[]> {
-  const toFiles = new Set(PLUGIN_FILES.flatMap((name) => withParents(platform.join(folder, name))))
+export async function wayToPlugin({ machine, platform }: Host, { files }: Plugin, folder: string): Promise<Step[]> {
+  const toFiles = new Set([...files.keys()].flatMap((name) => withParents(platform.join(folder, name))))
   const above = new Set(withParents(folder).slice(0, -1))
   const steps: Step[] = []
   const paths = new Set(toFiles)
@@ -29,4 +31,19 @@ export async function wayToPlugin({ machine, platform }: Host, folder: string): 
     for (const parent of withParents(inFull)) paths.add(parent)
   }
   return steps
+}
+
+/** A local marketplace is loaded in place; any other from the copy that the client keeps. */
+export async function findPluginFolder(
+  host: Host,
+  plugin: PluginSpec,
+  source: Settings | undefined,
+): Promise<string | undefined> {
+  if (!source) return undefined
+  if (source.source === 'directory') return String(source.path)
+  if (source.source === 'file') return String(source.path).replace(/(?:[\\/][^\\/]+){2}$/, '')
+  const record = host.platform.join(host.configFolder, 'plugins/installed_plugins.json')
+  const { layer } = await readLayer(asUserSees(host), record)
+  const { installPath } = asObject(asArray(asObject(layer?.settings.plugins)[plugin.id]).at(-1))
+  return typeof installPath === 'string' ? installPath : undefined
 }

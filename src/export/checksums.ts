@@ -1,4 +1,4 @@
-import { sha256 } from '../plan/sha256.ts'
+import { sha256 } from '../plan/bytes.ts'
 import { type Artifact, artifact } from './rendering.ts'
 
 export const CHECKSUMS = 'SHA256SUMS'

@@ -1,5 +1,6 @@
 import { blockersIn } from '../policy/blockers.ts'
 import { asRead, policyKeys } from '../policy/in-force.ts'
+import { CARRYOVER } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import type { ExistingPolicy, PolicyFile } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
@@ -41,7 +42,7 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
     )
   }
   const blocked = deliveries
-    .map(({ audience, source }) => ({ audience, blockers: blockersIn(layers, source, 'managed') }))
+    .map(({ audience, source }) => ({ audience, blockers: blockersIn(CARRYOVER, layers, source, 'managed') }))
     .filter(({ blockers }) => blockers.length > 0)
   if (blocked.length === deliveries.length) {
     const linesOf = (field: 'cause' | 'fix'): string =>

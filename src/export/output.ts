@@ -2,7 +2,7 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { isRunning } from '../../platforms/node/is-running.ts'
-import { sha256 } from '../plan/sha256.ts'
+import { sha256 } from '../plan/bytes.ts'
 import { decode } from '../shared/decode.ts'
 import { ProblemError } from '../shared/problem.ts'
 import { CHECKSUMS, parseChecksums } from './checksums.ts'

@@ -1,4 +1,4 @@
-import { utf8 } from '../plan/encode.ts'
+import { utf8 } from '../plan/bytes.ts'
 import type { MarketplaceSource } from '../plan/entries.ts'
 import type { Settings } from '../policy/settings.ts'
 

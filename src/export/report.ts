@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { unifiedDiff } from '../plan/diff.ts'
+import { unifiedDiff } from '../plan/preview.ts'
 import type { Settings } from '../policy/settings.ts'
 import { PAGE, type Rollout } from './rollout.ts'
 

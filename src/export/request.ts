@@ -1,5 +1,4 @@
-import type { PluginFiles } from '../plan/plugin-files.ts'
-import type { Options } from '../product/options.ts'
+import type { Pins, Plugin } from '../product/plugin.ts'
 import type { ExistingPolicy } from './existing/policy.ts'
 
 export type Format = 'script' | 'intune' | 'mobileconfig' | 'plist' | 'reg' | 'deb' | 'rpm' | 'ansible' | 'server'
@@ -7,9 +6,9 @@ export type Format = 'script' | 'intune' | 'mobileconfig' | 'plist' | 'reg' | 'd
 /** All that an export depends on: the same request gives the same bytes. */
 export interface Request {
   format: Format
-  plugin: PluginFiles
+  plugin: Plugin
   /** The options to pin. */
-  options: Partial<Options>
+  options: Pins
   /** What `--merge` named. */
   existing?: ExistingPolicy
   /** For `server`: where the marketplace will be pushed. */

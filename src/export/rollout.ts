@@ -3,6 +3,7 @@ import dropInCaution from '../../templates/export/pages/caution-drop-in.md?raw'
 import wholePolicyCaution from '../../templates/export/pages/caution-whole-policy.md?raw'
 import frame from '../../templates/export/pages/frame.md?raw'
 import { mentionsUs } from '../plan/without-entries.ts'
+import { CARRYOVER } from '../product/plugin.ts'
 import { checksumFile } from './checksums.ts'
 import { FORMATS } from './formats.ts'
 import { checkObstacles } from './obstacles.ts'
@@ -28,7 +29,7 @@ export const titleOf = (format: string): string => `# Carryover rollout: ${forma
 function basisOf({ existing }: Request): string {
   if (!existing) return 'It holds only our entries, because you said that the fleet has no policy.'
   const basis = 'It holds the policy that you merged, and nothing from any other source.'
-  return mentionsUs(existing.settings) ? `${basis}\n\n${filled(alreadyMerged).trimEnd()}` : basis
+  return mentionsUs(CARRYOVER, existing.settings) ? `${basis}\n\n${filled(alreadyMerged).trimEnd()}` : basis
 }
 
 function page(request: Request, steps: string): Artifact {

@@ -82,7 +82,8 @@ class Applier {
       return
     }
     const model = change.like ? this.#placeOf({ ...change, path: change.like }) : isShared(change) && path
-    replaceFile(path, change.after, model ? statSync(model, { throwIfNoEntry: false }) : undefined, lastCheck)
+    const like = model ? statSync(model, { throwIfNoEntry: false }) : undefined
+    replaceFile(path, change.after, like ?? (change.isExecutable ? 0o755 : 0o644), lastCheck)
   }
 
   #requireUnchanged(change: FileChange): void {

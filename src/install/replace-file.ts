@@ -23,15 +23,15 @@ function takeAccess(path: string, { uid, gid, mode }: Stats): void {
   chmodSync(path, mode & 0o777)
 }
 
-/** Replaces a file in one step, with the owner and mode of `like`. `lastCheck` may throw to leave it as it is. */
-export function replaceFile(path: string, bytes: Uint8Array, like: Stats | undefined, lastCheck: () => void): void {
+/** Replaces a file in one step, with the owner and mode of `like`, or with `like` as its mode. `lastCheck` may throw to leave it as it is. */
+export function replaceFile(path: string, bytes: Uint8Array, like: Stats | number, lastCheck: () => void): void {
   const folder = dirname(path)
   const staged = join(folder, `.carryover.${process.pid}.tmp`)
   mkdirSync(folder, { recursive: true })
   sweep(folder)
   try {
-    writeFileSync(staged, bytes, { flag: 'wx', flush: true, mode: like ? 0o600 : 0o644 })
-    if (like) takeAccess(staged, like)
+    writeFileSync(staged, bytes, { flag: 'wx', flush: true, mode: typeof like === 'number' ? like : 0o600 })
+    if (typeof like !== 'number') takeAccess(staged, like)
     lastCheck()
     renameSync(staged, path)
   } finally {

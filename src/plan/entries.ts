@@ -1,14 +1,14 @@
 import { isObject, type Settings, spellingIn } from '../policy/settings.ts'
-import { NAME, PLUGIN_ID } from '../product/identity.ts'
-import type { Options } from '../product/options.ts'
+import type { Pins, PluginSpec } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 
 export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string }
 
 export interface Wanted {
+  plugin: PluginSpec
   source: MarketplaceSource
   /** Options that the policy pins. */
-  options?: Partial<Options>
+  options?: Pins
   /** `managed` by default. `appendPlugins` counts only there. */
   scope?: 'user' | 'managed'
 }
@@ -24,7 +24,7 @@ function wrongType(key: string, expected: string, where: string): ProblemError {
 
 /** The settings with our entries added and all else kept in order. `where` names them in an error. */
 export function withEntries(settings: Settings, wanted: Wanted, where = 'the policy'): Settings {
-  const { source, options = {}, scope = 'managed' } = wanted
+  const { plugin, source, options = {}, scope = 'managed' } = wanted
   const objectAt = (parent: Settings, key: string): Settings => {
     const value = parent[key] ?? {}
     if (!isObject(value)) throw wrongType(key, 'an object', where)
@@ -34,19 +34,19 @@ export function withEntries(settings: Settings, wanted: Wanted, where = 'the pol
   const marketplaces = objectAt(settings, key)
   const result: Record<string, unknown> = {
     ...settings,
-    [key]: { ...marketplaces, [NAME]: { ...objectAt(marketplaces, NAME), source } },
-    enabledPlugins: { ...objectAt(settings, 'enabledPlugins'), [PLUGIN_ID]: true },
+    [key]: { ...marketplaces, [plugin.marketplace]: { ...objectAt(marketplaces, plugin.marketplace), source } },
+    enabledPlugins: { ...objectAt(settings, 'enabledPlugins'), [plugin.id]: true },
   }
   if (scope === 'managed') {
     const appended = settings.appendPlugins ?? []
     if (!Array.isArray(appended)) throw wrongType('appendPlugins', 'a list', where)
-    result.appendPlugins = appended.includes(PLUGIN_ID) ? appended : [...appended, PLUGIN_ID]
+    result.appendPlugins = appended.includes(plugin.id) ? appended : [...appended, plugin.id]
   }
   if (Object.keys(options).length > 0) {
     const configs = objectAt(settings, 'pluginConfigs')
-    const ours = objectAt(configs, PLUGIN_ID)
+    const ours = objectAt(configs, plugin.id)
     const pinned = { ...objectAt(ours, 'options'), ...options }
-    result.pluginConfigs = { ...configs, [PLUGIN_ID]: { ...ours, options: pinned } }
+    result.pluginConfigs = { ...configs, [plugin.id]: { ...ours, options: pinned } }
   }
   return result
 }

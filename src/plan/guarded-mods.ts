@@ -1,15 +1,15 @@
 // Which of the user's mods would lose hooks if a first managed file seated the guard. It reads their text and runs none.
 
 import { asUserSees, type Host } from '../../platforms/platform.ts'
+import { guardedAmong } from '../policy/guard.ts'
 import { parseSettings } from '../policy/parse.ts'
+import { KNOWN_MARKETPLACES } from '../policy/places.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
-import { PLUGIN_ID } from '../product/identity.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import { decode } from '../shared/decode.ts'
 import { marketplacesKey } from './entries.ts'
-import { KNOWN_MARKETPLACES } from './layout.ts'
 
-const GUARDED_EVENT =
-  /(?<=['"`])(?:session\.compact|classic\.[\w*]+|prompt\.(?:context|section)|skill\.prompt)(?=['"`])/g
+const EVENT_NAME = /(?<=\bon\d*\(\s*['"`])[\w.*]+/g
 const LOCAL_IMPORT = /\bfrom\s*['"]\./
 const LARGEST_MODULE = 4 * 1024 * 1024
 
@@ -48,13 +48,13 @@ async function lossOf(host: Host, id: string, settings: Settings): Promise<strin
     const { modules } = await jsonAt(host, folder, 'hooks/hooks.json')
     for (const module of asArray(modules)) code += await textAt(host, folder, `hooks/${module}`)
   }
-  const events = [...new Set(code.match(GUARDED_EVENT))]
+  const events = guardedAmong([...new Set(code.match(EVENT_NAME))])
   if (events.length > 0) return [`${id} (${events.join(', ')})`]
   return LOCAL_IMPORT.test(code) ? [`${id} (perhaps: its hooks lie in several files)`] : []
 }
 
-export async function firstFileWarning(host: Host, userSettings: Settings): Promise<string> {
-  const enabled = Object.entries(asObject(userSettings.enabledPlugins)).filter(([id, isOn]) => isOn && id !== PLUGIN_ID)
+export async function firstFileWarning(host: Host, userSettings: Settings, plugin: PluginSpec): Promise<string> {
+  const enabled = Object.entries(asObject(userSettings.enabledPlugins)).filter(([id, isOn]) => isOn && id !== plugin.id)
   const losses = (await Promise.all(enabled.map(([id]) => lossOf(host, id, userSettings)))).flat()
   const yours =
     losses.length > 0

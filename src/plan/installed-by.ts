@@ -1,14 +1,12 @@
-import { NAME } from '../product/identity.ts'
 import { decode } from '../shared/decode.ts'
-import { INSTALLED_BY } from './layout.ts'
 import type { Tree } from './tree.ts'
 
 const PACKAGE_REMOVALS = new Map([
-  ['deb', `sudo dpkg --purge ${NAME}`],
-  ['rpm', `sudo rpm -e ${NAME}`],
+  ['deb', 'sudo dpkg --purge'],
+  ['rpm', 'sudo rpm -e'],
 ])
 
-export interface Rollout {
+export interface InstalledRollout {
   /** The export format. */
   format: string
   /** Set where a package manager owns the files. */
@@ -16,8 +14,10 @@ export interface Rollout {
 }
 
 /** The exported rollout that made the managed install, if one did. */
-export async function rolloutIn(managed: Tree): Promise<Rollout | undefined> {
-  const content = await managed.peek(INSTALLED_BY)
+export async function rolloutIn(managed: Tree): Promise<InstalledRollout | undefined> {
+  const content = await managed.peek(managed.layout.installedBy)
   const format = content && /^\w+/.exec(decode(content))?.[0]
-  return format ? { format, removal: PACKAGE_REMOVALS.get(format) } : undefined
+  if (!format) return undefined
+  const remover = PACKAGE_REMOVALS.get(format)
+  return { format, removal: remover && `${remover} ${managed.plugin.slug}` }
 }

@@ -14,6 +14,8 @@ export interface FileChange {
   after: Content
   /** The file whose owner and mode this one takes. A settings file keeps its own. */
   like?: string
+  /** Mode 755 in place of 644. */
+  isExecutable?: boolean
 }
 
 export interface FolderChange {
@@ -24,6 +26,8 @@ export interface FolderChange {
   kind: 'reclaim' | 'clear' | 'prune'
   /** Relative to the plan's folder; `.` is that folder. */
   path: string
+  /** Where the machine is not known: `reclaim` also removes a folder that holds a file besides these. */
+  keeps?: string[]
 }
 
 export type Change = FileChange | FolderChange

@@ -1,6 +1,6 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import type { Platform } from '../../platforms/platform.ts'
 import { decode } from '../shared/decode.ts'
-import { unifiedDiff } from './diff.ts'
 import type { Change, Content, Plan } from './plan.ts'
 
 export interface Preview {
@@ -26,4 +26,13 @@ function previewOf(change: Change, path: string): Preview[] {
 
 export function preview(plan: Plan, platform: Platform): Preview[] {
   return plan.changes.flatMap((change) => previewOf(change, platform.join(plan.folder, change.path)))
+}
+
+/** A unified diff of one file. Null stands for no file. */
+export function unifiedDiff(before: string | null, after: string | null, path: string): string {
+  const nameOf = (text: string | null): string => (text === null ? '/dev/null' : path)
+  return createTwoFilesPatch(nameOf(before), nameOf(after), before ?? '', after ?? '', undefined, undefined, {
+    context: 3,
+    headerOptions: FILE_HEADERS_ONLY,
+  })
 }

@@ -1,13 +1,13 @@
 import type { Diagnosis } from '../policy/diagnosis.ts'
+import { DROP_IN_FOLDER, MANAGED_FILE, USER_FILE } from '../policy/places.ts'
+import { commandFor, isCarryover, type Plugin } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { forgetSource } from './forget-source.ts'
 import { firstFileWarning } from './guarded-mods.ts'
 import { installChanges } from './install-changes.ts'
 import { rolloutIn } from './installed-by.ts'
-import { DROP_IN, DROP_IN_FOLDER, MANAGED_FILE, PLUGIN_FOLDER, USER_FILE } from './layout.ts'
 import type { Change, Plan } from './plan.ts'
-import type { PluginFiles } from './plugin-files.ts'
 import { type Locate, type Proposal, withChanges } from './proposal.ts'
+import { forgetSource } from './removal-changes.ts'
 import { administratorSteps, adminRequest } from './requests.ts'
 import { sudoStep, unstaging } from './sudo.ts'
 import { Tree } from './tree.ts'
@@ -18,36 +18,42 @@ export type Target = 'auto' | 'file' | 'drop-in'
 export interface SetupInput {
   locate: Locate
   diagnosis: Diagnosis
-  plugin: PluginFiles
+  plugin: Plugin
   target: Target
   /** Inside Claude Code the plugin runs from this folder already, and no user install is made. */
   loadedFrom?: string
 }
 
 /** An install that is there is upgraded where it is. */
-function targetFile({ managedFiles, dropIns }: Diagnosis, target: Target, managed: Tree): string {
-  if (target !== 'auto') return target === 'file' ? MANAGED_FILE : DROP_IN
-  const holder = managedFiles.findLast(({ settings }) => isOurFolder(marketplaceIn(settings), 'managed'))
+function targetFile({ plugin, managedFiles, dropIns }: Diagnosis, target: Target, managed: Tree): string {
+  if (target !== 'auto') return target === 'file' ? MANAGED_FILE : managed.layout.dropIn
+  const holder = managedFiles.findLast(({ settings }) =>
+    isOurFolder(plugin, marketplaceIn(plugin, settings), 'managed'),
+  )
   const paths = [MANAGED_FILE, ...dropIns.map((name) => `${DROP_IN_FOLDER}/${name}`)]
-  return paths.find((path) => managed.pathOf(path) === holder?.place) ?? (dropIns.length > 0 ? DROP_IN : MANAGED_FILE)
+  const usesDropIn = dropIns.length > 0 || !isCarryover(plugin)
+  return (
+    paths.find((path) => managed.pathOf(path) === holder?.place) ?? (usesDropIn ? managed.layout.dropIn : MANAGED_FILE)
+  )
 }
 
 /** Whether the policy in force already gives the plugin an organization's rank, from a source that is there. */
-async function isGranted({ isEnabledByPolicy, policy, host }: Diagnosis): Promise<boolean> {
-  if (!isEnabledByPolicy || hasForeignSource(policy, 'managed')) return isEnabledByPolicy
-  return (await new Tree(host, 'managed').stat(PLUGIN_FOLDER.managed)) !== undefined
+async function isGranted({ plugin, isEnabledByPolicy, policy, host }: Diagnosis): Promise<boolean> {
+  if (!isEnabledByPolicy || hasForeignSource(plugin, policy, 'managed')) return isEnabledByPolicy
+  const managed = new Tree(host, 'managed', plugin)
+  return (await managed.stat(managed.pluginFolder)) !== undefined
 }
 
 async function managedPlan({ diagnosis, plugin, target }: SetupInput): Promise<Plan> {
-  const managed = new Tree(diagnosis.host, 'managed')
+  const managed = new Tree(diagnosis.host, 'managed', plugin)
   // An admin who serves the plugin from a source of their own keeps it.
-  if (diagnosis.isEnabledByPolicy && hasForeignSource(diagnosis.policy, 'managed')) return managed.plan([])
+  if (diagnosis.isEnabledByPolicy && hasForeignSource(plugin, diagnosis.policy, 'managed')) return managed.plan([])
   const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), plugin))
   const rollout = await rolloutIn(managed)
   if (plan.changes.length === 0 || !rollout?.removal) return plan
   throw new ProblemError(
-    `The Carryover in ${managed.folder} differs from this one, and belongs to the ${rollout.format} package.`,
-    `Install a new package from "carryover export ${rollout.format}", or first remove it: ${rollout.removal}`,
+    `The ${plugin.title} in ${managed.folder} differs from this one, and belongs to the ${rollout.format} package.`,
+    `Install a new package from ${commandFor(plugin, `export ${rollout.format}`)}, or first remove it: ${rollout.removal}`,
   )
 }
 
@@ -70,25 +76,26 @@ export async function proposeSetup(input: SetupInput): Promise<Proposal> {
   const isLocal = route === 'managed' || route === 'sudo' || (route === 'admin' && !diagnosis.isOrganization)
   const managed = isLocal ? await managedPlan(input) : undefined
   const pending = managed?.changes.length ? managed : undefined
-  const config = new Tree(host, 'user')
+  const config = new Tree(host, 'user', plugin)
   const sudo = route === 'sudo' && pending ? await sudoStep(pending, config, locate) : undefined
   const own = [...(await userChanges(input, config, isLocal)), ...(sudo?.staging ?? (await unstaging(config)))]
 
   const warnings = [...diagnosis.unknowns]
   if (pending && diagnosis.wouldSeatGuard) {
-    warnings.push(await firstFileWarning(host, diagnosis.userSettings.settings))
+    warnings.push(await firstFileWarning(host, diagnosis.userSettings.settings, plugin))
   }
   if (route === 'user') return { route, why, warnings, plans: withChanges(config.plan(own)) }
   if (route === 'managed' && managed) return { route, why, warnings, plans: withChanges(managed, config.plan(own)) }
 
   const common = { route, why, warnings, plans: withChanges(config.plan(own)) }
   if (isLocal ? !pending : await isGranted(diagnosis)) {
-    return { ...common, why: "This machine's policy already turns Carryover on." }
+    return { ...common, why: `This machine's policy already turns ${plugin.title} on.` }
   }
-  warnings.push(...diagnosis.userBlockers.map(({ cause }) => `${cause} So /handoff, too, waits for the step below.`))
+  const waiting = isCarryover(plugin) ? '/handoff, too,' : `all of ${plugin.title}`
+  warnings.push(...diagnosis.userBlockers.map(({ cause }) => `${cause} So ${waiting} waits for the step below.`))
   if (!pending) return { ...common, instructions: adminRequest(diagnosis, plugin) }
   if (sudo) return { ...common, elevated: pending, command: sudo.command }
   const copyAt =
-    input.loadedFrom ?? (diagnosis.userBlockers.length === 0 ? config.pathOf(PLUGIN_FOLDER.user) : undefined)
-  return { ...common, elevated: pending, instructions: administratorSteps(pending, host, 'setup', copyAt) }
+    input.loadedFrom ?? (diagnosis.userBlockers.length === 0 ? config.pathOf(config.pluginFolder) : undefined)
+  return { ...common, elevated: pending, instructions: administratorSteps(pending, diagnosis, 'setup', copyAt) }
 }

@@ -1,9 +1,8 @@
-import type { Findings } from '../policy/diagnosis.ts'
-import { forgetSource } from './forget-source.ts'
+import type { Situation } from '../policy/diagnosis.ts'
+import { DROP_IN_FOLDER, MANAGED_FILE, USER_FILE } from '../policy/places.ts'
 import { rolloutIn } from './installed-by.ts'
-import { DROP_IN_FOLDER, MANAGED_FILE, USER_FILE } from './layout.ts'
 import { type Locate, type Proposal, withChanges } from './proposal.ts'
-import { removalChanges } from './removal-changes.ts'
+import { forgetSource, removalChanges } from './removal-changes.ts'
 import { administratorSteps, removalRequest } from './requests.ts'
 import { quote } from './shell.ts'
 import { sudoStep, unstaging } from './sudo.ts'
@@ -11,8 +10,9 @@ import { Tree } from './tree.ts'
 import { hasForeignSource, mentionsUs } from './without-entries.ts'
 
 /** Removes what lies on this machine, by the route that this process's rights allow. */
-async function proposeLocal({ host, dropIns }: Findings, locate: Locate): Promise<Proposal> {
-  const [config, tree] = [new Tree(host, 'user'), new Tree(host, 'managed')]
+async function proposeLocal(situation: Situation, locate: Locate): Promise<Proposal> {
+  const { plugin, host, dropIns } = situation
+  const [config, tree] = [new Tree(host, 'user', plugin), new Tree(host, 'managed', plugin)]
   const own = [...(await forgetSource(config, ['user', 'managed'])), ...(await removalChanges(config, [USER_FILE]))]
   const plans = withChanges(config.plan([...(await unstaging(config)), ...own]))
   const rollout = await rolloutIn(tree)
@@ -28,13 +28,13 @@ async function proposeLocal({ host, dropIns }: Findings, locate: Locate): Promis
   if (managed.changes.length === 0) {
     return { route: 'user', why: 'The managed folder holds nothing that setup added.', plans, warnings: [] }
   }
-  const why = `Carryover is installed for everyone, in ${tree.folder}.`
+  const why = `${plugin.title} is installed for everyone, in ${tree.folder}.`
   const warnings = rollout
     ? [`A rollout (${rollout.format}) installed it, and will again unless that is withdrawn.`]
     : []
   if (host.isPrivileged) return { route: 'managed', why, warnings, plans: [managed, ...plans] }
   if (host.platform.elevation === 'administrator') {
-    const instructions = administratorSteps(managed, host, 'uninstall')
+    const instructions = administratorSteps(managed, situation, 'uninstall')
     return { route: 'admin', why, warnings, plans, elevated: managed, instructions }
   }
   const { staging, command, script } = await sudoStep(managed, config, locate)
@@ -48,17 +48,22 @@ async function proposeLocal({ host, dropIns }: Findings, locate: Locate): Promis
   }
 }
 
-export async function proposeUninstall(findings: Findings, locate: Locate): Promise<Proposal> {
-  const local = await proposeLocal(findings, locate)
-  const { place, settings } = findings.userSettings
-  if (hasForeignSource(settings, 'user')) {
-    local.warnings.push(`${place} loads Carryover from a source that setup did not add. Remove that one in /plugin.`)
+export async function proposeUninstall(situation: Situation, locate: Locate): Promise<Proposal> {
+  const { plugin } = situation
+  const local = await proposeLocal(situation, locate)
+  const { place, settings } = situation.userSettings
+  if (hasForeignSource(plugin, settings, 'user')) {
+    local.warnings.push(
+      `${place} loads ${plugin.title} from a source that setup did not add. Remove that one in /plugin.`,
+    )
   }
-  const elsewhere = findings.sources.filter((source) =>
-    source.kind === 'files' ? hasForeignSource(source.settings, 'managed') : mentionsUs(source.settings),
+  const elsewhere = situation.sources.filter((source) =>
+    source.kind === 'files'
+      ? hasForeignSource(plugin, source.settings, 'managed')
+      : mentionsUs(plugin, source.settings),
   )
   if (elsewhere.length === 0) return local
-  const instructions = [local.instructions, removalRequest(elsewhere)].filter(Boolean).join('\n\n')
+  const instructions = [local.instructions, removalRequest(plugin, elsewhere)].filter(Boolean).join('\n\n')
   if (local.route !== 'user') return { ...local, instructions }
-  return { ...local, route: 'admin', why: "Your organization's policy names Carryover.", instructions }
+  return { ...local, route: 'admin', why: `Your organization's policy names ${plugin.title}.`, instructions }
 }

@@ -3,10 +3,8 @@
 import { canUsersWrite } from '../../platforms/platform.ts'
 import { parseSettings } from '../policy/parse.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
-import { NAME } from '../product/identity.ts'
 import { decode } from '../shared/decode.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { BACKUP_FOLDER, RECEIPT } from './layout.ts'
 import type { Tree } from './tree.ts'
 
 export const RECEIPT_SCHEMA = 1
@@ -30,8 +28,8 @@ export interface Receipt {
   foundFolders: string[]
 }
 
-export function backupOf(path: string, digest: string): string {
-  return `${BACKUP_FOLDER}/${path.slice(path.lastIndexOf('/') + 1)}.${digest.slice(0, 12)}.bak`
+export function backupOf(tree: Tree, path: string, digest: string): string {
+  return `${tree.layout.backups}/${path.slice(path.lastIndexOf('/') + 1)}.${digest.slice(0, 12)}.bak`
 }
 
 function recordOf(value: unknown): EditRecord {
@@ -47,20 +45,20 @@ function recordOf(value: unknown): EditRecord {
 
 /** Root writes what a receipt found back into the policy, so a user must have had no way to forge it. */
 async function isForgeable(tree: Tree): Promise<boolean> {
-  const stats = await Promise.all([NAME, RECEIPT].map((path) => tree.stat(path)))
+  const stats = await Promise.all([tree.plugin.slug, tree.layout.receipt].map((path) => tree.stat(path)))
   return tree.scope === 'managed' && stats.some((stat) => stat && canUsersWrite(stat))
 }
 
 /** Undefined when it is missing, damaged or not to be trusted: everything works without one. */
 export async function readReceipt(tree: Tree): Promise<Receipt | undefined> {
   if (await isForgeable(tree)) return undefined
-  const content = await tree.peek(RECEIPT)
+  const content = await tree.peek(tree.layout.receipt)
   const parsed = content && parseSettings(decode(content))
   const { schema, files, foundFolders } = parsed && 'settings' in parsed ? parsed.settings : asObject(undefined)
   if (typeof schema !== 'number') return undefined
   if (schema > RECEIPT_SCHEMA) {
     throw new ProblemError(
-      `${tree.pathOf(RECEIPT)} was written by a newer Carryover.`,
+      `${tree.pathOf(tree.layout.receipt)} was written by a newer Carryover.`,
       'Run that version, or a later one.',
     )
   }

@@ -1,8 +1,7 @@
 // jsonc-parser's own `modify` reflows neighbouring lines and edits the first of two equal keys, where readers use the
 // last. So values are only located here, and each edit is a splice that touches nothing else.
 import { outline, type Span } from '../policy/json-outline.ts'
-import { isObject, type Settings } from '../policy/settings.ts'
-import { isSameValue, jsonText } from './json.ts'
+import { isObject, isSameValue, jsonText, type Settings } from '../policy/settings.ts'
 
 type Splice = [start: number, end: number, insert: string]
 

@@ -2,9 +2,8 @@
 
 import functions from '../../templates/plan-functions.sh?raw'
 import { decode } from '../shared/decode.ts'
-import { utf8 } from './encode.ts'
+import { sha256, utf8 } from './bytes.ts'
 import { type Change, type Content, type FileChange, fileChanges, isSameContent, isShared, type Plan } from './plan.ts'
-import { sha256 } from './sha256.ts'
 
 export const SHELL_FUNCTIONS: string = functions.replace(/^# shellcheck.*\n/, '')
 
@@ -27,17 +26,19 @@ const digestOf = async (content: Content): Promise<string> => (content ? sha256(
 
 const isGuarded = (change: FileChange): boolean => isShared(change) && change.before !== undefined
 
+const runBit = ({ isExecutable }: FileChange): string => (isExecutable ? ' run' : '')
+
 async function guard({ path, before = null, after }: FileChange): Promise<string> {
   return `unchanged ${quote(path)} ${await digestOf(before)} ${await digestOf(after)}`
 }
 
 async function step(change: Change, print: Printer): Promise<string> {
   const path = quote(change.path)
-  if (change.kind !== 'file') return `${change.kind}_folder ${path}`
+  if (change.kind !== 'file') return [`${change.kind}_folder`, path, ...(change.keeps ?? []).map(quote)].join(' ')
   const before = isGuarded(change) ? await digestOf(change.before ?? null) : 'any'
   if (!change.after) return `drop ${path} ${before}`
   const like = change.like ?? (change.before && isShared(change) ? change.path : '')
-  return `${print(change.after, change.path)} | put ${path} ${await sha256(change.after)} ${before} ${quote(like)}`
+  return `${print(change.after, change.path)} | put ${path} ${await sha256(change.after)} ${before} ${quote(like)}${runBit(change)}`
 }
 
 /** Lines that apply the plan, or stop before the first change if a settings file is not what it was made from. */
@@ -50,6 +51,8 @@ export async function shellSteps(plan: Plan, print: Printer = printLiterally): P
 /** Lines that print one reason for each file or folder that differs from the plan, and nothing when none does. */
 export async function shellChecks(plan: Plan): Promise<string> {
   const folders = plan.changes.filter(({ kind }) => kind === 'reclaim').map(({ path }) => `check_folder ${quote(path)}`)
-  const files = fileChanges(plan).map(async ({ path, after }) => `check_file ${quote(path)} ${await digestOf(after)}`)
+  const files = fileChanges(plan).map(
+    async (file) => `check_file ${quote(file.path)} ${await digestOf(file.after)}${runBit(file)}`,
+  )
   return [...folders, ...(await Promise.all(files))].join('\n')
 }

@@ -1,10 +1,8 @@
 import template from '../../templates/as-root.sh?raw'
 import { fill } from '../shared/fill.ts'
-import { utf8 } from './encode.ts'
-import { STAGED_SCRIPT } from './layout.ts'
+import { sha256, utf8 } from './bytes.ts'
 import { type Change, isSameContent, type Plan } from './plan.ts'
 import type { Locate } from './proposal.ts'
-import { sha256 } from './sha256.ts'
 import { quote, SHELL_FUNCTIONS, shellSteps } from './shell.ts'
 import type { Tree } from './tree.ts'
 
@@ -23,7 +21,7 @@ export interface SudoStep {
  * Claude Code folds a long line at its spaces, and a copy keeps those breaks. `eval $1` makes spaces of them again, so
  * the quoted text must open on the first line and hold no wildcard, and no space may follow it.
  */
-function commandFor(size: number, digest: string, path: string): string {
+function sudoCommand(size: number, digest: string, path: string): string {
   const verifyAndRun = [
     'cd /',
     'PATH=/usr/bin:/bin:/run/current-system/sw/bin',
@@ -40,16 +38,18 @@ export async function sudoStep(plan: Plan, config: Tree, locate: Locate): Promis
   const slots = { functions: SHELL_FUNCTIONS, folder: quote(locate(plan.folder)), steps: await shellSteps(plan) }
   // The shell drops final newlines from what it reads, so the checksum must not cover one.
   const after = utf8(fill(template, slots).trimEnd())
-  const isStaged = isSameContent(await config.peek(STAGED_SCRIPT), after)
-  const script = locate(config.pathOf(STAGED_SCRIPT))
+  const isStaged = isSameContent(await config.peek(config.layout.stagedScript), after)
+  const script = locate(config.pathOf(config.layout.stagedScript))
   return {
     script,
-    staging: isStaged ? [] : [{ kind: 'file', role: 'script', path: STAGED_SCRIPT, after }],
-    command: commandFor(after.length, await sha256(after), script),
+    staging: isStaged ? [] : [{ kind: 'file', role: 'script', path: config.layout.stagedScript, after }],
+    command: sudoCommand(after.length, await sha256(after), script),
   }
 }
 
 /** Removes a script that is no longer needed. */
 export async function unstaging(config: Tree): Promise<Change[]> {
-  return (await config.stat(STAGED_SCRIPT)) ? [{ kind: 'file', role: 'script', path: STAGED_SCRIPT, after: null }] : []
+  return (await config.stat(config.layout.stagedScript))
+    ? [{ kind: 'file', role: 'script', path: config.layout.stagedScript, after: null }]
+    : []
 }

@@ -1,11 +1,13 @@
 import type { Machine, Stat } from '../../platforms/machine.ts'
 import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { MAX_SETTINGS_BYTES, parseSettings } from '../policy/parse.ts'
+import { type Layout, layoutOf } from '../policy/places.ts'
 import { describeBadFile } from '../policy/read-layer.ts'
 import type { Settings } from '../policy/settings.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import { decode } from '../shared/decode.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { encodeLike } from './encode.ts'
+import { encodeLike } from './bytes.ts'
 import { type Change, type Content, isSameContent, type Plan } from './plan.ts'
 import { rewrite } from './rewrite.ts'
 
@@ -16,16 +18,23 @@ export interface SettingsFile {
   settings: Settings
 }
 
-/** The managed folder or the user's config folder, read by the relative paths that plans use. */
+/** The managed folder or the user's config folder, read by the relative paths that one plugin's plans use. */
 export class Tree {
   readonly host: Host
   readonly scope: Plan['scope']
   readonly folder: string
+  readonly plugin: PluginSpec
+  readonly layout: Layout
+  /** Relative to the tree. */
+  readonly pluginFolder: string
   readonly #machine: Machine
 
-  constructor(host: Host, scope: Plan['scope']) {
+  constructor(host: Host, scope: Plan['scope'], plugin: PluginSpec) {
     this.host = host
     this.scope = scope
+    this.plugin = plugin
+    this.layout = layoutOf(plugin)
+    this.pluginFolder = this.layout.pluginFolder[scope]
     this.#machine = scope === 'user' ? asUserSees(host) : host.machine
     this.folder = scope === 'user' ? host.configFolder : host.platform.managedFolder
   }
@@ -72,7 +81,7 @@ export class Tree {
     const bytes = encodeLike(original, rewrite(decode(original), wanted))
     if (bytes.length <= MAX_SETTINGS_BYTES) return bytes
     throw new ProblemError(
-      `With Carryover's entries, ${this.pathOf(path)} would pass the 2 MiB that Claude Code reads.`,
+      `With ${this.plugin.title}'s entries, ${this.pathOf(path)} would pass the 2 MiB that Claude Code reads.`,
       this.scope === 'managed' ? 'Use --target drop-in.' : 'Shorten the file, then try again.',
     )
   }

@@ -1,12 +1,13 @@
+import { layoutOf } from '../policy/places.ts'
 import { asArray, asObject, isObject, type Settings } from '../policy/settings.ts'
-import { NAME, PLUGIN_ID } from '../product/identity.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import { marketplacesKey } from './entries.ts'
-import { PLUGIN_FOLDER } from './layout.ts'
+import type { Plan } from './plan.ts'
 
-const placesIn = (settings: Settings): [key: string, name: string][] => [
-  [marketplacesKey(settings), NAME],
-  ['enabledPlugins', PLUGIN_ID],
-  ['appendPlugins', PLUGIN_ID],
+const placesIn = (plugin: PluginSpec, settings: Settings): [key: string, name: string][] => [
+  [marketplacesKey(settings), plugin.marketplace],
+  ['enabledPlugins', plugin.id],
+  ['appendPlugins', plugin.id],
 ]
 
 const holds = (container: unknown, name: string): boolean =>
@@ -17,26 +18,27 @@ function filtered(container: unknown, isKept: (name: unknown) => boolean): unkno
   return Object.fromEntries(Object.entries(asObject(container)).filter(([name]) => isKept(name)))
 }
 
-export const mentionsUs = (settings: Settings): boolean =>
-  placesIn(settings).some(([key, name]) => holds(settings[key], name))
+export const mentionsUs = (plugin: PluginSpec, settings: Settings): boolean =>
+  placesIn(plugin, settings).some(([key, name]) => holds(settings[key], name))
 
 /** Whether a marketplace entry names a folder that setup fills, on this machine or on one that shares the file. */
-export function isOurFolder(marketplace: unknown, scope: keyof typeof PLUGIN_FOLDER): boolean {
+export function isOurFolder(plugin: PluginSpec, marketplace: unknown, scope: Plan['scope']): boolean {
   const { path } = asObject(asObject(marketplace).source)
-  return typeof path === 'string' && path.replaceAll('\\', '/').endsWith(`/${PLUGIN_FOLDER[scope]}`)
+  return typeof path === 'string' && path.replaceAll('\\', '/').endsWith(`/${layoutOf(plugin).pluginFolder[scope]}`)
 }
 
-export const marketplaceIn = (settings: Settings): unknown => asObject(settings[marketplacesKey(settings)])[NAME]
+export const marketplaceIn = (plugin: PluginSpec, settings: Settings): unknown =>
+  asObject(settings[marketplacesKey(settings)])[plugin.marketplace]
 
 /** Whether someone pointed the entries at a copy of their own. They are then not ours to change. */
-export function hasForeignSource(settings: Settings, scope: keyof typeof PLUGIN_FOLDER): boolean {
-  const marketplace = marketplaceIn(settings)
-  return marketplace !== undefined && !isOurFolder(marketplace, scope)
+export function hasForeignSource(plugin: PluginSpec, settings: Settings, scope: Plan['scope']): boolean {
+  const marketplace = marketplaceIn(plugin, settings)
+  return marketplace !== undefined && !isOurFolder(plugin, marketplace, scope)
 }
 
 /** The settings cut down to the places of our entries: which containers exist, and what stands under our names. */
-export function atOurPlaces(settings: Settings): Settings {
-  const present = placesIn(settings).filter(([key]) => isObject(settings[key]) || Array.isArray(settings[key]))
+export function atOurPlaces(plugin: PluginSpec, settings: Settings): Settings {
+  const present = placesIn(plugin, settings).filter(([key]) => isObject(settings[key]) || Array.isArray(settings[key]))
   return Object.fromEntries(present.map(([key, name]) => [key, filtered(settings[key], (one) => one === name)]))
 }
 
@@ -44,10 +46,15 @@ export function atOurPlaces(settings: Settings): Settings {
  * The settings with our places as they were `found` before setup. `hasOurOptions` is for a file that is ours alone,
  * where the pinned options go too.
  */
-export function withoutEntries(settings: Settings, found: Settings, hasOurOptions = false): Settings {
+export function withoutEntries(
+  plugin: PluginSpec,
+  settings: Settings,
+  found: Settings,
+  hasOurOptions = false,
+): Settings {
   const result = { ...settings }
-  const places = placesIn(settings)
-  if (hasOurOptions) places.push(['pluginConfigs', PLUGIN_ID])
+  const places = placesIn(plugin, settings)
+  if (hasOurOptions) places.push(['pluginConfigs', plugin.id])
   for (const [key, name] of places) {
     const container = settings[key]
     if (!holds(container, name)) continue

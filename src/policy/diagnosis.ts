@@ -1,4 +1,5 @@
 import type { Host } from '../../platforms/platform.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import type { Problem } from '../shared/problem.ts'
 import type { Settings } from './settings.ts'
 
@@ -109,7 +110,7 @@ export interface Routing {
   why: string
   /** Whether an `admin` route is for the organization's console or MDM, or for a local file that Windows guards. */
   isOrganization: boolean
-  /** Whether the policy in force already gives the plugin the hook, so that there is nothing to ask an admin for. */
+  /** Whether the policy in force already gives the plugin its hooks, so that there is nothing to ask an admin for. */
   isEnabledByPolicy: boolean
   /** Whether writing the managed entries would seat the guard for everyone on a machine that has none now. */
   wouldSeatGuard: boolean
@@ -121,4 +122,7 @@ export interface Routing {
   refusal?: Problem
 }
 
-export type Diagnosis = Findings & Routing
+/** What a machine shows, and the plugin that is meant. */
+export type Situation = Findings & { plugin: PluginSpec }
+
+export type Diagnosis = Situation & Routing

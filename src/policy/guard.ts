@@ -4,6 +4,33 @@ import type { Settings } from './settings.ts'
 /** The built-in mod that sends compaction past every mod that a user installed, by both of its names. */
 export const GUARD_IDS = ['cc-plugin-sec-default@builtin', 'sec-default@builtin']
 
+/** The events that it sends past those mods, whoever raises them. For `http.fetch`, the client's own requests. */
+const GUARDED_EVENTS = [
+  'classic.*',
+  'attribution.text',
+  'http.fetch',
+  'prompt.attachment',
+  'prompt.compose',
+  'prompt.context',
+  'prompt.section',
+  'session.compact',
+  'session.identity',
+  'settings.read',
+  'skill.prompt',
+]
+
+/** Whether a hook on this pattern, such as `prompt.*`, hears the event. */
+export const hears = (pattern: string, event: string): boolean =>
+  pattern.endsWith('*') ? event.startsWith(pattern.slice(0, -1)) : pattern === event
+
+/** The guarded events that hooks on these patterns would hear. */
+export function guardedAmong(patterns: readonly string[]): string[] {
+  const overlaps = patterns.flatMap((pattern) =>
+    GUARDED_EVENTS.flatMap((event) => (hears(event, pattern) ? pattern : hears(pattern, event) ? event : [])),
+  )
+  return [...new Set(overlaps)]
+}
+
 export const unseatsGuard = ({ prependPlugins }: Settings): boolean =>
   Array.isArray(prependPlugins) && !GUARD_IDS.some((id) => prependPlugins.includes(id))
 

@@ -1,5 +1,6 @@
 import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { isSwitchedOn } from '../product/options.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import { commandOf, findClient } from './client.ts'
 import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
@@ -18,8 +19,8 @@ export interface Known {
   login?: Login
   /** The policy as a running client reports it. It can come from a source that leaves nothing on disk. */
   policy?: Settings
-  /** Saves the time that asking takes, where a local policy enables the plugin whatever the login is. */
-  skipsNeedlessLogin?: boolean
+  /** Saves the time that asking takes, where a local policy enables this plugin whatever the login is. */
+  skipsLoginFor?: PluginSpec
 }
 
 const PROVIDER_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
@@ -67,7 +68,8 @@ export async function inspect(host: Host, known: Known = {}): Promise<Findings> 
   const [gathered, own] = await Promise.all([gatherSources(host), readLayer(asUserSees(host), place)])
   const { server, local, folder, broken, unreadable, unseen } = gathered
   const locally = rank(local)
-  const isNeedless = known.skipsNeedlessLogin && enablesPlugin(locally.policy) && !(server && hasPolicy(server))
+  const isNeedless =
+    known.skipsLoginFor && enablesPlugin(known.skipsLoginFor, locally.policy) && !(server && hasPolicy(server))
   // `claude auth status` would run the policy helper.
   const given = isNeedless || locally.helperPlace ? { login: UNASKED_LOGIN, ...known } : known
   const { client, login } = await clientAndLogin(host, given)

@@ -1,6 +1,6 @@
-import { NAME, PLUGIN_ID } from '../product/identity.ts'
-import { blockersIn } from './blockers.ts'
-import type { Blocker, Findings } from './diagnosis.ts'
+import type { PluginSpec } from '../product/plugin.ts'
+import { blockersIn, hookKind } from './blockers.ts'
+import type { Blocker, Situation } from './diagnosis.ts'
 import { isSameSource } from './marketplace-match.ts'
 import { asArray, asObject, isObject, mergeSettings, type Settings } from './settings.ts'
 
@@ -17,56 +17,80 @@ export interface InstallStatus {
   blockers: Blocker[]
 }
 
-export function declaredSource(settings: Settings): Settings | undefined {
-  const { source } = asObject(asObject(settings.extraKnownMarketplaces)[NAME])
+export function declaredSource(plugin: PluginSpec, settings: Settings): Settings | undefined {
+  const { source } = asObject(asObject(settings.extraKnownMarketplaces)[plugin.marketplace])
   return isObject(source) ? source : undefined
 }
 
-export const enabledState = (settings: Settings): unknown => asObject(settings.enabledPlugins)[PLUGIN_ID]
+export const enabledState = (plugin: PluginSpec, settings: Settings): unknown =>
+  asObject(settings.enabledPlugins)[plugin.id]
 
 /**
  * Whether a policy makes the plugin the organization's own, which the guard lets through. It must enable the plugin and
  * name its source: by declaring it, or by listing the very source that the user declares in its allowlist.
  */
-export function enablesPlugin(policy: Settings, usersSource?: Settings): boolean {
+export function enablesPlugin(plugin: PluginSpec, policy: Settings, usersSource?: Settings): boolean {
   const isListed = usersSource && asArray(policy.strictKnownMarketplaces).some((one) => isSameSource(one, usersSource))
-  return enabledState(policy) === true && Boolean(declaredSource(policy) ?? isListed)
+  return enabledState(plugin, policy) === true && Boolean(declaredSource(plugin, policy) ?? isListed)
 }
 
 /** Whether these settings speak of the plugin at all. */
-export const namesPlugin = (settings: Settings): boolean =>
-  declaredSource(settings) !== undefined ||
-  enabledState(settings) !== undefined ||
-  [...asArray(settings.appendPlugins), ...asArray(settings.prependPlugins)].includes(PLUGIN_ID)
+export const namesPlugin = (plugin: PluginSpec, settings: Settings): boolean =>
+  declaredSource(plugin, settings) !== undefined ||
+  enabledState(plugin, settings) !== undefined ||
+  [...asArray(settings.appendPlugins), ...asArray(settings.prependPlugins)].includes(plugin.id)
 
-function tierOf(policy: Settings, source?: Settings): Tier {
-  if (!enablesPlugin(policy, source)) return 'user'
-  const names = (key: string): boolean => asArray(policy[key]).includes(PLUGIN_ID)
+function tierOf(plugin: PluginSpec, policy: Settings, source?: Settings): Tier {
+  if (!enablesPlugin(plugin, policy, source)) return 'user'
+  const names = (key: string): boolean => asArray(policy[key]).includes(plugin.id)
   return names('appendPlugins') && !names('prependPlugins') ? 'append' : 'prepend'
 }
 
 /** What keeps a user's own install from this source from loading: the policy, and their own settings. */
-export function userInstallBlockers({ layers, policy, userSettings }: Findings, source: Settings): Blocker[] {
-  const blockers = blockersIn(layers, source, 'user')
+export function userInstallBlockers({ plugin, layers, policy, userSettings }: Situation, source: Settings): Blocker[] {
+  const blockers = blockersIn(plugin, layers, source, 'user')
   const { place, settings } = userSettings
-  if (settings.disableAllHooks !== true || 'disableAllHooks' in policy) return blockers
-  const cause = `disableAllHooks in ${place} turns off every mod that you install.`
+  if (!plugin.hasHooks || settings.disableAllHooks !== true || 'disableAllHooks' in policy) return blockers
+  const cause = `disableAllHooks in ${place} turns off every ${hookKind(plugin)} that you install.`
   return [...blockers, { key: 'disableAllHooks', place, cause, fix: `Remove disableAllHooks from ${place}.` }]
 }
 
-export function installStatusOf(findings: Findings): InstallStatus {
-  const { layers, winner, userSettings } = findings
-  const policy = winner?.kind === 'user-registry' ? {} : findings.policy
+export function installStatusOf(situation: Situation): InstallStatus {
+  const { plugin, layers, winner, userSettings } = situation
+  const policy = winner?.kind === 'user-registry' ? {} : situation.policy
   const own = mergeSettings([userSettings.settings])
-  const source = declaredSource(policy) ?? declaredSource(own)
-  const tier = tierOf(policy, source)
+  const source = declaredSource(plugin, policy) ?? declaredSource(plugin, own)
+  const tier = tierOf(plugin, policy, source)
   const blockersOf = (from: Settings): Blocker[] =>
-    tier === 'user' ? userInstallBlockers(findings, from) : blockersIn(layers, from, 'managed')
+    tier === 'user' ? userInstallBlockers(situation, from) : blockersIn(plugin, layers, from, 'managed')
   return {
     source,
-    declaredBy: source && (declaredSource(policy) ? 'managed' : 'user'),
-    isEnabled: (enabledState(policy) ?? enabledState(own)) === true,
+    declaredBy: source && (declaredSource(plugin, policy) ? 'managed' : 'user'),
+    isEnabled: (enabledState(plugin, policy) ?? enabledState(plugin, own)) === true,
     tier,
     blockers: source ? blockersOf(source) : [],
   }
+}
+
+/** The arguments with which the client gives the plugin its options back. */
+export const restoreWords = ({ id }: PluginSpec): string[] => ['plugin', 'restore-set-aside', id]
+
+/** Whether these user settings hold options that the client took from the plugin when its source was replaced. */
+export const hasOptionsSetAside = ({ id }: PluginSpec, { pluginConfigs }: Settings): boolean =>
+  Object.keys(asObject(pluginConfigs)).some((name) => name.startsWith('.set-aside/') && name.endsWith(`/${id}`))
+
+export interface GivenOption {
+  name: string
+  value: unknown
+  place: string
+}
+
+/** Each of the plugin's options that is set, with the place whose value wins: the policy's over the user's. */
+export function givenOptions({ plugin, userSettings, layers }: Situation): GivenOption[] {
+  const given = new Map<string, GivenOption>()
+  for (const { place, settings } of [userSettings, ...layers]) {
+    const { options } = asObject(asObject(settings.pluginConfigs)[plugin.id])
+    for (const [name, value] of Object.entries(asObject(options))) given.set(name, { name, value, place })
+  }
+  return [...given.values()]
 }

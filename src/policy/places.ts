@@ -1,18 +1,45 @@
 import type { Host, Platform } from '../../platforms/platform.ts'
-import { NAME } from '../product/identity.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 
 // Relative to the managed folder, or to the user's config folder.
 export const MANAGED_FILE = 'managed-settings.json'
 export const DROP_IN_FOLDER = 'managed-settings.d'
 export const USER_FILE = 'settings.json'
-export const PLUGIN_FOLDER = { managed: `marketplaces/${NAME}`, user: `${NAME}/marketplace` } as const
+
+/** The client's record of where each marketplace came from, in the user's config folder. */
+export const KNOWN_MARKETPLACES = 'plugins/known_marketplaces.json'
+
+/** Managed folders that others may use too, deepest first. */
+export const SHARED_FOLDERS = ['marketplaces', DROP_IN_FOLDER, '.']
+
+/** Where one plugin's install lies, relative to the managed folder or to the user's config folder. */
+export interface Layout {
+  pluginFolder: { managed: string; user: string }
+  dropIn: string
+  /** Left by an exported rollout: it begins with the format's name. */
+  installedBy: string
+  receipt: string
+  backups: string
+  /** The script behind the sudo command, in the user's config folder. */
+  stagedScript: string
+}
+
+export const layoutOf = ({ slug }: Pick<PluginSpec, 'slug'>): Layout => ({
+  pluginFolder: { managed: `marketplaces/${slug}`, user: `${slug}/marketplace` },
+  dropIn: `${DROP_IN_FOLDER}/50-${slug}.json`,
+  installedBy: `marketplaces/${slug}/.installed-by`,
+  receipt: `${slug}/receipt.json`,
+  backups: `${slug}/backups`,
+  stagedScript: `${slug}/as-root.sh`,
+})
 
 export const managedFile = ({ join, managedFolder }: Platform): string => join(managedFolder, MANAGED_FILE)
 
-export const managedPluginFolder = ({ join, managedFolder }: Platform): string =>
-  join(managedFolder, PLUGIN_FOLDER.managed)
+export const managedPluginFolder = ({ join, managedFolder }: Platform, plugin: PluginSpec): string =>
+  join(managedFolder, layoutOf(plugin).pluginFolder.managed)
 
-export const userPluginFolder = (host: Host): string => host.platform.join(host.configFolder, PLUGIN_FOLDER.user)
+export const userPluginFolder = (host: Host, plugin: PluginSpec): string =>
+  host.platform.join(host.configFolder, layoutOf(plugin).pluginFolder.user)
 
 export const userSettingsFile = (host: Host): string => host.platform.join(host.configFolder, USER_FILE)
 

@@ -1,5 +1,6 @@
+import { commandFor } from '../product/plugin.ts'
 import type { Problem } from '../shared/problem.ts'
-import type { BadFile, Findings } from './diagnosis.ts'
+import type { BadFile, Situation } from './diagnosis.ts'
 import { describeBadFile } from './read-layer.ts'
 
 export const joined = (problems: Problem[]): Problem | undefined =>
@@ -23,11 +24,11 @@ export const unreadablePolicy = (file: BadFile): Problem => ({
 })
 
 /** Why Claude Code would ignore what is written to the managed files. */
-export function filesHidden({ winner, merges, helperPlace }: Findings): Problem | undefined {
+export function filesHidden({ plugin, winner, merges, helperPlace }: Situation): Problem | undefined {
   if (helperPlace) {
     return {
-      cause: `The policyHelper in ${helperPlace} replaces the managed files, so Claude Code would ignore Carryover's entries there.`,
-      fix: 'An admin adds the entries to what the helper prints: "carryover setup" writes the request.',
+      cause: `The policyHelper in ${helperPlace} replaces the managed files, so Claude Code would ignore ${plugin.title}'s entries there.`,
+      fix: `An admin adds the entries to what the helper prints: ${commandFor(plugin, 'setup')} writes the request.`,
     }
   }
   if (!winner || merges || winner.kind === 'files' || winner.kind === 'user-registry') return undefined
@@ -37,6 +38,6 @@ export function filesHidden({ winner, merges, helperPlace }: Findings): Problem 
       : `An admin adds the entries to ${winner.name}`
   return {
     cause: `The managed files are hidden by ${winner.name}: Claude Code uses only the highest source that has a policy key.`,
-    fix: `${steps}; "carryover setup" writes the request.`,
+    fix: `${steps}; ${commandFor(plugin, 'setup')} writes the request.`,
   }
 }

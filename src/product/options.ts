@@ -15,13 +15,21 @@ export interface Options {
 
 export type OptionName = keyof Options
 
-interface OptionRow<Value> {
-  type: 'string' | 'number' | 'boolean'
+/** One field of a manifest's `userConfig`. */
+export interface OptionRow<Value = unknown> {
+  type: 'string' | 'number' | 'boolean' | 'directory' | 'file'
   title: string
   description: string
-  default: Value
+  default?: Value
   options?: Value[]
+  min?: number
+  max?: number
+  multiple?: boolean
+  required?: boolean
+  sensitive?: boolean
 }
+
+export type OptionRule<Value = never> = [accepts: (value: Value) => boolean, expected: string]
 
 export const LOWEST_THRESHOLD = 60_000
 
@@ -116,7 +124,7 @@ function isAddress(text: string): boolean {
   return port >= 1 && port <= 65_535
 }
 
-const RULES: { [Name in OptionName]?: [accepts: (value: Options[Name]) => boolean, expected: string] } = {
+export const OPTION_RULES: { [Name in OptionName]?: OptionRule<Options[Name]> } = {
   threshold: [
     (value) => value === 0 || isCount(value, LOWEST_THRESHOLD),
     `0 or a whole number from ${LOWEST_THRESHOLD}`,
@@ -127,15 +135,16 @@ const RULES: { [Name in OptionName]?: [accepts: (value: Options[Name]) => boolea
   viewer: [(value) => value === '' || isAddress(value), 'blank, host:port or tailscale:PORT'],
 }
 
-export const isOptionName = (name: string): name is OptionName => Object.hasOwn(OPTION_ROWS, name)
-
-/** What the option must be, as the end of a sentence, or undefined when the value is good. */
-export function expectationMissed<Name extends OptionName>(name: Name, value: unknown): string | undefined {
-  const row = OPTION_ROWS[name]
-  if (row.options) return row.options.some((one) => one === value) ? undefined : `one of ${row.options.join(', ')}`
-  if (typeof value !== row.type) return row.type === 'boolean' ? 'true or false' : `a ${row.type}`
-  const rule = RULES[name]
-  return rule && !rule[0](value as Options[Name]) ? rule[1] : undefined
+/** What an option must be, as the end of a sentence, or undefined when the value is good. */
+export function expectationMissed(row: OptionRow, value: unknown, rule?: OptionRule): string | undefined {
+  const { options, min = -Infinity, max = Infinity } = row
+  const type = row.type === 'number' || row.type === 'boolean' ? row.type : 'string'
+  if (row.multiple && Array.isArray(value)) return value.map((one) => expectationMissed(row, one)).find(Boolean)
+  if (options) return options.includes(value) ? undefined : `one of ${options.join(', ')}`
+  if (typeof value !== type) return type === 'boolean' ? 'true or false' : `a ${type}`
+  if (typeof value === 'number' && value < min) return `at least ${min}`
+  if (typeof value === 'number' && value > max) return `at most ${max}`
+  return rule && !rule[0](value as never) ? rule[1] : undefined
 }
 
 /** The options in force: each bad value gives way to its default and is named in `problems`. */
@@ -143,7 +152,7 @@ export function readOptions(given: Readonly<Record<string, unknown>>): { options
   const problems: string[] = []
   const entries = (Object.keys(OPTION_ROWS) as OptionName[]).map((name) => {
     const value = given[name] ?? OPTION_ROWS[name].default
-    const expected = expectationMissed(name, value)
+    const expected = expectationMissed(OPTION_ROWS[name], value, OPTION_RULES[name])
     if (!expected) return [name, value]
     problems.push(
       `The option ${name} is ${JSON.stringify(value)} but must be ${expected}. Using its default; change it in /config.`,

@@ -5,11 +5,20 @@ import { joined } from '../../src/export/existing/policy.ts'
 import type { Format, Request } from '../../src/export/request.ts'
 import { buildRollout } from '../../src/export/rollout.ts'
 import { PLUGIN_FILES } from '../../src/product/identity.ts'
+import { CARRYOVER } from '../../src/product/plugin.ts'
 import { decode } from '../../src/shared/decode.ts'
 
-export const BUILT_PLUGIN = new Map(PLUGIN_FILES.map((name) => [name, readFileSync(`dist/plugin/${name}`)]))
+export const BUILT_PLUGIN = {
+  ...CARRYOVER,
+  executables: new Set(),
+  files: new Map(PLUGIN_FILES.map((name) => [name, readFileSync(`dist/plugin/${name}`)])),
+}
 
-const TINY_PLUGIN = new Map([['hooks/register.js', Buffer.from('export function register() {}\n')]])
+const TINY_PLUGIN = {
+  ...CARRYOVER,
+  executables: new Set(),
+  files: new Map([['hooks/register.js', Buffer.from('export function register() {}\n')]]),
+}
 
 interface Inputs extends Partial<Request> {
   /** The content of the file given to `--merge`. */

@@ -4,7 +4,7 @@ import { applyPlan } from '../../install/apply.ts'
 import { preview } from '../../plan/preview.ts'
 import type { Proposal } from '../../plan/proposal.ts'
 import type { Route } from '../../policy/diagnosis.ts'
-import { VERSION } from '../../product/identity.ts'
+import type { PluginSpec } from '../../product/plugin.ts'
 import { printable } from '../../shared/printable.ts'
 import { ProblemError } from '../../shared/problem.ts'
 import { choose, confirm, requirePerson } from '../ask.ts'
@@ -19,6 +19,7 @@ export interface Flags {
 
 export interface Job {
   name: 'setup' | 'uninstall'
+  plugin: PluginSpec
   host: NodeHost
   flags: Flags
   proposal: Proposal
@@ -34,14 +35,14 @@ export interface Progress {
   isCommandLeft: boolean
 }
 
-function present({ name, host, proposal, rows }: Job, show: Show): void {
+function present({ name, plugin, host, proposal, rows }: Job, show: Show): void {
   const { route, why, plans, elevated, warnings } = proposal
-  show(say(`Carryover ${VERSION} ${name}`, 'heading'))
+  show(say(`${plugin.title} ${plugin.version} ${name}`, 'heading'))
   show({ kind: 'facts', rows: [...rows, ['Route', `${route}. ${why}`]] })
   for (const plan of plans)
-    show(...planBlocks(plan.scope === 'user' ? `For ${host.user.name}` : 'For everyone', plan, host))
+    show(...planBlocks(plan.scope === 'user' ? `For ${host.user.name}` : 'For everyone', plan, host, plugin))
   if (elevated)
-    show(...planBlocks(route === 'sudo' ? 'For everyone, with sudo' : 'For an Administrator', elevated, host))
+    show(...planBlocks(route === 'sudo' ? 'For everyone, with sudo' : 'For an Administrator', elevated, host, plugin))
   for (const warning of warnings) show(say(warning, 'warning'))
 }
 
@@ -52,7 +53,7 @@ async function ask({ command, elevated }: Proposal, show: Show): Promise<boolean
     kind: 'verbatim',
     text: command,
   })
-  const titles = { run: 'Yes, and run the sudo command now', leave: 'Yes, but leave the sudo command to me' }
+  const titles = { leave: 'Yes, but leave the sudo command to me', run: 'Yes, and run the sudo command now' }
   return (await choose('Make these changes?', titles)) === 'run'
 }
 

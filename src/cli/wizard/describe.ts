@@ -1,9 +1,10 @@
 // A proposal as blocks for the screen.
 import type { Host } from '../../../platforms/platform.ts'
-import { BACKUP_FOLDER, PLUGIN_FOLDER } from '../../plan/layout.ts'
 import type { Plan } from '../../plan/plan.ts'
 import { type Preview, preview } from '../../plan/preview.ts'
 import type { Diagnosis } from '../../policy/diagnosis.ts'
+import { layoutOf } from '../../policy/places.ts'
+import type { PluginSpec } from '../../product/plugin.ts'
 import { type Block, say } from './screen.ts'
 
 const LABELS = { plugin: 'Plugin', backup: 'Backup', receipt: 'Receipt', script: 'For sudo', folder: '', shared: '' }
@@ -23,11 +24,12 @@ export function findingRows({ host, client, login, winner, hidden }: Diagnosis):
 }
 
 /** A row for each of Carryover's own folders and files, then the diffs. */
-export function planBlocks(title: string, plan: Plan, host: Host): Block[] {
+export function planBlocks(title: string, plan: Plan, host: Host, plugin: PluginSpec): Block[] {
+  const { pluginFolder, backups } = layoutOf(plugin)
   const previews = preview(plan, host.platform)
   const folders: Partial<Record<Preview['role'], string>> = {
-    plugin: host.platform.join(plan.folder, PLUGIN_FOLDER[plan.scope]),
-    backup: host.platform.join(plan.folder, BACKUP_FOLDER),
+    plugin: host.platform.join(plan.folder, pluginFolder[plan.scope]),
+    backup: host.platform.join(plan.folder, backups),
   }
   const rowOf = ({ role, path, isRemoval }: Preview): [string, string] => [
     isRemoval ? 'Remove' : LABELS[role],

@@ -1,9 +1,9 @@
 import { switchedOn } from '../../doctor/checks/switched-on.ts'
 import { probe } from '../../doctor/probe.ts'
-import type { PluginFiles } from '../../plan/plugin-files.ts'
 import { adminRequest } from '../../plan/requests.ts'
 import type { Diagnosis, Scope } from '../../policy/diagnosis.ts'
 import { installStatusOf } from '../../policy/install-status.ts'
+import type { Plugin } from '../../product/plugin.ts'
 import { ProblemError } from '../../shared/problem.ts'
 import { type Show, say } from './screen.ts'
 
@@ -14,18 +14,13 @@ export interface LiveResult {
 }
 
 /** Starts Claude Code as the user, with no API request, to see whether the install really took. */
-export async function checkLive(
-  diagnosis: Diagnosis,
-  plugin: PluginFiles,
-  scope: Scope,
-  show: Show,
-): Promise<LiveResult> {
-  const { verdict, tier, detail, isGuardSeated } = await probe(diagnosis.host, diagnosis.client)
+export async function checkLive(diagnosis: Diagnosis, plugin: Plugin, scope: Scope, show: Show): Promise<LiveResult> {
+  const { verdict, tier, detail, isGuardSeated } = await probe(diagnosis.host, diagnosis.client, plugin)
   if (verdict === 'reaches') {
     const { status, message, fix } = await switchedOn.run({
       diagnosis,
       install: installStatusOf(diagnosis),
-      bundled: plugin,
+      plugin,
     })
     if (status === 'pass') show(say(`Live check: your next compaction will be a handoff (tier ${tier}).`, 'done'))
     else show(say(`Live check: the plugin has the compaction hook (tier ${tier}). But:\n${message}\n${fix}`, 'warning'))

@@ -1,7 +1,6 @@
 import { lastLayer } from '../../policy/in-force.ts'
 import { declaredSource, enabledState, namesPlugin } from '../../policy/install-status.ts'
 import type { Settings } from '../../policy/settings.ts'
-import { NAME, PLUGIN_ID } from '../../product/identity.ts'
 import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
 import { setupFix } from '../fixes.ts'
 
@@ -20,18 +19,18 @@ const isWellFormed = (source: Settings): boolean =>
   Object.entries(ADDRESS_FIELDS).some(([kind, field]) => source.source === kind && typeof source[field] === 'string')
 
 function withoutMarketplace(exam: Exam): Result {
-  const { layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
+  const { plugin, layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
   if (helperPlace) {
     return exam.probe?.verdict === 'reaches'
       ? pass('The policy helper enables it, as the live probe shows.')
-      : unknown('Whether the policy helper enables Carryover is unknown.')
+      : unknown(`Whether the policy helper enables ${plugin.title} is unknown.`)
   }
-  const place = lastLayer([userSettings, ...layers], namesPlugin)?.place
+  const place = lastLayer([userSettings, ...layers], (settings) => namesPlugin(plugin, settings))?.place
   const mayBeInBadFile = broken.length + unreadable.length > 0 || userSettings.fault !== undefined
-  const isHidden = hidden.some(({ settings }) => namesPlugin(settings))
+  const isHidden = hidden.some(({ settings }) => namesPlugin(plugin, settings))
   const cause = place
-    ? `${place} names ${PLUGIN_ID}, but extraKnownMarketplaces does not declare the marketplace ${NAME}.`
-    : `Carryover is not installed${mayBeInBadFile || isHidden ? ' in any settings that Claude Code uses' : ''}.`
+    ? `${place} names ${plugin.id}, but extraKnownMarketplaces does not declare the marketplace ${plugin.marketplace}.`
+    : `${plugin.title} is not installed${mayBeInBadFile || isHidden ? ' in any settings that Claude Code uses' : ''}.`
   return fail({ cause, fix: mayBeInBadFile ? `Fix the files named here first. ${setupFix(exam)}` : setupFix(exam) })
 }
 
@@ -39,28 +38,31 @@ export const installed: Check = {
   id: 'installed',
   isForecast: true,
   run(exam) {
-    const { layers, policy, userSettings, host } = exam.diagnosis
+    const { plugin, layers, policy, userSettings, host } = exam.diagnosis
     const { source, declaredBy, isEnabled } = exam.install
     if (!source) return withoutMarketplace(exam)
     const { place } =
-      lastLayer([userSettings, ...layers], (settings) => Boolean(declaredSource(settings))) ?? userSettings
+      lastLayer([userSettings, ...layers], (settings) => Boolean(declaredSource(plugin, settings))) ?? userSettings
     if (!isWellFormed(source)) {
-      const cause = `The marketplace ${NAME} in ${place} has no source that Claude Code knows.`
+      const cause = `The marketplace ${plugin.marketplace} in ${place} has no source that Claude Code knows.`
       return fail({ cause, fix: setupFix(exam) })
     }
     if (source.source === 'directory' && declaredBy === 'managed' && !host.platform.isAbsolute(String(source.path))) {
-      return fail({ cause: `The path of the marketplace ${NAME} in ${place} is not absolute.`, fix: setupFix(exam) })
+      return fail({
+        cause: `The path of the marketplace ${plugin.marketplace} in ${place} is not absolute.`,
+        fix: setupFix(exam),
+      })
     }
     if (isEnabled) {
       const from = source.source === 'directory' ? source.path : `a ${source.source} source`
       return pass(`Configured in ${place}, from ${from}.`)
     }
-    if (enabledState(policy) === false) return skip(`Declared in ${place}, but the policy disables it.`)
-    if (enabledState(userSettings.settings) === false) {
-      const cause = `enabledPlugins in ${userSettings.place} sets ${PLUGIN_ID} to false.`
-      return fail({ cause, fix: `Run "claude plugin enable ${PLUGIN_ID}".` })
+    if (enabledState(plugin, policy) === false) return skip(`Declared in ${place}, but the policy disables it.`)
+    if (enabledState(plugin, userSettings.settings) === false) {
+      const cause = `enabledPlugins in ${userSettings.place} sets ${plugin.id} to false.`
+      return fail({ cause, fix: `Run "claude plugin enable ${plugin.id}".` })
     }
-    const cause = `${place} declares the marketplace, but enabledPlugins does not set ${PLUGIN_ID} to true.`
+    const cause = `${place} declares the marketplace, but enabledPlugins does not set ${plugin.id} to true.`
     return fail({ cause, fix: setupFix(exam) })
   },
 }

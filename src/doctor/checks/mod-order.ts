@@ -5,6 +5,7 @@ import { type Check, fail, pass, skip, unknown } from '../check.ts'
 
 export const modOrder: Check = {
   id: 'mod-order',
+  isCarryoverOnly: true,
   run({ diagnosis: { layers, userSettings }, probe }) {
     if (!probe?.tier || (!probe.earlier && probe.verdict !== 'reaches')) {
       return skip('Only a live probe that reaches the plugin shows which mods come before it.')

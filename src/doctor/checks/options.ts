@@ -1,37 +1,34 @@
 import type { Host } from '../../../platforms/platform.ts'
+import { type GivenOption, givenOptions } from '../../policy/install-status.ts'
 import { joined } from '../../policy/refusals.ts'
-import {
-  expectationMissed,
-  isOptionName,
-  LOWEST_THRESHOLD,
-  OPTION_ROWS,
-  tokensOfVariable,
-} from '../../product/options.ts'
+import { expectationMissed, LOWEST_THRESHOLD, type OptionRow, tokensOfVariable } from '../../product/options.ts'
+import { isCarryover, type PluginSpec } from '../../product/plugin.ts'
 import type { Problem } from '../../shared/problem.ts'
 import { type Check, fail, pass, warn } from '../check.ts'
-import { type GivenOption, givenOptions } from '../given-options.ts'
 
 /** The client takes a blank for no value, and gives a choice that is not on offer its default. */
-function unloadsPlugin({ name, value }: GivenOption): boolean {
-  if (!isOptionName(name) || value === '') return false
-  const { type, options } = OPTION_ROWS[name]
-  return value === null || typeof value === 'object' || (!options && typeof value !== type)
+function unloadsPlugin(row: OptionRow | undefined, value: unknown): boolean {
+  if (!row || value === '' || (row.options && typeof value !== 'object')) return false
+  return expectationMissed({ ...row, options: undefined }, value) !== undefined
 }
 
+const rowOf = ({ options }: PluginSpec, name: string): OptionRow | undefined =>
+  Object.hasOwn(options, name) ? options[name] : undefined
+
 // A value is never shown, since the report may be pasted in public.
-function problemWith(option: GivenOption): Problem[] {
-  const { name, value, place } = option
-  if (!isOptionName(name)) {
+function problemWith(plugin: PluginSpec, { name, value, place }: GivenOption): Problem[] {
+  const row = rowOf(plugin, name)
+  if (!row) {
     return [
       {
-        cause: `${place} sets ${name}, which is no option of Carryover's.`,
+        cause: `${place} sets ${name}, which is no option of ${plugin.title}'s.`,
         fix: `Correct or remove ${name} in ${place}.`,
       },
     ]
   }
-  const expected = value === '' ? undefined : expectationMissed(name, value)
+  const expected = value === '' ? undefined : expectationMissed(row, value, plugin.optionRules?.[name])
   if (!expected) return []
-  const effect = unloadsPlugin(option)
+  const effect = unloadsPlugin(row, value)
     ? 'has the wrong type, which unloads the plugin'
     : 'is not valid, so its default is used'
   return [{ cause: `The option ${name} in ${place} ${effect}.`, fix: `Make ${name} ${expected} in ${place}.` }]
@@ -46,10 +43,11 @@ function problemWithVariable({ AUTO_HANDOFF_TOKENS: value }: Host['env']): Probl
 export const options: Check = {
   id: 'options',
   isForecast: true,
-  run({ diagnosis }) {
+  run({ plugin, diagnosis }) {
     const given = givenOptions(diagnosis)
-    const problem = joined([...given.flatMap(problemWith), ...problemWithVariable(diagnosis.host.env)])
+    const ofVariable = isCarryover(plugin) ? problemWithVariable(diagnosis.host.env) : []
+    const problem = joined([...given.flatMap((option) => problemWith(plugin, option)), ...ofVariable])
     if (!problem) return pass(given.length > 0 ? 'Every option is valid.' : 'Every option has its default.')
-    return given.some(unloadsPlugin) ? fail(problem) : warn(problem)
+    return given.some(({ name, value }) => unloadsPlugin(rowOf(plugin, name), value)) ? fail(problem) : warn(problem)
   },
 }

@@ -16,7 +16,7 @@ export const ownership: Check = {
         ? skip(`Access lists are not read. ${pluginFolder} inherits that of Program Files unless it was changed.`)
         : unknown(`Who can write ${pluginFolder} is unknown.`, 'See with icacls that only administrators can.')
     }
-    const way = await wayToPlugin(diagnosis.host, pluginFolder)
+    const way = await wayToPlugin(diagnosis.host, exam.plugin, pluginFolder)
     const exposed = way.find(({ stat }) => canUsersWrite(stat))
     if (!exposed)
       return way.some(({ isInside }) => isInside) ? pass(`Only root can write ${pluginFolder}.`) : NOT_INSTALLED

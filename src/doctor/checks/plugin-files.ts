@@ -1,7 +1,7 @@
 import { asUserSees, type Host } from '../../../platforms/platform.ts'
 import { isOlder } from '../../policy/client.ts'
 import { readLayer } from '../../policy/read-layer.ts'
-import { VERSION } from '../../product/identity.ts'
+import { isCarryover } from '../../product/plugin.ts'
 import { decode } from '../../shared/decode.ts'
 import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.ts'
 import { filesFix } from '../fixes.ts'
@@ -33,7 +33,7 @@ async function stateOf(host: Host, path: string, wanted: Uint8Array): Promise<St
 export const pluginFiles: Check = {
   id: 'plugin-files',
   async run(exam) {
-    const { diagnosis, install, pluginFolder: folder, bundled } = exam
+    const { diagnosis, install, pluginFolder: folder, plugin } = exam
     const { host } = diagnosis
     if (!install.source) return NOT_INSTALLED
     if (!folder)
@@ -43,7 +43,9 @@ export const pluginFiles: Check = {
       )
     const at = (name: string): string => host.platform.join(folder, name)
     const [states, manifest, mark, names] = await Promise.all([
-      Promise.all([...bundled].map(async ([name, bytes]) => ({ name, state: await stateOf(host, at(name), bytes) }))),
+      Promise.all(
+        [...plugin.files].map(async ([name, bytes]) => ({ name, state: await stateOf(host, at(name), bytes) })),
+      ),
       readLayer(asUserSees(host), at('.claude-plugin/plugin.json')),
       bytesAt(host, at('.installed-by')).catch(() => undefined),
       asUserSees(host)
@@ -58,24 +60,26 @@ export const pluginFiles: Check = {
 
     if (named('unreadable').length > 0) return failure('You cannot read these files in', named('unreadable'))
     if (named('missing').length === states.length) return fail({ cause: `The plugin is missing from ${folder}.`, fix })
-    const version = /^\d+\.\d+\.\d+[\w.+-]*$/.exec(String(manifest.layer?.settings.version))?.[0] ?? VERSION
-    if (isOlder(version, VERSION)) {
+    const version = /^\d+\.\d+\.\d+[\w.+-]*$/.exec(String(manifest.layer?.settings.version))?.[0] ?? plugin.version
+    const wanted = isCarryover(plugin) ? 'this command' : 'the one that --plugin names'
+    if (isOlder(version, plugin.version)) {
       return warn({
-        cause: `The plugin in ${folder} is outdated: it is ${version}, and this command is ${VERSION}.`,
+        cause: `The plugin in ${folder} is outdated: it is ${version}, and ${wanted} is ${plugin.version}.`,
         fix,
       })
     }
-    if (version !== VERSION) {
+    if (version !== plugin.version) {
       return unknown(
-        `The plugin in ${folder} is ${version}, so this ${VERSION} command cannot verify it.`,
-        'Update the carryover command.',
+        `The plugin in ${folder} is ${version}, so ${wanted} cannot verify it.`,
+        isCarryover(plugin) ? 'Update the carryover command.' : 'Give --plugin that version.',
       )
     }
     if (named('missing').length > 0) return failure('Files are missing from', named('missing'))
-    const altered = [...named('altered'), ...ALSO_LOADED.filter((name) => names?.includes(name))]
+    const isOwn = (name: string): boolean => [...plugin.files.keys()].some((path) => path.split('/')[0] === name)
+    const altered = [...named('altered'), ...ALSO_LOADED.filter((name) => names?.includes(name) && !isOwn(name))]
     if (altered.length > 0) return failure('Files were altered or added in', altered)
     return pass(
-      `The files are those of Carryover ${VERSION}${installedBy ? `, installed by the ${installedBy} export` : ''}.`,
+      `The files are those of ${plugin.title} ${plugin.version}${installedBy ? `, installed by the ${installedBy} export` : ''}.`,
     )
   },
 }

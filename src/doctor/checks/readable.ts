@@ -1,11 +1,11 @@
-import { canUsersEnter, canUsersRead, type Host } from '../../../platforms/platform.ts'
+import { canUsersEnter, canUsersRead } from '../../../platforms/platform.ts'
 import { joined, unreadablePolicy } from '../../policy/refusals.ts'
 import type { Problem } from '../../shared/problem.ts'
-import { type Check, fail, pass, warn } from '../check.ts'
+import { type Check, type Exam, fail, pass, warn } from '../check.ts'
 import { wayToPlugin } from '../way-to-plugin.ts'
 
-async function closedPluginPath(host: Host, folder: string): Promise<Problem[]> {
-  const closed = (await wayToPlugin(host, folder)).find(
+async function closedPluginPath({ diagnosis, plugin }: Exam, folder: string): Promise<Problem[]> {
+  const closed = (await wayToPlugin(diagnosis.host, plugin, folder)).find(
     ({ stat, isInside }) => (isInside || stat.kind === 'file' ? canUsersRead(stat) : canUsersEnter(stat)) === false,
   )
   if (!closed) return []
@@ -18,10 +18,11 @@ async function closedPluginPath(host: Host, folder: string): Promise<Problem[]> 
 
 export const readable: Check = {
   id: 'readable',
-  async run({ diagnosis, install, pluginFolder, probe }) {
+  async run(exam) {
+    const { diagnosis, install, pluginFolder, probe } = exam
     const { host, unreadable } = diagnosis
     const isShared = install.declaredBy === 'managed' && install.source?.source === 'directory'
-    const plugin = isShared && pluginFolder ? await closedPluginPath(host, pluginFolder) : []
+    const plugin = isShared && pluginFolder ? await closedPluginPath(exam, pluginFolder) : []
     const policies = unreadable.filter(({ place }) => !plugin.some(({ cause }) => cause.startsWith(`${place} `)))
     const problem = joined([...policies.map(unreadablePolicy), ...plugin])
     if (!problem) return pass('Users can read every managed file.')

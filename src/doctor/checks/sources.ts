@@ -14,11 +14,11 @@ export const sources: Check = {
   id: 'sources',
   isForecast: true,
   run({ diagnosis, probe }) {
-    const { winner, hidden, policy, helperPlace, unseen } = diagnosis
+    const { plugin, winner, hidden, policy, helperPlace, unseen } = diagnosis
     const lines = diagnosis.sources.map((source) => describe(source, diagnosis))
-    const silenced = hidden.flatMap(({ layers }) => layers).find(({ settings }) => namesPlugin(settings))
-    if (winner && silenced && !enablesPlugin(policy) && !helperPlace) {
-      const cause = `Carryover's entries in ${silenced.place} are hidden by ${winner.name}: only the highest source counts.`
+    const silenced = hidden.flatMap(({ layers }) => layers).find(({ settings }) => namesPlugin(plugin, settings))
+    if (winner && silenced && !enablesPlugin(plugin, policy) && !helperPlace) {
+      const cause = `${plugin.title}'s entries in ${silenced.place} are hidden by ${winner.name}: only the highest source counts.`
       const fix = filesHidden(diagnosis)?.fix ?? `An admin moves the entries to ${winner.name}.`
       return fail({ cause: [...lines, cause].join('\n'), fix })
     }

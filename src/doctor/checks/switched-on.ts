@@ -1,14 +1,12 @@
 import { asUserSees } from '../../../platforms/platform.ts'
 import type { Layer } from '../../policy/diagnosis.ts'
-import { enabledState } from '../../policy/install-status.ts'
+import { enabledState, givenOptions } from '../../policy/install-status.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { joined } from '../../policy/refusals.ts'
 import { asObject, type Settings } from '../../policy/settings.ts'
-import { PLUGIN_ID } from '../../product/identity.ts'
 import { isSwitchedOn } from '../../product/options.ts'
 import type { Problem } from '../../shared/problem.ts'
 import { type Check, type Exam, fail, pass, warn } from '../check.ts'
-import { givenOptions } from '../given-options.ts'
 
 /** The probe leaves a project's settings out, so that its hooks do not run. They are read here instead. */
 async function projectLayers({ diagnosis: { host }, project }: Exam): Promise<Layer[]> {
@@ -43,13 +41,13 @@ function byOption({ diagnosis }: Exam): Problem[] {
     }))
 }
 
-function byProject({ install }: Exam, layers: Layer[], project: Layer[]): Problem[] {
+function byProject({ plugin, install }: Exam, layers: Layer[], project: Layer[]): Problem[] {
   const isProjects = (place?: string): boolean => project.some((layer) => layer.place === place)
-  const enabled = deciding(layers, enabledState)
+  const enabled = deciding(layers, (settings) => enabledState(plugin, settings))
   const hooks = deciding(layers, ({ disableAllHooks }) => disableAllHooks)
   const problems: Problem[] = []
   if (enabled.value === false && isProjects(enabled.place)) {
-    problems.push(removal(`"${PLUGIN_ID}": false`, enabled.place, 'turns the plugin off in this project'))
+    problems.push(removal(`"${plugin.id}": false`, enabled.place, 'turns the plugin off in this project'))
   }
   if (hooks.value === true && isProjects(hooks.place) && install.tier === 'user') {
     problems.push(removal('disableAllHooks', hooks.place, 'turns your mods off in this project'))
@@ -66,6 +64,7 @@ function leftToHand(layers: Layer[]): Problem[] {
 
 export const switchedOn: Check = {
   id: 'switched-on',
+  isCarryoverOnly: true,
   async run(exam) {
     const { host, userSettings, layers: managed } = exam.diagnosis
     const project = (await projectLayers(exam)).filter(({ place }) => place !== userSettings.place)

@@ -1,8 +1,7 @@
 import steps from '../../../templates/export/pages/server.md?raw'
-import { jsonText } from '../../plan/json.ts'
 import { MANAGED_FILE } from '../../plan/layout.ts'
 import { quote } from '../../plan/shell.ts'
-import { asObject, type Settings, spellingIn } from '../../policy/settings.ts'
+import { asObject, jsonText, type Settings, spellingIn } from '../../policy/settings.ts'
 import { NAME } from '../../product/identity.ts'
 import { assertFits } from '../render/fits.ts'
 import { filled } from '../render/slots.ts'
@@ -30,7 +29,7 @@ export async function render(request: Request): Promise<Rendering> {
     files: [
       policyFile(MANAGED_FILE, delivery.after),
       ...(delivery.before ? [policyFile('rollback.json', delivery.before)] : []),
-      ...[...plugin].map(([name, bytes]) => artifact(`marketplace/${name}`, bytes)),
+      ...[...plugin.files].map(([name, bytes]) => artifact(`marketplace/${name}`, bytes)),
       // Git for Windows would otherwise change the line ends of what it clones.
       artifact('marketplace/.gitattributes', '* -text\n'),
     ],

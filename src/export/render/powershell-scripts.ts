@@ -9,10 +9,10 @@ import frame from '../../../templates/export/powershell/frame.ps1?raw'
 import overrides from '../../../templates/export/powershell/overrides.ps1?raw'
 import remediate from '../../../templates/export/powershell/remediate.ps1?raw'
 import uninstall from '../../../templates/export/powershell/uninstall.ps1?raw'
+import { sha256 } from '../../plan/bytes.ts'
 import { fleetRemovalPlan } from '../../plan/fleet.ts'
 import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import type { Change, Plan } from '../../plan/plan.ts'
-import { sha256 } from '../../plan/sha256.ts'
 import { decode } from '../../shared/decode.ts'
 import { type Cargo, installPlan } from '../plans.ts'
 import type { Artifact } from '../rendering.ts'
@@ -68,7 +68,10 @@ export async function powershellScripts(request: Request, cargo: Cargo): Promise
     checks: `${cargo === 'plugin' ? '' : 'Get-HigherSources; Get-BlockingKeys; '}Get-FolderFaults; Get-Differences`,
   }
   const installing = filled(changes, { ...SLOTS, steps: await linesOf(plan, step) })
-  const removing = filled(changes, { ...SLOTS, steps: await linesOf(fleetRemovalPlan(plan.folder), step) })
+  const removing = filled(changes, {
+    ...SLOTS,
+    steps: await linesOf(fleetRemovalPlan(plan.folder, request.plugin), step),
+  })
   return [
     script('Detect-Carryover.ps1', 'not compliant', checking, filled(detect, verdict)),
     script('Remediate-Carryover.ps1', 'Installing failed', [...checking, installing], filled(remediate, verdict)),

@@ -1,4 +1,5 @@
 // The sh scripts of an export. Each is one text for macOS and Linux, around the plan's own shell form.
+
 import { linux } from '../../../platforms/linux.ts'
 import { macos } from '../../../platforms/macos.ts'
 import type { Platform } from '../../../platforms/platform.ts'
@@ -19,6 +20,7 @@ import verdict from '../../../templates/export/sh/verdict.sh?raw'
 import { fleetRemovalPlan } from '../../plan/fleet.ts'
 import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import { printLiterally, quote, SHELL_FUNCTIONS, shellChecks, shellSteps } from '../../plan/shell.ts'
+import { CARRYOVER } from '../../product/plugin.ts'
 import { type Cargo, installPlan } from '../plans.ts'
 import type { Artifact } from '../rendering.ts'
 import type { Request } from '../request.ts'
@@ -54,7 +56,7 @@ function checkSections(cargo: Cargo): string[] {
 }
 
 async function installScript(request: Request, cargo: Cargo): Promise<Artifact> {
-  const payloads = [...request.plugin].map(([name, bytes], index) => ({
+  const payloads = [...request.plugin.files].map(([name, bytes], index) => ({
     path: `${PLUGIN_FOLDER.managed}/${name}`,
     command: `plugin_file_${index}`,
     definition: `# ${name}\nplugin_file_${index}() {\n  unpack <<'END_OF_FILE'\n${pack(bytes)}\nEND_OF_FILE\n}\n`,
@@ -81,7 +83,7 @@ async function reportScript(path: string, report: string, request: Request, carg
 
 async function uninstallScript(): Promise<Artifact> {
   const apply = async ({ managedFolder }: Platform): Promise<string> =>
-    shellFunction('apply', await shellSteps(fleetRemovalPlan(managedFolder)))
+    shellFunction('apply', await shellSteps(fleetRemovalPlan(managedFolder, CARRYOVER)))
   const functions = await byPlatform((platform) => [apply(platform)])
   return script('uninstall.sh', [
     functions,

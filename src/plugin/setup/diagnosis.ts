@@ -1,7 +1,7 @@
 import type { EngineInterface } from 'claude-code'
 import { clientOf } from '../../policy/client.ts'
-import { diagnose } from '../../policy/diagnose.ts'
 import type { Diagnosis, Login } from '../../policy/diagnosis.ts'
+import { diagnose } from '../../policy/route.ts'
 import { clientHost } from './host.ts'
 
 /** The diagnosis that `carryover setup` makes. Without a `login`, the client is run to ask for it. */

@@ -1,9 +1,10 @@
 import type { EngineInterface } from 'claude-code'
 import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
 import { commandOf, findClient } from '../../policy/client.ts'
-import { hasOptionsSetAside, RESTORE_WORDS } from '../../policy/set-aside.ts'
+import { hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts'
 import { asObject } from '../../policy/settings.ts'
 import { PLUGIN_ID } from '../../product/identity.ts'
+import { CARRYOVER } from '../../product/plugin.ts'
 import { clientHost } from './host.ts'
 
 /**
@@ -13,10 +14,17 @@ import { clientHost } from './host.ts'
 export async function restoreOptions($: EngineInterface): Promise<void> {
   const own = asObject(await $.settings.read({ source: 'user' }))
   const hasNewOptions = PLUGIN_ID in asObject(own.pluginConfigs)
-  if (!hasOptionsSetAside(own) || hasNewOptions || !isOurFolder(marketplaceIn(own), 'user')) return
+  if (
+    !hasOptionsSetAside(CARRYOVER, own) ||
+    hasNewOptions ||
+    !isOurFolder(CARRYOVER, marketplaceIn(CARRYOVER, own), 'user')
+  )
+    return
   const host = await clientHost($)
   const command = commandOf(await findClient(host))
-  const outcome = command === undefined ? undefined : await host.machine.run([command, ...RESTORE_WORDS])
+  const outcome = command === undefined ? undefined : await host.machine.run([command, ...restoreWords(CARRYOVER)])
   const event = 'Claude Code set your Carryover options aside when the managed install replaced yours.'
-  $.ui.log(outcome?.code === 0 ? `${event} They are restored.` : `${event} Run "claude ${RESTORE_WORDS.join(' ')}".`)
+  $.ui.log(
+    outcome?.code === 0 ? `${event} They are restored.` : `${event} Run "claude ${restoreWords(CARRYOVER).join(' ')}".`,
+  )
 }

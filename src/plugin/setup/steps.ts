@@ -1,13 +1,13 @@
 import type { EngineInterface } from 'claude-code'
 import { fenced } from '../../handoff/markdown.ts'
-import { jsonText } from '../../plan/json.ts'
-import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import { fileChanges, isShared } from '../../plan/plan.ts'
-import { loadPluginFiles } from '../../plan/plugin-files.ts'
+import { loadCarryover } from '../../plan/plugin-files.ts'
 import type { Proposal } from '../../plan/proposal.ts'
 import { proposeSetup } from '../../plan/propose-setup.ts'
 import { adminRequest, entriesForPolicy } from '../../plan/requests.ts'
 import type { Diagnosis } from '../../policy/diagnosis.ts'
+import { managedPluginFolder } from '../../policy/places.ts'
+import { jsonText } from '../../policy/settings.ts'
 import { decode } from '../../shared/decode.ts'
 import { printable } from '../../shared/printable.ts'
 import { ProblemError } from '../../shared/problem.ts'
@@ -32,7 +32,7 @@ async function howToRun({ host: { machine } }: Diagnosis, command: string): Prom
 async function sudoSteps(diagnosis: Diagnosis, { elevated }: Proposal, command: string): Promise<string[]> {
   const { join, managedFolder } = diagnosis.host.platform
   const file = elevated && fileChanges(elevated).find(isShared)
-  const copies = `One command copies the plugin to ${join(managedFolder, PLUGIN_FOLDER.managed)}`
+  const copies = `One command copies the plugin to ${managedPluginFolder(diagnosis.host.platform, diagnosis.plugin)}`
   const effect = file
     ? [
         `${copies} and adds these entries to ${join(managedFolder, file.path)}, keeping every other key:`,
@@ -45,7 +45,7 @@ async function sudoSteps(diagnosis: Diagnosis, { elevated }: Proposal, command: 
 async function steps($: EngineInterface): Promise<string[]> {
   const [diagnosis, plugin] = await Promise.all([
     diagnoseHere($),
-    loadPluginFiles($.plugin.root, (path) => readBytes($, path)),
+    loadCarryover($.plugin.root, (path) => readBytes($, path)),
   ])
   if (diagnosis.route === 'user') {
     const why = 'Nothing on this machine explains the guard, so your login most likely belongs to an organization.'

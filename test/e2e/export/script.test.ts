@@ -88,7 +88,10 @@ inSandbox('the exported sh scripts', () => {
 
   test('upgrade an earlier plugin that Claude Code has already loaded', async () => {
     const box = await newMachine()
-    const plugin = new Map([...BUILT_PLUGIN, ['hooks/register.js', Buffer.from('export function register() {}')]])
+    const plugin = {
+      ...BUILT_PLUGIN,
+      files: new Map([...BUILT_PLUGIN.files, ['hooks/register.js', Buffer.from('export function register() {}')]]),
+    }
     box.write('earlier.sh', (await rolloutOf('script', { plugin })).bytes('install.sh'))
     expect((await asRoot(box, 'sh earlier.sh')).code).toBe(0)
     expect(await handsOff(box)).toBe(false)

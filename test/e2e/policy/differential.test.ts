@@ -3,9 +3,9 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { nodeHost } from '../../../platforms/node/host.ts'
 import { clientOf } from '../../../src/policy/client.ts'
-import { inspect } from '../../../src/policy/inspect.ts'
 import { installStatusOf } from '../../../src/policy/install-status.ts'
 import { loginOf } from '../../../src/policy/login.ts'
+import { diagnose } from '../../../src/policy/route.ts'
 import { inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
 import { copyPlugin, ID, installForUser, MANAGED, MANAGED_PLUGIN, SETTINGS } from '../../harness/policies.ts'
 import { policyFolder } from './policy-folders.ts'
@@ -19,7 +19,7 @@ async function predicted(box) {
   const image = nodeHost({ root: box.path('/') })
   const host = { ...image, isPrivileged: false, configFolder: `${box.home}/.claude` }
   const login = loginOf('{"loggedIn":true,"authMethod":"api_key"}')
-  const findings = await inspect(host, { client: clientOf(VERSIONS[0]), login })
+  const findings = await diagnose(host, 'auto', { client: clientOf(VERSIONS[0]), login })
   if (findings.broken.length > 0) return 'does not start'
   const { source, isEnabled, blockers, tier } = installStatusOf(findings)
   return `guard ${findings.guard.state}, ${source && isEnabled && blockers.length === 0 ? `tier ${tier}` : 'not loaded'}`

@@ -1,11 +1,19 @@
 import { expect, test } from 'vitest'
-import { choicesOf, pinnedOptions } from '../../../src/cli/export-flags.ts'
+import { choicesOf } from '../../../src/cli/export-flags.ts'
+import { pinnedOptions } from '../../../src/cli/plugin-flags.ts'
+import { CARRYOVER } from '../../../src/product/plugin.ts'
 
 const choose = (format, flags) => choicesOf(format, { out: 'out', existingPolicy: false, ...flags })
 
 test('options take the type of their row, and a value may hold an equals sign', () => {
   expect(
-    pinnedOptions(['threshold=150000', 'writeAhead=false', 'briefTemplate=12', 'ignoreFiles=(?=x)', 'viewer=']),
+    pinnedOptions(CARRYOVER, [
+      'threshold=150000',
+      'writeAhead=false',
+      'briefTemplate=12',
+      'ignoreFiles=(?=x)',
+      'viewer=',
+    ]),
   ).toEqual({
     threshold: 150_000,
     writeAhead: false,
@@ -28,7 +36,7 @@ test.each([
   [['ignoreFiles=('], 'a regular expression'],
   [['keepDays=1', 'keepDays=2'], 'given twice'],
 ])('%j is refused', (pairs, text) => {
-  expect(() => pinnedOptions(pairs)).toThrow(text)
+  expect(() => pinnedOptions(CARRYOVER, pairs)).toThrow(text)
 })
 
 test.each([

@@ -11,7 +11,7 @@ test.each([
 })
 
 test.each(['intune', 'script'])('%s refuses a plugin that would not fit', async (format) => {
-  const plugin = new Map([['hooks/register.js', randomBytes(150_000)]])
+  const plugin = { ...BUILT_PLUGIN, files: new Map([['hooks/register.js', randomBytes(150_000)]]) }
   await expect(rolloutOf(format, { plugin })).rejects.toThrow('Intune takes only scripts below 200000')
 })
 

@@ -3,10 +3,11 @@ import { expect, test } from 'vitest'
 import { withEntries } from '../../../src/plan/entries.ts'
 import { rewrite } from '../../../src/plan/rewrite.ts'
 import { atOurPlaces, withoutEntries } from '../../../src/plan/without-entries.ts'
+import { CARRYOVER as plugin } from '../../../src/product/plugin.ts'
 
 const ID = 'carryover@carryover'
 const source = { source: 'directory', path: '/etc/claude-code/marketplaces/carryover' }
-const add = (text) => rewrite(text, withEntries(JSON.parse(text), { source }))
+const add = (text) => rewrite(text, withEntries(JSON.parse(text), { plugin, source }))
 
 const anyObject = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 4 })
 const ours = fc.record(
@@ -29,7 +30,9 @@ test('adding our entries and taking them out gives back the very same text', () 
       const added = add(text)
       expect(JSON.parse(added).enabledPlugins[ID]).toBe(true)
       expect(add(added)).toBe(added)
-      expect(rewrite(added, withoutEntries(JSON.parse(added), atOurPlaces(JSON.parse(text))))).toBe(text)
+      expect(rewrite(added, withoutEntries(plugin, JSON.parse(added), atOurPlaces(plugin, JSON.parse(text))))).toBe(
+        text,
+      )
     }),
     { numRuns: 500 },
   )
@@ -55,13 +58,13 @@ test("new lines take the file's indentation and line ends, and its other lines s
 test('of two equal keys the last is edited, and an earlier one does not come back to life', () => {
   const added = add('{"enabledPlugins": {"dead@x": true}, "enabledPlugins": {}}')
   expect(added).toContain(`{"dead@x": true}, "enabledPlugins": {"${ID}": true}`)
-  expect(JSON.parse(rewrite(added, withoutEntries(JSON.parse(added), {})))).toEqual({})
+  expect(JSON.parse(rewrite(added, withoutEntries(plugin, JSON.parse(added), {})))).toEqual({})
 })
 
 test("a git source and pinned options are merged beside the policy's own", () => {
   const git = { source: 'git', url: 'https://git.example.com/carryover.git' }
   const policy = { pluginConfigs: { [ID]: { options: { keepDays: 3 } }, 'a@b': {} } }
-  expect(withEntries(policy, { source: git, options: { threshold: 90_000 } })).toMatchObject({
+  expect(withEntries(policy, { plugin, source: git, options: { threshold: 90_000 } })).toMatchObject({
     extraKnownMarketplaces: { carryover: { source: git } },
     pluginConfigs: { [ID]: { options: { keepDays: 3, threshold: 90_000 } }, 'a@b': {} },
   })

@@ -4,12 +4,13 @@ import { locateIn } from '../../../platforms/node/locate.ts'
 import { readClientLog } from '../../../src/doctor/client-log.ts'
 import { forPublic } from '../../../src/doctor/for-public.ts'
 import { isOlder } from '../../../src/policy/client.ts'
-import { diagnose } from '../../../src/policy/diagnose.ts'
 import { installStatusOf } from '../../../src/policy/install-status.ts'
 import { outline } from '../../../src/policy/json-outline.ts'
 import { loginOf } from '../../../src/policy/login.ts'
 import { parseSettings } from '../../../src/policy/parse.ts'
 import { policyHolders } from '../../../src/policy/profile.ts'
+import { diagnose } from '../../../src/policy/route.ts'
+import { CARRYOVER } from '../../../src/product/plugin.ts'
 import { DROP_INS, ENTRIES, POLICY } from '../../harness/policies.ts'
 import { hostWith, printed } from './hosts.ts'
 
@@ -122,7 +123,7 @@ describe('whatever a machine holds', () => {
   test('noise from the client is an unknown login and no loaded plugin', () => {
     fc.assert(
       fc.property(fc.oneof(fc.string({ unit: 'binary' }), fc.json()), (noise) => {
-        expect([loginOf(noise).kind, readClientLog(noise).plugin]).toEqual(['unknown', undefined])
+        expect([loginOf(noise).kind, readClientLog(noise, CARRYOVER).plugin]).toEqual(['unknown', undefined])
       }),
     )
   })

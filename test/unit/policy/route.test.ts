@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { diagnose } from '../../../src/policy/diagnose.ts'
+import { diagnose } from '../../../src/policy/route.ts'
 import { DROP_INS, directory, ENABLED, ENTRIES, MANAGED, MANAGED_PLUGIN, POLICY } from '../../harness/policies.ts'
 import { API_KEY, hostWith, planOf, printed } from './hosts.ts'
 

@@ -10,3 +10,8 @@ export function encodeLike(original: Uint8Array, text: string): Uint8Array {
   if (original[0] === 0xfe) return utf16fromString(MARK + text, 'uint8-be')
   return utf8(original[0] === 0xef ? MARK + text : text)
 }
+
+export async function sha256(bytes: Uint8Array): Promise<string> {
+  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', new Uint8Array(bytes)))
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('')
+}

@@ -1,0 +1,49 @@
+// Turns `--plugin` and `--option` into values, or says which is wrong.
+import { bundledPlugin } from '../install/load-plugin.ts'
+import { expectationMissed, type OptionRow } from '../product/options.ts'
+import type { OptionValue, Pins, Plugin, PluginSpec } from '../product/plugin.ts'
+import { UsageError } from './errors.ts'
+
+export const pluginFor = (_folder?: string): Promise<Plugin> => bundledPlugin()
+
+const rowOf = ({ options }: PluginSpec, name: string): OptionRow | undefined =>
+  Object.hasOwn(options, name) ? options[name] : undefined
+
+/** Why this option cannot be pinned to this value, as the end of a sentence that starts with its name. */
+export function pinFault(plugin: PluginSpec, name: string, value: unknown): string | undefined {
+  const row = rowOf(plugin, name)
+  if (!row) return `is no option of ${plugin.title}'s. ${optionList(plugin)}`
+  if (row.sensitive) return 'is a secret, which Claude Code keeps out of settings files. Each user sets it in /plugin.'
+  const expected = expectationMissed(row, value, plugin.optionRules?.[name])
+  return expected && `is ${JSON.stringify(value)}, but must be ${expected}.`
+}
+
+function optionList({ options }: PluginSpec): string {
+  const names = Object.keys(options)
+  return names.length > 0 ? `The options are ${names.join(', ')}.` : 'The plugin has no options.'
+}
+
+function typed({ type }: OptionRow, text: string): OptionValue {
+  if (type === 'number' && /^-?\d+(?:\.\d+)?$/.test(text)) return Number(text)
+  if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true'
+  return text
+}
+
+/** The pins in the manifest's order, so that the order of the flags changes nothing. A list takes a flag for each item. */
+export function pinnedOptions(plugin: PluginSpec, pairs: string[] = []): Pins {
+  const given = new Map<string, OptionValue>()
+  for (const pair of pairs) {
+    const [, name = pair, text] = /^([^=]*)=(.*)$/s.exec(pair) ?? []
+    const row = rowOf(plugin, name)
+    if (!row) throw new UsageError(`there is no option "${name}". ${optionList(plugin)}`)
+    if (text === undefined) throw new UsageError(`--option ${name} needs a value: --option ${name}=VALUE.`)
+    const earlier = given.get(name)
+    if (earlier !== undefined && !Array.isArray(earlier)) throw new UsageError(`--option ${name} is given twice.`)
+    const value = row.multiple ? [...(earlier ?? []), text] : typed(row, text)
+    const fault = pinFault(plugin, name, value)
+    if (fault) throw new UsageError(`--option ${name} ${fault}`)
+    given.set(name, value)
+  }
+  const order = Object.keys(plugin.options)
+  return Object.fromEntries([...given].sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)))
+}
