@@ -1,10 +1,6 @@
-export interface Stat {
-  /** Of what the path leads to: links are followed. */
-  kind: 'file' | 'folder' | 'other'
-  size: number
-  /** Owner, group and permission bits, where the machine can tell. */
-  access?: { uid: number; gid: number; mode: number }
-}
+import type { Files } from './files.ts'
+
+export type { Stat } from './files.ts'
 
 export interface RunOptions {
   /** Set over the inherited variables. */
@@ -22,14 +18,8 @@ export interface Outcome {
   stderr: string
 }
 
-/**
- * All that detection needs of a machine. Paths are spelled as that machine spells them. `read`, `list` and `stat`
- * give undefined for a path that does not exist, and reject for one that cannot be read.
- */
-export interface Machine {
-  read(path: string): Promise<Uint8Array | undefined>
-  list(folder: string): Promise<string[] | undefined>
-  stat(path: string): Promise<Stat | undefined>
+/** All that detection needs of a machine. Paths are spelled as that machine spells them. */
+export interface Machine extends Pick<Files, 'read' | 'list' | 'stat'> {
   /** What a symbolic link says, or undefined for any other path. */
   linkTarget?(path: string): Promise<string | undefined>
   /** Runs a program as the real user, with no shell. Undefined when it cannot start or does not end. */

@@ -1,0 +1,59 @@
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname } from 'node:path'
+import { type Files, type Stat, unlessMissing } from '../files.ts'
+
+export const kindOf = (stats: Stats): Stat['kind'] =>
+  stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other'
+
+async function ifThere<Value>(look: () => Value): Promise<Value | undefined> {
+  try {
+    return look()
+  } catch (error) {
+    return unlessMissing(error)
+  }
+}
+
+function readRange(path: string, { offset = 0, length }: { offset?: number; length: number }): Uint8Array {
+  const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, statSync(path).size - offset)))
+  const file = openSync(path, 'r')
+  try {
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, offset))
+  } finally {
+    closeSync(file)
+  }
+}
+
+async function write(path: string, data: string | Uint8Array, flag = 'w'): Promise<void> {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+  writeFileSync(path, data, { mode: 0o600, flag })
+}
+
+// Synchronous calls read thousands of small files several times faster than the thread pool does.
+export const nodeFiles: Files = {
+  read: (path, range) => ifThere(() => (range ? readRange(path, range) : readFileSync(path))),
+  list: (folder) => ifThere(() => readdirSync(folder)),
+  stat: (path) => ifThere(() => statSync(path)).then((stats) => stats && { kind: kindOf(stats), size: stats.size }),
+  kindOf: (path) => ifThere(() => kindOf(lstatSync(path))),
+  write,
+  create: (path, data) =>
+    write(path, data, 'wx').then(
+      () => true,
+      (error) => (error.code === 'EEXIST' && error.syscall === 'open' ? false : Promise.reject(error)),
+    ),
+  rename: async (from, to) => renameSync(from, to),
+  remove: (path) => ifThere(() => (lstatSync(path).isDirectory() ? rmdirSync(path) : unlinkSync(path))),
+}

@@ -1,0 +1,22 @@
+import type { EngineInterface, FsBytes, FsStat } from 'claude-code'
+import { type Files, type Stat, unlessMissing } from '../../../platforms/files.ts'
+
+const kindOf = ({ kind }: FsStat): Stat['kind'] => (kind === 'dir' ? 'folder' : kind)
+
+const contentOf = (data: string | Uint8Array): string | FsBytes =>
+  typeof data === 'string' ? data : { base64: data.toBase64() }
+
+/** The files as the client gives them to a plugin. One call reads or writes at most 4 MiB. */
+export function clientFiles($: EngineInterface): Files {
+  return {
+    read: (path, range) =>
+      $.fs.read(path, { as: 'bytes', ...range }).then(({ base64 }) => Uint8Array.fromBase64(base64), unlessMissing),
+    list: (folder) => $.fs.list(folder).then((entries) => entries.map(({ name }) => name), unlessMissing),
+    stat: (path) => $.fs.stat(path).then((stat) => ({ kind: kindOf(stat), size: stat.size }), unlessMissing),
+    kindOf: (path) => $.fs.stat(path).then((stat) => (stat.isLink ? 'other' : kindOf(stat)), unlessMissing),
+    write: (path, data) => $.fs.write(path, contentOf(data)),
+    create: (path, data) => $.fs.write(path, contentOf(data), { ifVersion: 0 }).then(({ isSet }) => isSet),
+    rename: (from, to) => $.fs.rename(from, to),
+    remove: (path) => $.fs.remove(path).catch(unlessMissing),
+  }
+}

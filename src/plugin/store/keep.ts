@@ -1,0 +1,185 @@
+// All that the plugin asks of the store.
+import type { EngineInterface } from 'claude-code'
+import type { Exchange } from '../../handoff/conversation/exchange.ts'
+import type { Handoff } from '../../handoff/handoff.ts'
+import type { Options } from '../../product/options.ts'
+import { type Snapshot, snapshotOf } from '../../store/difference.ts'
+import { createHandoff, idsAt, type Link, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
+import { removeJson } from '../../store/json.ts'
+import { projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
+import { fileOf, fileUrl, projectName, type Store } from '../../store/paths.ts'
+import { type HandoffRecord, readRecord, recordOf, writeRecord } from '../../store/record.ts'
+import {
+  type NoteKind,
+  pointerFile,
+  readNote,
+  readPointer,
+  removeNote,
+  writeNote,
+  writePointer,
+} from '../../store/sessions.ts'
+import { clientFiles } from './files.ts'
+
+export interface Where {
+  configFolder: string
+  options: Options
+}
+
+export interface Published {
+  /** A served page, or a `file:` URL. */
+  link?: string
+  /** The path of the copy that has none of the user's words. */
+  shareable?: string
+  /** What the user should be told. */
+  problems: string[]
+}
+
+const RECENT_MS = 3 * 86_400_000
+const MOST_KEPT = 4
+
+/** The handoffs that this process used last, and those that are stored nowhere else, each with its ledger as it stood. */
+const kept = new Map<string, { saved: Saved; ledger: Snapshot }>()
+
+export const storeOf = ($: EngineInterface, { configFolder }: Where): Store => ({ files: clientFiles($), configFolder })
+
+function keep(saved: Saved, ledger = snapshotOf(saved.handoff.ledger)): Saved {
+  kept.delete(saved.reference)
+  kept.set(saved.reference, { saved, ledger })
+  for (const [reference, one] of [...kept].slice(0, -MOST_KEPT)) if (one.saved.file) kept.delete(reference)
+  return saved
+}
+
+/** Stores the data, with one call on the client. Without a transcript nothing is written. */
+export async function saveHandoff($: EngineInterface, where: Where, handoff: Omit<Handoff, 'id'>): Promise<Saved> {
+  const ledger = snapshotOf(handoff.ledger)
+  if (handoff.source.transcript) {
+    return keep(
+      await createHandoff(storeOf($, where), handoff, ledger, kept.get(handoff.previous ?? '')?.ledger),
+      ledger,
+    )
+  }
+  const id = [...idsAt(handoff.createdAt)].find((one) => !kept.has(`memory/${one}`)) ?? ''
+  return keep({ handoff: { ...handoff, id }, reference: `memory/${id}` }, ledger)
+}
+
+/** Takes back a handoff that will not be used, and has not been published. */
+export async function abandon($: EngineInterface, where: Where, { reference, file }: Saved): Promise<void> {
+  const store = storeOf($, where)
+  kept.delete(reference)
+  if (file) await removeJson(store, fileOf(store, reference, '.data.json')).catch(() => {})
+}
+
+export async function loadHandoff($: EngineInterface, where: Where, reference: string): Promise<Saved | undefined> {
+  const known = kept.get(reference)
+  if (known) return known.saved
+  const saved = await readHandoff(storeOf($, where), reference)
+  return saved && keep(saved)
+}
+
+/** A handoff and those that it continues, oldest first. */
+export async function loadRun($: EngineInterface, where: Where, reference: string): Promise<Link[]> {
+  const saved = kept.get(reference)?.saved
+  if (!saved || saved.file) return readRun(storeOf($, where), reference)
+  return [...(await loadRun($, where, saved.handoff.previous ?? '')), saved]
+}
+
+/** The handoff that a conversation came from. */
+export async function handoffOfSession($: EngineInterface, where: Where, session: string): Promise<Saved | undefined> {
+  const store = storeOf($, where)
+  const reference = pointed.get(session) ?? (await readPointer(store, pointerFile(store, session)))?.reference
+  return reference ? loadHandoff($, where, reference) : undefined
+}
+
+/** The sessions that this process has tied to a handoff. */
+const pointed = new Map<string, string>()
+
+/** Ties this conversation to a handoff, and gives the link to its page. */
+export async function pointSession(
+  $: EngineInterface,
+  where: Where,
+  { reference, file }: Saved,
+): Promise<string | undefined> {
+  const [store, session] = [storeOf($, where), await $.session.id()]
+  pointed.set(session, reference)
+  if (!file) return undefined
+  const link = fileUrl(fileOf(store, reference, '.html'))
+  await writePointer(store, pointerFile(store, session), { reference, link })
+  return link
+}
+
+export async function publish(
+  $: EngineInterface,
+  where: Where,
+  saved: Saved,
+  _exchanges?: readonly Exchange[],
+): Promise<Published> {
+  const store = storeOf($, where)
+  const { reference, handoff, file } = saved
+  if (file) await writeRecord(store, recordOf(reference, handoff, await readRecord(store, handoff.previous)))
+  return { link: handoff.mode === 'saved' ? undefined : await pointSession($, where, saved), problems: [] }
+}
+
+export async function pruneAtStart(_$: EngineInterface, _where: Where): Promise<string[]> {
+  return []
+}
+
+async function saveNote(
+  $: EngineInterface,
+  where: Where,
+  kind: NoteKind,
+  source: Handoff['source'],
+  value: unknown,
+): Promise<void> {
+  if (!source.transcript) return
+  await writeNote(storeOf($, where), kind, source.session, projectName(await $.session.root()), value).catch(() => {})
+}
+
+export function saveDraft($: EngineInterface, where: Where, source: Handoff['source'], value: unknown): Promise<void> {
+  return saveNote($, where, 'draft', source, value)
+}
+
+export function loadDraft<Value>($: EngineInterface, where: Where, session: string): Promise<Value | undefined> {
+  return readNote(storeOf($, where), 'draft', session) as Promise<Value | undefined>
+}
+
+export function dropDraft($: EngineInterface, where: Where, session: string): Promise<void> {
+  return removeNote(storeOf($, where), 'draft', session).catch(() => {})
+}
+
+export function savePending(
+  $: EngineInterface,
+  where: Where,
+  source: Handoff['source'],
+  value: unknown,
+): Promise<void> {
+  return saveNote($, where, 'pending', source, value)
+}
+
+export function loadPending<Value>($: EngineInterface, where: Where, session: string): Promise<Value | undefined> {
+  return readNote(storeOf($, where), 'pending', session) as Promise<Value | undefined>
+}
+
+export function dropPending($: EngineInterface, where: Where, session: string): Promise<void> {
+  return removeNote(storeOf($, where), 'pending', session).catch(() => {})
+}
+
+/** This project's newest handoffs, newest first. */
+export async function recentHandoffs($: EngineInterface, where: Where, most: number): Promise<HandoffRecord[]> {
+  return projectRecords(storeOf($, where), await $.session.root(), most)
+}
+
+/** This project's latest handoff, if it is from the last three days. */
+export async function latestHandoff($: EngineInterface, where: Where): Promise<HandoffRecord | undefined> {
+  return (await projectRecords(storeOf($, where), await $.session.root(), 1, Date.now() - RECENT_MS))[0]
+}
+
+/** One of the user's own handoffs: by its id or the start of one in this project, or by its private file in any. */
+export async function findHandoff($: EngineInterface, where: Where, name: string): Promise<Saved | undefined> {
+  const store = storeOf($, where)
+  const other = /[\\/]carryover[\\/]projects[\\/]([A-Za-z0-9-]+)[\\/][^\\/]+$/.exec(name)?.[1]
+  const reference = referenceNamed(
+    await referencesIn(store, other ? [other] : projectNames(await $.session.root())),
+    name,
+  )
+  return reference ? loadHandoff($, where, reference) : undefined
+}

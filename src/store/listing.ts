@@ -1,0 +1,75 @@
+// Finds handoffs by their names alone, so that nothing written inside a file decides what is read or deleted.
+import { ProblemError } from '../shared/problem.ts'
+import { readHandoff } from './handoffs.ts'
+import { canonical, idOf, nameAsSpelled, projectsFolder, REFERENCE, type Store, timeOf } from './paths.ts'
+import { type HandoffRecord, readRecord, recordOf } from './record.ts'
+
+/** Within one second, `-10` comes after `-9`. */
+const sortKey = (reference: string): string =>
+  idOf(reference).replace(/Z-?(\d*)$/, (_, count) => count.padStart(4, '0'))
+
+export const newestFirst = (one: string, other: string): number => (sortKey(one) < sortKey(other) ? 1 : -1)
+
+export const timeMsOf = (reference: string): number => Date.parse(timeOf(idOf(reference)))
+
+/** The names of each handoff's files in a folder, by `PROJECT/ID`. */
+export async function filesIn({ files }: Store, folder: string, project: string): Promise<Map<string, string[]>> {
+  const found = new Map<string, string[]>()
+  for (const name of (await files.list(folder)) ?? []) {
+    const [, id] =
+      /^([^.]+)\.(?:md|html|json|shareable\.md|(?:data|ledger|pending)\.json)(?:\.\d+)?(?:\.\w+\.tmp)?$/.exec(name) ??
+      []
+    const reference = `${project}/${id}`
+    if (found.has(reference)) found.get(reference)?.push(name)
+    else if (REFERENCE.test(reference) && timeMsOf(reference)) found.set(reference, [name])
+  }
+  return found
+}
+
+/** The names of the private folders that can hold a root's handoffs: format 1 went by how the drive was spelled. */
+export function projectNames(root: string): string[] {
+  const spelling = canonical(root)
+  return [...new Set([spelling, spelling.replace(/^[A-Z]:/, (drive) => drive.toLowerCase())])].map(nameAsSpelled)
+}
+
+/** Newest first. */
+export async function referencesIn(store: Store, projects: string[]): Promise<string[]> {
+  const all = await Promise.all(projects.map((name) => filesIn(store, `${projectsFolder(store)}/${name}`, name)))
+  return all.flatMap((found) => [...found.keys()]).sort(newestFirst)
+}
+
+/** A process that ended right after a handoff has left its data, and no record. */
+export async function recordFor(store: Store, reference: string): Promise<HandoffRecord | undefined> {
+  const record = await readRecord(store, reference)
+  const saved = record ? undefined : await readHandoff(store, reference)
+  return saved ? recordOf(reference, saved.handoff, await readRecord(store, saved.handoff.previous)) : record
+}
+
+/** A project's handoffs, newest first: at most so many, and none from before a time. */
+export async function projectRecords(
+  store: Store,
+  root: string,
+  most = Infinity,
+  sinceMs = 0,
+): Promise<HandoffRecord[]> {
+  const records: HandoffRecord[] = []
+  for (const reference of await referencesIn(store, projectNames(root))) {
+    if (records.length >= most || timeMsOf(reference) < sinceMs) break
+    const record = await recordFor(store, reference)
+    if (record) records.push(record)
+  }
+  return records
+}
+
+/** The one that an id, the start of one or the path of one of its files names. */
+export function referenceNamed(references: string[], name: string): string | undefined {
+  const parts = name.split(/[\\/]/)
+  const start = `handoff-${parts.at(-1)?.replace(/^handoff-|\..*/g, '')}`
+  const matches = references.filter((reference) => idOf(reference).startsWith(start))
+  const exact = matches.filter((reference) => idOf(reference) === start)
+  // Two worktrees can each have a handoff of the same second.
+  if (exact.length > 0 || parts.length > 1) return exact.find((one) => one.startsWith(`${parts.at(-2)}/`)) ?? exact[0]
+  if (start === 'handoff-') return undefined
+  if (matches.length <= 1) return matches[0]
+  throw new ProblemError(`${matches.length} handoffs start with ${name}.`, 'Run "carryover handoffs" for the list.')
+}
