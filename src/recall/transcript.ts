@@ -31,23 +31,17 @@ interface Entry extends Link {
   isClients?: boolean
 }
 
-/** Calls `take` with each line from `start` on, holding one piece of the file at a time. */
-async function eachLine(file: OpenFile, start: number, take: (line: string) => void): Promise<void> {
-  const decoder = new TextDecoder()
-  let unended = ''
-  for (let offset = start; offset < file.size; ) {
+/** The text between two offsets, a piece at a time. */
+export async function* piecesOf(file: OpenFile, start: number, end: number): AsyncGenerator<string> {
+  for (let offset = start; offset < end; ) {
     const bytes = await file.read(offset, PIECE_BYTES)
-    if (bytes.length === 0) break
+    if (bytes.length === 0) return
     // A piece ends before its last character, which may be incomplete.
     const last = bytes.length < PIECE_BYTES ? 0 : bytes.findLastIndex((byte) => byte >> 6 !== 2)
     const length = last > 0 ? last : bytes.length
-    const lines = decoder.decode(bytes.subarray(0, length)).split('\n')
-    lines[0] = unended + lines[0]
-    unended = lines.pop() ?? ''
-    for (const line of lines) take(line)
+    yield new TextDecoder().decode(bytes.subarray(0, length))
     offset += length
   }
-  take(unended)
 }
 
 const blocksIn = (content: unknown): Record<string, unknown>[] =>
@@ -130,7 +124,7 @@ function exchangesOf(entries: readonly Entry[], branch: readonly number[]): Omit
 export async function readTranscript(file: OpenFile, newest?: string, mostBytes = MOST_BYTES): Promise<Transcript> {
   const entries: Entry[] = []
   let damagedLines = 0
-  await eachLine(file, Math.max(0, file.size - mostBytes), (text) => {
+  function take(text: string): void {
     if (!text.trim()) return
     try {
       const line = recordIn(JSON.parse(text))
@@ -138,6 +132,14 @@ export async function readTranscript(file: OpenFile, newest?: string, mostBytes 
     } catch {
       damagedLines++
     }
-  })
+  }
+  let unended = ''
+  for await (const piece of piecesOf(file, Math.max(0, file.size - mostBytes), file.size)) {
+    const lines = piece.split('\n')
+    lines[0] = unended + lines[0]
+    unended = lines.pop() ?? ''
+    for (const line of lines) take(line)
+  }
+  take(unended)
   return { ...exchangesOf(entries, liveBranch(entries, newest)), damagedLines }
 }

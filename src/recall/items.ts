@@ -1,0 +1,62 @@
+// Cuts a conversation into the things that a ref can name.
+import { type Call, describeCall, type Exchange } from '../handoff/conversation/exchange.ts'
+import { wordsIn } from '../handoff/ledger/words.ts'
+import { refOfCall, refOfText } from '../handoff/ref.ts'
+
+export const RECALL_TOOL = 'mcp__carryover__recall'
+
+export interface Item {
+  ref: string
+  who: 'user' | 'claude' | 'tool' | 'agent' | 'brief' | 'claude-code'
+  /** For a call, the call on one line; for an answer or a rejection, what it was said to. */
+  about?: string
+  at: string
+  text: string
+  /** For a call: its id, and where in the text its input ends and its output begins. */
+  call?: { id: string; outputAt: number }
+  /** Its ref opens it, but no search finds it: it is still in the context, or repeats another item. */
+  isHidden?: boolean
+}
+
+/** Strings stay as they are, with no escapes, so that a line of an edit is found by its text. */
+const plain = (value: unknown, depth = 0): string =>
+  typeof value === 'object' && value !== null && depth < 8
+    ? Object.entries(value)
+        .map(([key, inner]) => (Array.isArray(value) ? '' : `${key}: `) + plain(inner, depth + 1))
+        .join('\n')
+    : `${typeof value === 'object' ? null : value}`
+
+function itemOfCall(call: Call, at: string): Item {
+  const input = `${plain(call.input)}\n\n${call.isError ? 'Error' : 'Output'}:\n`
+  const isOurs = call.tool === RECALL_TOOL || /^command: carryover handoffs search [^\n;&]*\n/.test(input)
+  return {
+    ref: refOfCall(call.id),
+    who: 'tool',
+    about: describeCall(call),
+    at,
+    text: input + (isOurs ? '[An earlier answer of recall is not repeated. Ask again.]' : call.output),
+    call: { id: call.id, outputAt: input.length },
+    isHidden: isOurs,
+  }
+}
+
+export const itemOfText = (who: Item['who'], text: string, at: string): Item => ({
+  ref: refOfText(text),
+  who,
+  at,
+  text,
+})
+
+export function itemsOf(exchange: Exchange & { at: string }): Item[] {
+  const { text, at } = exchange
+  const words = wordsIn([exchange]).map(({ text, about }) => ({ ...itemOfText('user', text, at), about }))
+  if (exchange.kind === 'reply') {
+    const calls = exchange.calls.map((call) => itemOfCall(call, at))
+    return [...(text ? [itemOfText('claude', text, at)] : []), ...calls, ...words]
+  }
+  // A handoff's message repeats its brief and the user's words, which are items of their own.
+  if (exchange.kind === 'recap') return [{ ...itemOfText('brief', text, at), isHidden: Boolean(exchange.reference) }]
+  if (words[0]?.text === text) return words
+  const who = /^<task-notification>[\s\S]*<result>/.test(text) ? 'agent' : 'claude-code'
+  return [...words, { ...itemOfText(who, text, at), isHidden: words.length > 0 }]
+}

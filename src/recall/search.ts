@@ -1,0 +1,174 @@
+// Ranks the lines of a run against a query. There is no index: one pass over the text costs less than reading it did.
+import type { Item } from './items.ts'
+import { folded, isInWord, phraseOf, type Term, termsOf } from './terms.ts'
+
+export const MOST_QUERY_CHARACTERS = 1000
+const MOST_EXCERPTS = 10
+const EXCERPT_CHARACTERS = 560
+/** A longer line is ranked in parts. */
+const LINE_CHARACTERS = 400
+/** How far around a line the query's other words still speak for it. */
+const NEAR_CHARACTERS = 250
+/** The best lines that are kept to choose from, so that memory does not grow with the matches. */
+const MOST_CANDIDATES = 5000
+
+export interface Excerpt {
+  item: Item
+  /** Where the text begins in the item's. */
+  offset: number
+  text: string
+  /** How many more times its best line occurs. */
+  repeats: number
+}
+
+/** A line that holds some of the terms, each a bit. */
+interface Match {
+  start: number
+  end: number
+  whole: number
+  /** The terms that it holds at least as a stem. */
+  some: number
+  hasPhrase: boolean
+}
+
+function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Match[] {
+  const text = folded(original)
+  const after = (at: number): number => (at < 0 ? text.length : at)
+  const phraseFrom = (from: number): number => {
+    phrase.lastIndex = from
+    return after(phrase.exec(text)?.index ?? -1)
+  }
+  const next = terms.map(({ stem }) => after(text.indexOf(stem)))
+  const matches: Match[] = []
+  let nextPhrase = phraseFrom(0)
+  let lineEnd = -1
+  for (let start = 0, first = 0; start < text.length && first < text.length; ) {
+    if (lineEnd < start) lineEnd = after(text.indexOf('\n', start))
+    const end = Math.min(lineEnd + 1, start + LINE_CHARACTERS)
+    if (first < end) {
+      const match = { start, end, whole: 0, some: 0, hasPhrase: nextPhrase < Math.min(end, text.length) }
+      if (match.hasPhrase) nextPhrase = phraseFrom(end)
+      first = nextPhrase
+      for (let index = 0; index < terms.length; index++) {
+        const { text: word, stem, isWord } = terms[index] as Term
+        let at = next[index] as number
+        for (; at < end && at < text.length; at = after(text.indexOf(stem, at + 1))) {
+          const isWhole =
+            !isWord || (!isInWord(text, at - 1) && text.startsWith(word, at) && !isInWord(text, at + word.length))
+          if (isWhole) match.whole |= 1 << index
+          if (isWhole || word.length > 2) match.some |= 1 << index
+        }
+        next[index] = at
+        first = Math.min(first, at)
+      }
+      if (match.some || match.hasPhrase) matches.push(match)
+    }
+    start = end
+  }
+  return matches
+}
+
+function eachBit(bits: number, take: (index: number) => void): void {
+  for (let left = bits; left; left &= left - 1) take(31 - Math.clz32(left & -left))
+}
+
+/** What a set of terms is worth, the rarer the more: half for the stem, and half again for the whole word. */
+function worthOf(
+  items: readonly Item[],
+  terms: readonly Term[],
+  phrase: RegExp,
+): (whole: number, some: number) => number {
+  const wholes = terms.map(() => 0)
+  const stems = terms.map(() => 0)
+  let lines = 1
+  for (const { text } of items) {
+    lines += text.length / 40
+    for (const { whole, some } of matchesIn(text, terms, phrase)) {
+      eachBit(whole, (index) => (wholes[index] as number)++)
+      eachBit(some, (index) => (stems[index] as number)++)
+    }
+  }
+  const [ofWhole, ofStem] = [wholes, stems].map((counts) =>
+    terms.map(({ weight }, index) => (weight * Math.log(2 + lines / ((counts[index] as number) + 0.5))) / 2),
+  ) as [number[], number[]]
+  return (whole, some) => {
+    let worth = 0
+    eachBit(whole, (index) => (worth += ofWhole[index] as number))
+    eachBit(some, (index) => (worth += ofStem[index] as number))
+    return worth
+  }
+}
+
+/** The position, or the one before it where it would part a surrogate pair, which no request may hold. */
+export const boundary = (text: string, at: number): number => (text.charCodeAt(at) >> 10 === 0x37 ? at - 1 : at)
+
+/** The line with as many whole lines around it as fit. */
+function excerptOf(item: Item, { start, end }: Match): Excerpt {
+  const { text } = item
+  const spare = EXCERPT_CHARACTERS - (end - start)
+  const from = Math.max(0, Math.min(start - Math.floor(spare * 0.4), text.length - EXCERPT_CHARACTERS))
+  const to = from + EXCERPT_CHARACTERS
+  const offset = boundary(text, from && from + text.slice(from, start).indexOf('\n') + 1)
+  const last = to < text.length ? text.slice(end - 1, to).lastIndexOf('\n') : -1
+  return { item, offset, text: text.slice(offset, boundary(text, last < 0 ? to : end - 1 + last)), repeats: 0 }
+}
+
+/** The best excerpts first; of equal ones, the newest. */
+export function search(items: readonly Item[], given: string): Excerpt[] {
+  const query = given.slice(0, MOST_QUERY_CHARACTERS).normalize().trim()
+  if (!query) return []
+  const terms = termsOf(query)
+  const phrase = phraseOf(query)
+  const worth = worthOf(items, terms, phrase)
+  const ofPhrase = worth(2 ** terms.length - 1, 0) + 1
+
+  const candidates: { item: Item; match: Match; score: number }[] = []
+  let least = 0
+  const keepBest = (): void => {
+    least = candidates.sort((a, b) => b.score - a.score).splice(MOST_CANDIDATES)[0]?.score ?? least
+  }
+  for (const item of items.toReversed()) {
+    const matches = matchesIn(item.text, terms, phrase)
+    const worthOfAll = (some: readonly Match[]): number =>
+      worth(
+        some.reduce((bits, match) => bits | match.whole, 0),
+        some.reduce((bits, match) => bits | match.some, 0),
+      )
+    const ofItem = worthOfAll(matches) / Math.log2(4 + item.text.length / 1000)
+    let [from, to] = [0, 0]
+    for (const match of matches) {
+      while ((matches[from] as Match).end < match.start - NEAR_CHARACTERS) from++
+      while ((matches[to]?.start ?? Number.POSITIVE_INFINITY) < match.end + NEAR_CHARACTERS) to++
+      const ofLine = worth(match.whole, match.some) + (match.hasPhrase ? ofPhrase : 0)
+      const brevity = 1 - (0.1 * (match.end - match.start)) / LINE_CHARACTERS
+      const score = ofLine * brevity + 0.5 * worthOfAll(matches.slice(from, to)) + 0.3 * ofItem
+      if (score > least && candidates.push({ item, match, score }) > MOST_CANDIDATES * 2) keepBest()
+    }
+  }
+  keepBest()
+
+  const excerpts: Excerpt[] = []
+  const byLine = new Map<string, Excerpt>()
+  for (const { item, match } of candidates) {
+    // The Read tool and grep put a number before each line.
+    const line = item.text
+      .slice(match.start, match.end)
+      .replace(/^\s*\d+[\t→:]/, '')
+      .trim()
+    const key = item.who === 'user' ? `\n${line}` : line
+    const same = byLine.get(key)
+    const showing = excerpts.find(
+      ({ item: other, offset, text }) =>
+        other === item &&
+        offset <= match.start &&
+        match.start + line.length <= offset + text.length &&
+        text.includes(line),
+    )
+    if (same && !showing) same.repeats++
+    if (same || (!showing && excerpts.length === MOST_EXCERPTS)) continue
+    const excerpt = showing ?? excerptOf(item, match)
+    if (!showing) excerpts.push(excerpt)
+    byLine.set(key, showing ? { ...showing } : excerpt)
+  }
+  return excerpts
+}
