@@ -31,6 +31,14 @@ interface Match {
   hasPhrase: boolean
 }
 
+interface Candidate {
+  item: Item
+  match: Match
+  score: number
+}
+
+const byScore = (a: Candidate, b: Candidate): number => b.score - a.score
+
 function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Match[] {
   const text = folded(original)
   const after = (at: number): number => (at < 0 ? text.length : at)
@@ -67,6 +75,11 @@ function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Ma
   }
   return matches
 }
+
+const unionOf = (matches: readonly Match[]): Pick<Match, 'whole' | 'some'> => ({
+  whole: matches.reduce((bits, { whole }) => bits | whole, 0),
+  some: matches.reduce((bits, { some }) => bits | some, 0),
+})
 
 function eachBit(bits: number, take: (index: number) => void): void {
   for (let left = bits; left; left &= left - 1) take(31 - Math.clz32(left & -left))
@@ -120,30 +133,35 @@ export function search(items: readonly Item[], given: string): Excerpt[] {
   const terms = termsOf(query)
   const phrase = phraseOf(query)
   const worth = worthOf(items, terms, phrase)
-  const ofPhrase = worth(2 ** terms.length - 1, 0) + 1
+  const every = 2 ** terms.length - 1
+  const ofPhrase = worth(every, 0) + 1
 
-  const candidates: { item: Item; match: Match; score: number }[] = []
+  const candidates: Candidate[] = []
   let least = 0
   const keepBest = (): void => {
-    least = candidates.sort((a, b) => b.score - a.score).splice(MOST_CANDIDATES)[0]?.score ?? least
+    least = candidates.sort(byScore).splice(MOST_CANDIDATES)[0]?.score ?? least
   }
   for (const item of items.toReversed()) {
     const matches = matchesIn(item.text, terms, phrase)
-    const worthOfAll = (some: readonly Match[]): number =>
-      worth(
-        some.reduce((bits, match) => bits | match.whole, 0),
-        some.reduce((bits, match) => bits | match.some, 0),
-      )
-    const ofItem = worthOfAll(matches) / Math.log2(4 + item.text.length / 1000)
+    const all = unionOf(matches)
+    const ofItem = worth(all.whole, all.some) / Math.log2(4 + item.text.length / 1000)
+    const scored: Candidate[] = []
     let [from, to] = [0, 0]
     for (const match of matches) {
       while ((matches[from] as Match).end < match.start - NEAR_CHARACTERS) from++
       while ((matches[to]?.start ?? Number.POSITIVE_INFINITY) < match.end + NEAR_CHARACTERS) to++
       const ofLine = worth(match.whole, match.some) + (match.hasPhrase ? ofPhrase : 0)
       const brevity = 1 - (0.1 * (match.end - match.start)) / LINE_CHARACTERS
-      const score = ofLine * brevity + 0.5 * worthOfAll(matches.slice(from, to)) + 0.3 * ofItem
-      if (score > least && candidates.push({ item, match, score }) > MOST_CANDIDATES * 2) keepBest()
+      const near = unionOf(matches.slice(from, to))
+      const score = ofLine * brevity + 0.5 * worth(near.whole, near.some) + 0.5 * ofItem
+      if (score > least) scored.push({ item, match, score })
     }
+    // Unless a line has all that was asked for, an item's further lines give way to other items, and a brief to its sources.
+    for (const [place, one] of scored.sort(byScore).slice(0, MOST_CANDIDATES).entries()) {
+      if (one.match.some !== every) one.score *= (item.who === 'brief' ? 0.8 : 1) / Math.sqrt(1 + 2 * place)
+      candidates.push(one)
+    }
+    if (candidates.length > MOST_CANDIDATES * 2) keepBest()
   }
   keepBest()
 

@@ -72,7 +72,9 @@ function bm25(items: Item[]): (query: string, without?: Item) => Item[] {
 
 export async function recallQuality(transcripts: string[]): Promise<Finding[]> {
   const tallies: Record<string, boolean[]> = {}
-  const tally = (name: string, isFound: boolean) => (tallies[name] ??= []).push(isFound)
+  const tally = (name: string, isFound: boolean) => {
+    tallies[name] = [...(tallies[name] ?? []), isFound]
+  }
   for (const text of transcripts) {
     const { items } = await gatherRun({ transcripts: ['one'], handoffs: [] }, async (path) =>
       path === 'one' ? fileOf(text) : undefined,
