@@ -112,6 +112,13 @@ export const COMMANDS: readonly Command[] = [
       { name: 'show', help: 'print one', operands: [handoffId], load: () => import('./handoffs/show.ts') },
       { name: 'open', help: 'open its page', operands: [handoffId], load: () => import('./handoffs/open.ts') },
       {
+        name: 'search',
+        help: 'search what was said and run in their conversations',
+        operands: [{ syntax: '<query...>', help: 'words, a phrase or a path; or a ref, to print its item whole' }],
+        flags: [json],
+        load: () => import('./handoffs/search.ts'),
+      },
+      {
         name: 'prune',
         help: 'delete old ones, after showing what would go',
         flags: [{ syntax: '--older-than <age>', help: 'such as 30d, 12h or 8w', isRequired: true }, yes],

@@ -2,8 +2,9 @@
 import { counted, fenced, paragraphs } from '../handoff/markdown.ts'
 import { figure } from '../handoff/tokens.ts'
 import type { Item } from './items.ts'
-import { gatherRun, type Open, type Run } from './run.ts'
+import { gatherRun, type Run } from './run.ts'
 import { boundary, type Excerpt, search } from './search.ts'
+import type { Reader } from './transcript.ts'
 
 const ANSWER_CHARACTERS = 8000
 const PAGE_CHARACTERS = 12_000
@@ -17,6 +18,7 @@ const SPEAKERS: Record<Item['who'], string> = {
   tool: 'Call',
   agent: "A subagent's report",
   brief: 'A brief',
+  ledger: 'The ledger',
   'claude-code': 'Claude Code',
 }
 
@@ -55,17 +57,17 @@ function pageOf(item: Item, offset: number): string {
 
 /** Each different text once. A ref is short, so on a rare day two items share one. */
 export const distinct = (items: readonly Item[]): Item[] => [
-  ...new Map(items.map((item) => [item.text, item])).values(),
+  ...new Map(items.toReversed().map((item) => [item.text.trim(), item])).values(),
 ]
 
-export async function recall(run: Run, open: Open, input: Record<string, unknown>): Promise<string> {
+export async function recall(run: Run, files: Reader, input: Record<string, unknown>): Promise<string> {
   const ref = String(input.ref ?? '')
     .replace(/^ref\s+/, '')
     .trim()
     .toLowerCase()
   const query = String(input.query ?? '').trim()
   if (!ref && !query) return 'Give a query to search for, or a ref to open.'
-  const { items, gaps } = await gatherRun(run, open, ref)
+  const { items, gaps } = await gatherRun(run, files, ref)
   if (!ref) {
     if (items.length === 0 && gaps.length === 0)
       return 'Nothing has left the context yet, so there is nothing to search.'

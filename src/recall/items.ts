@@ -1,13 +1,16 @@
 // Cuts a conversation into the things that a ref can name.
 import { type Call, describeCall, type Exchange } from '../handoff/conversation/exchange.ts'
+import type { Handoff } from '../handoff/handoff.ts'
+import { ledgerText } from '../handoff/ledger/ledger-text.ts'
 import { wordsIn } from '../handoff/ledger/words.ts'
+import { paragraphs } from '../handoff/markdown.ts'
 import { refOfCall, refOfText } from '../handoff/ref.ts'
 
 export const RECALL_TOOL = 'mcp__carryover__recall'
 
 export interface Item {
   ref: string
-  who: 'user' | 'claude' | 'tool' | 'agent' | 'brief' | 'claude-code'
+  who: 'user' | 'claude' | 'tool' | 'agent' | 'brief' | 'ledger' | 'claude-code'
   /** For a call, the call on one line; for an answer or a rejection, what it was said to. */
   about?: string
   at: string
@@ -56,7 +59,21 @@ export function itemsOf(exchange: Exchange & { at: string }): Item[] {
   }
   // A handoff's message repeats its brief and the user's words, which are items of their own.
   if (exchange.kind === 'recap') return [{ ...itemOfText('brief', text, at), isHidden: Boolean(exchange.reference) }]
-  if (words[0]?.text === text) return words
-  const who = /^<task-notification>[\s\S]*<result>/.test(text) ? 'agent' : 'claude-code'
-  return [...words, { ...itemOfText(who, text, at), isHidden: words.length > 0 }]
+  const notices = (words.length > 0 ? [] : text.split(/(?=<task-notification>)|(?<=<\/task-notification>)/))
+    .filter((part) => part.startsWith('<task-notification>'))
+    .map((notice) => itemOfText(notice.includes('<result>') ? 'agent' : 'claude-code', notice, at))
+  const parts = [...words, ...notices]
+  return [...parts, { ...itemOfText('claude-code', text, at), isHidden: parts.length > 0 }]
+}
+
+/** The user's words, which a ledger keeps when their transcript is gone; and under the ref `ledger`, all of it. */
+export function ledgerItems(handoff: Handoff | undefined, ref?: string): Item[] {
+  if (!handoff) return []
+  const { ledger, setting, createdAt } = handoff
+  if (ref !== 'ledger') {
+    const words = [{ text: ledger.firstPrompt ?? '', about: undefined }, ...ledger.words]
+    return words.map(({ text, about }) => ({ ...itemOfText('user', text, ''), about }))
+  }
+  const whole = ledgerText(ledger, setting, Number.POSITIVE_INFINITY)
+  return [{ ref, who: 'ledger', at: createdAt, text: paragraphs(whole.firstPrompt, whole.ledger) }]
 }

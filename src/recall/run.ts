@@ -1,8 +1,9 @@
 // Gathers a run's items from its transcripts, the outputs that the client saved beside them, and its briefs.
 import type { Handoff } from '../handoff/handoff.ts'
+import { latestOfEach } from '../handoff/ledger/ledger.ts'
 import { counted } from '../handoff/markdown.ts'
-import { type Item, itemOfText, itemsOf } from './items.ts'
-import { MOST_BYTES, type OpenFile, piecesOf, readTranscript } from './transcript.ts'
+import { type Item, itemOfText, itemsOf, ledgerItems } from './items.ts'
+import { MOST_BYTES, piecesOf, type Reader, readTranscript } from './transcript.ts'
 
 const MOST_SAVED_BYTES = 64 * 2 ** 20
 
@@ -14,6 +15,7 @@ export interface Run {
   transcripts: readonly string[]
   /** Oldest first. */
   handoffs: readonly Pick<Handoff, 'brief' | 'createdAt' | 'source'>[]
+  newest?: Handoff
   /** The transcript of the conversation that asks. Without one, every transcript is read to its end. */
   current?: string
 }
@@ -25,63 +27,80 @@ export interface RunItems {
   gaps: string[]
 }
 
-export type Open = (path: string) => Promise<OpenFile | undefined>
+/** A run as it stands at one of its handoffs. */
+export const runAt = (handoff: Handoff | undefined, handoffs: Run['handoffs'], current: string): Run => ({
+  transcripts: latestOfEach([...(handoff?.ledger.transcripts ?? []), current].filter(Boolean)),
+  handoffs,
+  newest: handoff,
+  current,
+})
 
-async function textOf(file: OpenFile, most: number): Promise<string> {
-  let text = ''
-  for await (const piece of piecesOf(file, 0, Math.min(file.size, most))) text += piece
-  return text
+/** Puts each output that the client saved to a file in the place of its preview. Gives the bytes that are left. */
+async function addSavedOutputs(
+  files: Reader,
+  transcript: string,
+  items: Item[],
+  bytes: number,
+  gaps: Set<string>,
+): Promise<number> {
+  let room = bytes
+  for (const item of items.toReversed()) {
+    const at = item.call?.outputAt
+    const [, session, name] = (at && SAVED.exec(item.text.slice(at, at + 1000))) || []
+    if (!name) continue
+    // Any tool can print those words, so the path is built here and stays among the client's saved outputs.
+    const path = transcript.replace(/[^\\/]*$/, `${session}/tool-results/${name}`)
+    const stat = await files.stat(path).catch(() => undefined)
+    const size = stat?.kind === 'file' ? stat.size : 0
+    let saved = ''
+    for await (const piece of piecesOf(files, path, 0, Math.min(size, room))) saved += piece
+    if (saved) item.text = item.text.slice(0, at) + saved
+    room -= size
+    if (!saved || room < 0) gaps.add('Some long outputs are gone or too large, so only their start was read.')
+  }
+  return room
 }
 
 /** With a `ref`, only the items that it names. */
-export async function gatherRun(run: Run, open: Open, ref?: string, mostBytes = MOST_BYTES): Promise<RunItems> {
+export async function gatherRun(run: Run, files: Reader, ref?: string, mostBytes = MOST_BYTES): Promise<RunItems> {
+  const isWanted = (item: Item): boolean => (ref ? item.ref === ref : !item.isHidden) && item.text !== ''
   const gaps = new Set<string>()
   const found: Item[][] = []
   let room = mostBytes
   let savedRoom = MOST_SAVED_BYTES
-
-  async function addSavedOutput(item: Item, transcript: string): Promise<void> {
-    const at = item.call?.outputAt
-    const [, session, name] = (at && SAVED.exec(item.text.slice(at, at + 1000))) || []
-    if (!name) return
-    // Any tool can print those words, so the path is built here and stays among the client's saved outputs.
-    const file = await open(transcript.replace(/[^\\/]*$/, `${session}/tool-results/${name}`))
-    const saved = file && savedRoom > 0 && (await textOf(file, savedRoom).catch(() => undefined))
-    if (saved) item.text = item.text.slice(0, at) + saved
-    savedRoom -= file?.size ?? 0
-    if (!saved || savedRoom < 0) gaps.add('Some long outputs are gone or too large, so only their start was read.')
-  }
-
+  if (run.transcripts.length === 0) gaps.add('Claude Code keeps no transcript of this conversation.')
   for (const path of run.transcripts.toReversed()) {
     const isCurrent = path === run.current
     // A conversation can go on after it was handed off, and that is another run.
-    const handoff = run.current && !isCurrent ? run.handoffs.findLast(({ source }) => source.transcript === path) : null
-    const file = await open(path)
-    const read = file && (await readTranscript(file, handoff?.source.row, room).catch(() => undefined))
-    if (!read) {
-      gaps.add(`The transcript ${path} is gone or cannot be read.`)
-      continue
+    const isEarlier = run.current !== undefined && !isCurrent
+    const end = isEarlier ? run.handoffs.findLast(({ source }) => source.transcript === path)?.source.row : undefined
+    try {
+      const read = await readTranscript(files, path, end, room)
+      if (!read) {
+        // A new conversation's file comes a moment after its first rows.
+        if (!isCurrent || run.newest?.source.transcript === path) gaps.add(`The transcript ${path} is gone.`)
+        continue
+      }
+      if (read.size > room) gaps.add(`Only the newest ${mostBytes / 2 ** 20} MiB of the transcripts were read.`)
+      else if (read.damagedLines > 0) gaps.add(`Skipped ${counted(read.damagedLines, 'damaged line')} of ${path}.`)
+      room -= read.size
+      const exchanges = isCurrent && !ref ? read.exchanges.slice(0, read.compacted) : read.exchanges
+      const items = exchanges.flatMap(itemsOf).filter(isWanted)
+      found.unshift(items)
+      savedRoom = await addSavedOutputs(files, path, items, savedRoom, gaps)
+    } catch (error) {
+      gaps.add(`The transcript ${path} could not be read whole (${error}).`)
     }
-    if (file.size > room) gaps.add(`Only the newest ${mostBytes / 2 ** 20} MiB of the transcripts were read.`)
-    else if (read.damagedLines > 0) gaps.add(`Skipped ${counted(read.damagedLines, 'damaged line')} of ${path}.`)
-    room -= file.size
-    const items = read.exchanges
-      .flatMap((exchange, index) =>
-        itemsOf(exchange).map((item) => (isCurrent && index >= read.compacted ? { ...item, isHidden: true } : item)),
-      )
-      .filter((item) => (ref ? item.ref === ref : !item.isHidden))
-    for (const item of items.toReversed()) await addSavedOutput(item, path)
-    found.unshift(items)
   }
 
-  const briefs = run.handoffs
-    .map(({ brief, createdAt }) => itemOfText('brief', brief.text, createdAt))
-    .filter((item) => item.text && (!ref || item.ref === ref))
+  const briefs = run.handoffs.map(({ brief, createdAt }) => itemOfText('brief', brief.text, createdAt))
   // A forked conversation starts with a copy of the other's rows.
   const seen = new Set<string>()
-  const items = [...found.flat(), ...briefs].filter(({ call, ref, at, who }) => {
+  const items = [...found.flat(), ...briefs.filter(isWanted)].filter(({ call, ref, at, who }) => {
     const key = call?.id ?? (who === 'brief' ? ref : ref + at)
     return !seen.has(key) && seen.add(key)
   })
+  const refs = new Set(items.map((item) => item.ref))
+  items.push(...ledgerItems(run.newest, ref).filter((item) => isWanted(item) && !refs.has(item.ref)))
   return { items: items.sort((a, b) => (a.at < b.at ? -1 : a.at > b.at ? 1 : 0)), gaps: [...gaps] }
 }

@@ -144,7 +144,7 @@ export function search(items: readonly Item[], given: string): Excerpt[] {
   for (const item of items.toReversed()) {
     const matches = matchesIn(item.text, terms, phrase)
     const all = unionOf(matches)
-    const ofItem = worth(all.whole, all.some) / Math.log2(4 + item.text.length / 1000)
+    const ofItem = worth(all.whole, all.some) / Math.log2(4 + Math.floor(item.text.length / 1000))
     const scored: Candidate[] = []
     let [from, to] = [0, 0]
     for (const match of matches) {

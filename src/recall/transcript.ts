@@ -1,4 +1,5 @@
 // Reads Claude Code's own file of a conversation into the exchanges that the live conversation would give.
+import type { Files } from '../../platforms/files.ts'
 import { type Exchange, recordIn, stringIn } from '../handoff/conversation/exchange.ts'
 import { readConversation } from '../handoff/conversation/read.ts'
 import { type Result, type Row, userRow } from '../handoff/conversation/rows.ts'
@@ -8,10 +9,7 @@ import { type Link, linkOf, liveBranch } from './branch.ts'
 export const MOST_BYTES = 200 * 2 ** 20
 const PIECE_BYTES = 2 ** 20
 
-export interface OpenFile {
-  size: number
-  read(offset: number, length: number): Promise<Uint8Array>
-}
+export type Reader = Pick<Files, 'read' | 'stat'>
 
 export interface Transcript {
   /** The live branch, oldest first and across compactions, each with its ISO time. */
@@ -19,6 +17,8 @@ export interface Transcript {
   /** How many of the exchanges came before the last compaction. */
   compacted: number
   damagedLines: number
+  /** Of the file, in bytes. */
+  size: number
 }
 
 /** What is kept of a line. Thinking, images and the client's bookkeeping are not. */
@@ -32,10 +32,10 @@ interface Entry extends Link {
 }
 
 /** The text between two offsets, a piece at a time. */
-export async function* piecesOf(file: OpenFile, start: number, end: number): AsyncGenerator<string> {
+export async function* piecesOf(files: Reader, path: string, start: number, end: number): AsyncGenerator<string> {
   for (let offset = start; offset < end; ) {
-    const bytes = await file.read(offset, PIECE_BYTES)
-    if (bytes.length === 0) return
+    const bytes = await files.read(path, { offset, length: PIECE_BYTES })
+    if (!bytes?.length) return
     // A piece ends before its last character, which may be incomplete.
     const last = bytes.length < PIECE_BYTES ? 0 : bytes.findLastIndex((byte) => byte >> 6 !== 2)
     const length = last > 0 ? last : bytes.length
@@ -82,7 +82,10 @@ function entryOf(line: Record<string, unknown>): Entry {
   return { ...entry, isClients, row: userRow(textIn(prompt, '\n')) }
 }
 
-function exchangesOf(entries: readonly Entry[], branch: readonly number[]): Omit<Transcript, 'damagedLines'> {
+function exchangesOf(
+  entries: readonly Entry[],
+  branch: readonly number[],
+): Pick<Transcript, 'exchanges' | 'compacted'> {
   // Parallel calls and their results hang beside the branch, so they are found by their ids.
   const results = new Map<string, Result>()
   const blocks = new Map<string, Row[]>()
@@ -120,8 +123,16 @@ function exchangesOf(entries: readonly Entry[], branch: readonly number[]): Omit
   return { exchanges, compacted }
 }
 
-/** The conversation that led to the row `newest`, or to the file's last row. Only a failed read throws. */
-export async function readTranscript(file: OpenFile, newest?: string, mostBytes = MOST_BYTES): Promise<Transcript> {
+/** The conversation that led to the row `newest`, or to the file's last row. Undefined when the file is gone. */
+export async function readTranscript(
+  files: Reader,
+  path: string,
+  newest?: string,
+  mostBytes = MOST_BYTES,
+): Promise<Transcript | undefined> {
+  const stat = await files.stat(path)
+  if (stat?.kind !== 'file') return undefined
+  const { size } = stat
   const entries: Entry[] = []
   let damagedLines = 0
   function take(text: string): void {
@@ -134,12 +145,12 @@ export async function readTranscript(file: OpenFile, newest?: string, mostBytes 
     }
   }
   let unended = ''
-  for await (const piece of piecesOf(file, Math.max(0, file.size - mostBytes), file.size)) {
+  for await (const piece of piecesOf(files, path, Math.max(0, size - mostBytes), size)) {
     const lines = piece.split('\n')
     lines[0] = unended + lines[0]
     unended = lines.pop() ?? ''
     for (const line of lines) take(line)
   }
   take(unended)
-  return { ...exchangesOf(entries, liveBranch(entries, newest)), damagedLines }
+  return { ...exchangesOf(entries, liveBranch(entries, newest)), damagedLines, size }
 }

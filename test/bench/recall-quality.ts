@@ -5,7 +5,7 @@ import { excerptsText } from '../../src/recall/answer.ts'
 import type { Item } from '../../src/recall/items.ts'
 import { gatherRun } from '../../src/recall/run.ts'
 import { search } from '../../src/recall/search.ts'
-import { fileOf, TranscriptWriter } from '../harness/transcripts.ts'
+import { filesOf, TranscriptWriter } from '../harness/transcripts.ts'
 import type { Finding } from './measure.ts'
 
 const DRAWS = 200
@@ -76,9 +76,7 @@ export async function recallQuality(transcripts: string[]): Promise<Finding[]> {
     tallies[name] = [...(tallies[name] ?? []), isFound]
   }
   for (const text of transcripts) {
-    const { items } = await gatherRun({ transcripts: ['one'], handoffs: [] }, async (path) =>
-      path === 'one' ? fileOf(text) : undefined,
-    )
+    const { items } = await gatherRun({ transcripts: ['one'], handoffs: [] }, filesOf({ one: text }))
     const shuffled = shuffler()
     const answer = (query: string, among = items) => excerptsText(search(among, query), [])
     const baseline = bm25(items)

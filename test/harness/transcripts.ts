@@ -1,8 +1,12 @@
-import type { OpenFile } from '../../src/recall/transcript.ts'
+import type { Reader } from '../../src/recall/transcript.ts'
 
-export function fileOf(content: string | Uint8Array): OpenFile {
-  const bytes = Buffer.from(content)
-  return { size: bytes.length, read: async (offset, length) => bytes.subarray(offset, offset + length) }
+/** Files in memory, by path. */
+export function filesOf(contents: Record<string, string>): Reader {
+  const all = new Map(Object.entries(contents).map(([path, text]) => [path, Buffer.from(text)]))
+  return {
+    stat: async (path) => (all.has(path) ? { kind: 'file', size: all.get(path).length } : undefined),
+    read: async (path, { offset, length }) => all.get(path)?.subarray(offset, offset + length),
+  }
 }
 
 /** Writes a transcript as the client does. Each method gives the id of its last row. */

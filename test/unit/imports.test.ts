@@ -13,7 +13,7 @@ const ALLOWED = {
   policy: BASE,
   plugin: ['plan', 'viewer', 'recall', 'store', 'handoff', ...BELOW_PLAN],
   viewer: ['store', 'handoff', ...BASE],
-  recall: ['handoff', 'shared'],
+  recall: ['handoff', 'platforms', 'shared'],
   store: ['handoff', ...BASE],
   handoff: ['shared'],
   product: ['shared'],

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readTranscript } from '../../../src/recall/transcript.ts'
-import { fileOf, TranscriptWriter } from '../../harness/transcripts.ts'
+import { filesOf, TranscriptWriter } from '../../harness/transcripts.ts'
 
-const read = (writer, newest?) => readTranscript(fileOf(writer.text), newest)
+const read = (writer, newest?) => readTranscript(filesOf({ one: writer.text }), 'one', newest)
 const said = async (writer, newest?) =>
   (await read(writer, newest)).exchanges.map(({ kind, text }) => (kind === 'recap' ? 'recap' : text))
 
@@ -110,7 +110,7 @@ test('any rows, linked in any way, are read without a throw or a loop', async ()
   const line = fc.oneof(fc.json(), fc.string(), { arbitrary: row.map((one) => JSON.stringify(one)), weight: 8 })
   await fc.assert(
     fc.asyncProperty(fc.array(line), async (lines) => {
-      const { exchanges } = await readTranscript(fileOf(lines.join('\n')))
+      const { exchanges } = await readTranscript(filesOf({ one: lines.join('\n') }), 'one')
       for (const { text } of exchanges) expect(typeof text).toBe('string')
     }),
   )
