@@ -40,7 +40,9 @@ const MOST_KEPT = 4
 /** The handoffs that this process used last, and those that are stored nowhere else, each with its ledger as it stood. */
 const kept = new Map<string, { saved: Saved; ledger: Snapshot }>()
 
-export const storeOf = ($: EngineInterface, { configFolder }: Where): Store => ({ files: clientFiles($), configFolder })
+export function storeOf($: EngineInterface, { configFolder }: Where): Store {
+  return { files: clientFiles($), configFolder }
+}
 
 function keep(saved: Saved, ledger = snapshotOf(saved.handoff.ledger)): Saved {
   kept.delete(saved.reference)
