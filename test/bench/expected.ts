@@ -54,3 +54,28 @@ export function factsIn(rows: TranscriptRow[]): Facts {
     tasks: [...todos, ...tasks.values()],
   }
 }
+
+const FILE_TOOLS = ['Read', 'Edit', 'MultiEdit', 'Write', 'NotebookEdit']
+const BUILD_TOOLS =
+  'npm npx pnpm yarn bun bunx deno turbo tsc vitest jest eslint biome prettier go gofmt golangci-lint cargo make just mise ' +
+  'pytest uv poetry ruff mypy tox mvn gradle dotnet swift bundle rake mix composer docker terraform kubectl helm'
+/** A build tool or a script of the project, with at most two words that follow it before any flag or quote. */
+const PROJECT_COMMAND = new RegExp(
+  String.raw`(?:^|&&|\|\||;)\s*(?:\w+=\S* +)*((?:${BUILD_TOOLS.replaceAll(' ', '|')}|\./[\w./-]+)(?: (?!\d>)[\w./@][\w./@:-]*){0,2})(?=[\s;]|$)`,
+  'gm',
+)
+
+export const callsIn = (rows: TranscriptRow[]): TranscriptRow[] =>
+  rows.flatMap((row) => blocksOf(row.message?.content)).filter(({ type }) => type === 'tool_use')
+
+/** The files, from the project's root, and the project's commands that the calls use. */
+export function usedBy(calls: TranscriptRow[], root: string): { files: string[]; commands: string[] } {
+  const files = calls
+    .filter(({ name }) => FILE_TOOLS.includes(name))
+    .map(({ input }) => String(input.file_path ?? input.notebook_path).replace(`${root}/`, ''))
+  const commands = calls
+    .filter(({ name }) => name === 'Bash')
+    .map(({ input }) => input.command.replace(/<<-? ?['"]?(\w+)[\s\S]*?\n\1\b|"[^"]*"|'[^']*'/g, '""'))
+    .flatMap((command) => [...command.matchAll(PROJECT_COMMAND)].map(([, found]) => found))
+  return { files: [...new Set(files)], commands: [...new Set(commands)] }
+}
