@@ -47,7 +47,7 @@ export function changeDocumentOf({ brief, change, ledger, setting }: Material, c
   const { editedFiles, commits, references, todos, tasks, branch } = ledger
   const inProject = editedFiles.filter((file) => relativeTo(setting.root, file) !== file)
   const shared = { editedFiles: inProject, commits, references, todos, tasks, branch }
-  const facts = factsText({ ...emptyLedger(), ...shared }, { ...setting, isPlanMode: false }, WHOLE).text
+  const facts = factsText({ ...emptyLedger(), ...shared }, { ...setting, isPlanMode: false }, WHOLE)
   // With no brief, the text is an earlier handoff's, which quotes the conversation.
   const account = brief.writer === 'facts' ? '' : withoutQuotes(briefText(brief), ledger)
   const text = paragraphs(titleOf(createdAt), changeText(change), account, section('## Ledger', facts))

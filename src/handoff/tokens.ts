@@ -14,6 +14,9 @@ export const sum = (numbers: readonly number[]): number => numbers.reduce((total
 
 export const figure = (number: number): string => String(Math.round(number)).replace(/\B(?=(\d{3})+$)/g, ',')
 
+export const cutMark = (characters: number, ref?: string): string =>
+  `\n[… ${figure(characters)} characters cut${ref ? `; ref ${ref}` : ''} …]\n`
+
 /** The text within `tokens`: its start and its end, with a mark where the middle was cut, and the `ref` of the whole. */
 export function clip(text: string, tokens: number, ref?: string): string {
   const limit = Math.max(tokens, SMALLEST_CLIP)
@@ -23,7 +26,7 @@ export function clip(text: string, tokens: number, ref?: string): string {
     // Half of a surrogate pair would make the request invalid.
     const head = text.slice(0, Math.ceil(keep * 0.7)).replace(/[\ud800-\udbff]$/, '')
     const end = text.slice(text.length - Math.floor(keep * 0.3)).replace(/^[\udc00-\udfff]/, '')
-    clipped = `${head}\n[… ${figure(text.length - head.length - end.length)} characters cut${ref ? `; ref ${ref}` : ''} …]\n${end}`
+    clipped = head + cutMark(text.length - head.length - end.length, ref) + end
   }
   return clipped
 }

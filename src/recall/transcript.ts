@@ -71,7 +71,7 @@ function entryOf(line: Record<string, unknown>): Entry {
       text: textIn(block.content, '\n'),
       isError: block.is_error === true,
       // Other records repeat the output, or hold whole files.
-      result: record.answers || record.matches ? record : undefined,
+      result: record.answers || record.matches ? record : { userFeedback: line.userFeedback },
     }))
     return { ...entry, isClients: line.isMeta === true, row: { ...userRow(textIn(content, '')), toolResults } }
   }

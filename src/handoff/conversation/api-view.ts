@@ -1,7 +1,7 @@
 // What only the API form of a conversation shows.
 import { recordIn, stringIn, type UserTurn } from './exchange.ts'
 import type { ApiBlock, ApiMessage, Result, Row } from './rows.ts'
-import { isSkillCommand, promptOf, tagged } from './user-text.ts'
+import { commandOf, isSkillCommand, promptOf, tagged } from './user-text.ts'
 
 export interface Skill {
   name: string
@@ -16,6 +16,10 @@ export interface ApiView {
   replyOf: Map<string, number>
   /** Prompts and task notifications that arrived during a turn, by the reply whose results they came with. */
   arrivals: Map<number, UserTurn[]>
+  /** What the rows leave out around a text of theirs, for each time that it was said: pins, and images' paths. */
+  around: Map<string, { before: UserTurn[]; after: UserTurn[] }[]>
+  /** The pins that no text has followed yet. */
+  pins: UserTurn[]
   /** Calls whose result holds an image or a document. */
   mediaResults: Set<string>
   /** The texts of the newest user message, when it holds an image or a document. */
@@ -35,8 +39,18 @@ const isMedia = (block: ApiBlock): boolean => block.type === 'image' || block.ty
 const blocksIn = ({ content = [] }: ApiBlock): readonly ApiBlock[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content
 
+function listAt<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
+  const list = lists.get(key) ?? []
+  lists.set(key, list)
+  return list
+}
+
+/** A command that has run is followed by its output. A scheduled prompt that is made to look like one is not. */
+const isPin = (text: string, next?: ApiBlock): boolean =>
+  text.startsWith('<command-name>/handoff-pin<') && Boolean(next?.text?.startsWith('<local-command-stdout>'))
+
 function readReminders(view: ApiView, text: string, reply: number, output = ''): void {
-  const arrive = (turn: UserTurn) => view.arrivals.set(reply, [...(view.arrivals.get(reply) ?? []), turn])
+  const arrive = (turn: UserTurn) => listAt(view.arrivals, reply).push(turn)
   // The client folds its reminders into a result. What the tool itself printed must never pass for one.
   const isClients = (found: string): boolean => !output.includes(found)
   for (const [, typed = ''] of text.matchAll(QUEUED_PROMPT)) {
@@ -55,6 +69,8 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
     said,
     replyOf: new Map(),
     arrivals: new Map(),
+    around: new Map(),
+    pins: [],
     mediaResults: new Set(),
     mediaPrompts: new Set(),
     skills: [],
@@ -72,7 +88,8 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
         .map(({ input }) => stringIn(recordIn(input).skill))
       continue
     }
-    for (const block of content) {
+    let after: UserTurn[] | undefined
+    for (const [position, block] of content.entries()) {
       if (block.tool_use_id) {
         if (blocksIn(block).some(isMedia)) view.mediaResults.add(block.tool_use_id)
         for (const { text = '' } of blocksIn(block)) {
@@ -81,8 +98,14 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
         }
       }
       const text = block.text?.trim() ?? ''
+      if (text && said.has(text)) {
+        after = []
+        listAt(view.around, text).push({ before: view.pins.splice(0), after })
+      }
       if (isSkillCommand(text)) awaited.push(tagged(text, 'command-name')?.replace(/^\//, '') ?? 'command')
       else if (said.has(text) || text === '' || text === 'Tool loaded.') continue
+      else if (isPin(text, content[position + 1])) view.pins.push(commandOf(text))
+      else if (text.startsWith('[Image: ')) (after ?? listAt(view.arrivals, index - 1)).push({ kind: 'user', text })
       else if (text.startsWith('<system-reminder>\nThe following skills were invoked')) {
         for (const [, name = '', body = ''] of text.matchAll(RESTORED_SKILL)) view.skills.push({ name, text: body })
       } else if (text.startsWith('<system-reminder>')) {

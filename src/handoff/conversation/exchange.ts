@@ -56,6 +56,8 @@ export const recordIn = (value: unknown): Record<string, unknown> =>
 
 export const pathOf = ({ input }: Call): string => stringIn(input.file_path ?? input.notebook_path)
 
+export const isEdit = ({ tool }: Call): boolean => /^(?:Write|(?:Multi|Notebook)?Edit)$/.test(tool)
+
 /** The call on one line: its tool and what it acted on. */
 export function describeCall(call: Call): string {
   const { command, description, pattern, query, url, skill } = call.input

@@ -49,7 +49,8 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
   for (const row of rows) {
     if (row.role === 'user') {
       open = undefined
-      for (const turn of readUserText(row.text)) {
+      const { before = [], after = [] } = view.around.get(row.text.trim())?.shift() ?? {}
+      for (const turn of [...before, ...readUserText(row.text), ...after]) {
         const hasMedia = turn.kind === 'user' && view.mediaPrompts.has(row.text.trim())
         exchanges.push(hasMedia ? { ...turn, mediaHandle: row.handle } : turn)
       }
@@ -73,7 +74,7 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
     open = reply
   }
   return {
-    exchanges: withLastReply(exchanges),
+    exchanges: withLastReply([...exchanges, ...view.pins]),
     skills: view.skills,
     planPath: view.planPath,
     reminders: view.reminders,

@@ -33,8 +33,8 @@ const CLIENT_OPENINGS = new RegExp(
 /** Blocks that the client or an editor puts on lines of their own around a prompt. */
 const WRAPPINGS = /^<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>[\s\S]*?<\/\1>$/gm
 
-/** Their arguments steer the brief's writer and are never a request. */
-const HANDOFF_COMMANDS = new Set(['/compact', '/handoff'])
+/** Their arguments steer a handoff and are never a request. */
+const HANDOFF_COMMANDS = /^\/(?:compact|handoff(?:-save|-resume|-preview)?)$/
 
 export const tagged = (text: string, tag: string): string | undefined =>
   new RegExp(`<${tag}>([\\s\\S]*?)</${tag}>`).exec(text)?.[1]
@@ -42,11 +42,11 @@ export const tagged = (text: string, tag: string): string | undefined =>
 /** The client names a skill or prompt command message first, and a command of its own name first. */
 export const isSkillCommand = (text: string): boolean => text.startsWith('<command-message>')
 
-function commandOf(text: string): UserTurn {
+export function commandOf(text: string): UserTurn {
   const name = tagged(text, 'command-name') ?? ''
   const args = /<command-args>([\s\S]*)<\/command-args>/.exec(text)?.[1]?.trim() ?? ''
   const isSkill = isSkillCommand(text)
-  if (!isSkill && HANDOFF_COMMANDS.has(name)) return { kind: 'user', text: `<command-name>${name}</command-name>` }
+  if (!isSkill && HANDOFF_COMMANDS.test(name)) return { kind: 'user', text: `<command-name>${name}</command-name>` }
   if (!isSkill && !args) return { kind: 'user', text }
   return { kind: 'user', text, typed: `${name} ${args}`.trim(), isRequest: isSkill || name === '/goal' }
 }

@@ -1,7 +1,7 @@
 import { type Call, stringIn } from '../conversation/exchange.ts'
-import type { Ledger } from './ledger.ts'
+import type { Commit } from './ledger.ts'
 
-export type Commit = Ledger['commits'][number]
+export type { Commit }
 
 /** How git announces a commit: `[main (root-commit) 1a2b3c4] Subject`. */
 const ANNOUNCEMENT = /^\[(detached HEAD|\S+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.*)$/gm
@@ -15,5 +15,5 @@ export const commitsIn = (calls: readonly Call[]): (Commit & { branch: string })
 
 /** Each commit once, where it first stood. Git abbreviates one hash to different lengths. */
 export function distinctCommits(commits: readonly Commit[]): Commit[] {
-  return [...new Map(commits.map(({ hash, subject }) => [hash.slice(0, 7), { hash, subject }])).values()]
+  return [...new Map(commits.map(({ hash, subject, top }) => [hash.slice(0, 7), { hash, subject, top }])).values()]
 }

@@ -1,8 +1,8 @@
 import { fenced, paragraphs, section } from '../markdown.ts'
-import { clip, fairCap, sum, tokensOf } from '../tokens.ts'
+import { clip, fairCap, tokensOf } from '../tokens.ts'
 import { factsText, HEADINGS, type Setting } from './facts-text.ts'
-import type { Ledger } from './ledger.ts'
-import { firstPromptText, wordsText } from './words-text.ts'
+import { type Ledger, startOf } from './ledger.ts'
+import { firstPromptText, tokensOfWords, wordsText } from './words-text.ts'
 
 export const LEDGER_TOKENS = 8000
 /** As much as the built-in compaction restores. */
@@ -10,23 +10,44 @@ export const SKILLS_TOKENS = 25_000
 
 export const FIRST_PROMPT_HEADING = '## First prompt (history: do not start it again)'
 
-/** The first prompt and the ledger, as sections that are within the budget together. */
-export function ledgerText(ledger: Ledger, setting: Setting, budget: number): { firstPrompt: string; ledger: string } {
-  const room = budget - 120
-  const first = ledger.firstPrompt ? firstPromptText(ledger.firstPrompt, Math.floor(room * 0.3)) : undefined
-  const left = room - tokensOf(first?.text ?? '')
+const WORDS_NOTE =
+  'Rules and preferences here still hold, and the later override the earlier. Requests were dealt with at the time, ' +
+  'unless the brief or what follows it shows one open. A past "push it" or "yes" covered that one time, and is no standing permission.'
+const MOST_RETRACTED = 10
+
+/** Pins are never cut. What was taken back is named, since the brief or the newest messages may still have it. */
+function pinsText({ pins, retracted }: Ledger): string {
+  const taken = retracted.slice(-MOST_RETRACTED).map(({ ref, text }) => `- ${startOf(text, 80, ref)}`)
+  return paragraphs(
+    section('### Pinned by the user: these hold until the user removes them', pins.map(fenced).join('\n')),
+    section('### Retracted by the user: each no longer holds, wherever else it appears', taken.join('\n')),
+  )
+}
+
+/**
+ * The first prompt and the ledger, as sections that are within the budget together. Only pins can take them past it.
+ * A message that the brief quotes is the last to go.
+ */
+export function ledgerText(
+  ledger: Ledger,
+  setting: Setting,
+  budget: number,
+  brief = '',
+): { firstPrompt: string; ledger: string } {
+  const pins = pinsText(ledger)
+  const room = Math.max(budget - tokensOf(pins), budget / 2) - 2 * tokensOf(WORDS_NOTE)
+  const first = firstPromptText(ledger, Math.floor(room * 0.3), brief)
+  const left = room - tokensOf(first)
   // Facts and words each get half, and whatever the other does not need.
-  const wordsNeed = sum(ledger.words.map(({ text }) => Math.min(tokensOf(text), 150) + 5))
-  const facts = factsText(ledger, setting, Math.max(left / 2, left - wordsNeed))
-  const words = wordsText(ledger.words, left - tokensOf(facts.text))
-  const isWhole = [first, facts, words].every((part) => part?.isWhole ?? true)
+  const facts = factsText(ledger, setting, Math.max(left / 2, left - tokensOfWords(ledger.words)))
+  const words = wordsText(ledger, left - tokensOf(facts), brief)
   return {
-    firstPrompt: section(FIRST_PROMPT_HEADING, first?.text),
+    firstPrompt: section(FIRST_PROMPT_HEADING, first),
     ledger: paragraphs(
       '## Ledger (kept by code)',
-      !isWhole && 'Parts marked as cut did not fit here. They are whole in the handoff file.',
-      section(`${HEADINGS.words}, oldest first (the later override the earlier)`, words.text),
-      facts.text,
+      pins,
+      section(`${HEADINGS.words}, oldest first`, words && paragraphs(WORDS_NOTE, words)),
+      facts,
     ),
   }
 }
