@@ -13,22 +13,25 @@ const GENERAL =
 /** What may stand before a program's name. */
 const PRELUDE =
   /^(?:(?:if|then|else|elif|do|while|until|time|sudo|env|timeout \S+|\w+=(?:"[^"]*"|'[^']*'|\S*))(?: +|$))*/
-const HERE_DOCUMENT = /<<-? *['"]?(\w+)['"]?(.*)\n[\s\S]*?\n\s*\1\b/g
+const HERE_DOCUMENT = /<<-? *['"\\]?([A-Za-z_]\w*)['"]?(.*)(?:\n.*)*?(?:\n\t*\1(?=[\n)]|$)|$)/g
+const COMMENT = /^ *#.*/gm
 /** A command, with its quotes and substitutions whole, and the sign that ends it. */
-const PIECE = /((?:\\[\s\S]|"(?:\\[\s\S]|[^"\\])*"|'[^']*'|\$\([^)]*\)|>&|&>|[^;&|\n()])+)[) ]*(&&|\|\||[;&|\n]|)/g
+const PIECE = /((?:\\[\s\S]|"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)|>&|&>|[^;&|\n()])+)[) ]*(&&|\|\||[;&|\n]|)/g
 const REDIRECTION = / +[\d&]?>>?(?:&\d| *[^\s'"]+)(?= |$)/g
 const FAILURE =
   /^\W*(?:FAIL|ERROR|[Ee]rror\b|fatal|panic:|Traceback|npm (?:ERR|error))|\b[1-9]\d* (?:fail|error)|\berror(?: \w+|\[\w+\])?: |\w+Error:|^\S+:\d+:\d+: (?!warning|note)|timed out/m
 
 /** The project's commands in a call, each with whether the call's exit code speaks for it. */
 function commandsIn(script: string): { command: string; hasExitCode: boolean; isJoined: boolean }[] {
-  const pieces = [...script.replace(HERE_DOCUMENT, '<<$2').trim().matchAll(PIECE)].map(([, text = '', sign]) => ({
-    text: text
-      .replace(/\s*\\\n\s*/g, ' ')
-      .replace(REDIRECTION, '')
-      .trim(),
-    sign,
-  }))
+  const pieces = [...script.replace(HERE_DOCUMENT, '<<$2').replace(COMMENT, '').trim().matchAll(PIECE)].map(
+    ([, text = '', sign]) => ({
+      text: text
+        .replace(/\s*\\\n\s*/g, ' ')
+        .replace(REDIRECTION, '')
+        .trim(),
+      sign,
+    }),
+  )
   const steps = pieces.filter(({ text }, index) => !/^(?:cd|echo) /.test(text) && pieces[index - 1]?.sign !== '|')
   let folder = ''
   return pieces.flatMap(({ text, sign }, index) => {

@@ -50,7 +50,7 @@ function planLines({ plan }: Ledger, isPlanMode: boolean): string[] {
 const outputNote = (output?: string): string => (output ? ` (output: ${output})` : '')
 
 function commandLine({ command, outcome, error, isJoined, isStale, ref }: CommandRun): string {
-  const how = outcome === 'unknown' ? 'exit code not seen' : outcome
+  const how = outcome === 'unknown' ? 'no failure seen' : outcome
   const failure =
     error === undefined ? '' : `${isJoined ? ', it or another in the same call' : ''} (ref ${ref}): ${error}`
   return `\`${command}\`: ${isStale ? 'before the last edit, ' : ''}${how}${failure}`

@@ -58,7 +58,8 @@ function askedBefore(typed: string, reply: Ledger['lastReply']): string | undefi
   const end = endOf(reply.text, QUESTION_CHARACTERS)
   const choice = CHOICE.exec(typed)?.[1]
   const option = choice && reply.text.match(new RegExp(`^\\W*(?:\\w+ )?${choice}[.):].{0,120}`, 'gimu'))?.at(-1)
-  if (!option && typed.length > BARE_REPLY && !QUESTION_MARK.test(end)) return undefined
+  const isAnswer = QUESTION_MARK.test(end) && !QUESTION_MARK.test(typed.slice(-1))
+  if (!option && !isAnswer && typed.length > BARE_REPLY) return undefined
   const cut = end === reply.text ? '' : `[… cut; ref ${reply.ref}] `
   return `After Claude said "${`${option && !end.includes(option) ? `${option} ` : ''}${cut}${end}`.replace(/\s+/g, ' ')}"`
 }

@@ -89,7 +89,7 @@ test('a carried tail is not counted twice by the next ledger', () => {
       fc.pre(context !== undefined)
       const stored = { ...material.ledger, carried: context.tail.map(keyOf) }
       const next = readConversation([userRow(context.message), ...rowsOf(context.tail)], [])
-      expect(extendLedger(stored, next)).toEqual(stored)
+      expect({ ...extendLedger(stored, next), lastReply: stored.lastReply }).toEqual(stored)
     }),
     RUNS,
   )

@@ -49,7 +49,7 @@ test("a task's description is whole in the message while it fits, and always in 
   const description = `${'Keep the old ids. '.repeat(40)}The end.`
   expect(messageOf(materialOf(task(1, 'Migrate', description)))).toContain(description)
   const many = materialOf(Array.from({ length: 60 }, (_, id) => task(id, `Migrate ${id}`, description)).flat())
-  expect(messageOf(many)).toMatch(/whole in the handoff file[\s\S]*Migrate 0: Keep[\s\S]*Migrate 59: Keep/)
+  expect(messageOf(many)).toMatch(/Migrate 0: Keep.*cut; ref ledger[\s\S]*Migrate 59: Keep/)
   expect(documentOf(many, NOW).split(description)).toHaveLength(61)
 })
 

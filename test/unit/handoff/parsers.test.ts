@@ -7,7 +7,7 @@ import { envelop, openEnvelope } from '../../../src/handoff/conversation/envelop
 import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { readUserText } from '../../../src/handoff/conversation/user-text.ts'
 import { readReflog, readStatus } from '../../../src/handoff/ledger/git-output.ts'
-import { parseLedger } from '../../../src/handoff/ledger/ledger.ts'
+import { emptyLedger, parseLedger } from '../../../src/handoff/ledger/ledger.ts'
 import { recoverLedger } from '../../../src/handoff/ledger/recover.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
@@ -129,7 +129,7 @@ test('an envelope can name nothing but a handoff in the config folder', () => {
 
 test('a ledger stored in format 1 opens whole', () => {
   const stored = readFileSync('test/fixtures/ledger-format-1.json', 'utf8')
-  expect(parseLedger(stored)).toEqual(JSON.parse(stored))
+  expect(parseLedger(stored)).toEqual({ ...emptyLedger(), ...JSON.parse(stored) })
   expect(() => parseLedger(stored.replace('"format": 1', '"format": 2'))).toThrow()
 })
 
