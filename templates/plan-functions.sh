@@ -103,10 +103,11 @@ clear_folder() {
   rm -rf "${folder:?}/$1"
 }
 
-# Prints the files in a folder that are not among the further arguments.
+# Prints the files in a folder that are not among the further arguments. Claude Code, run as root, adds the types
+# itself, and a staged file may be another run's.
 strays() (
   cd "$1" && shift
-  find . -type f | grep -vxF -e "$(printf './%s\n' "$@")"
+  find . -path ./.claude-plugin/types -prune -o -type f ! -name '.carryover.*.tmp' -print | grep -vxF -e "$(printf './%s\n' "$@")"
 )
 
 # reclaim_folder PATH [KEPT...]: removes a folder that is unsound, or that holds what an older version left.

@@ -88,9 +88,11 @@ export const COMMANDS: readonly Command[] = [
   {
     name: 'export',
     help: 'write a rollout for an MDM, a package manager or Ansible',
-    operands: [{ syntax: '<format>', help: 'what to write', choices: EXPORT_FORMATS }],
+    operands: [{ syntax: '[format]', help: 'what to write, unless --config says', choices: EXPORT_FORMATS }],
     flags: [
-      { syntax: '--out <dir>', help: 'the folder to write to', isRequired: true },
+      { syntax: '--out <dir>', help: 'the folder to write to' },
+      { syntax: '--config <file>', help: 'a rollout file that lists the exports' },
+      { syntax: '--plugin <dir>', help: 'roll out this plugin instead of Carryover' },
       {
         syntax: '--merge <path>',
         help: 'a file or managed folder of the policy that the fleet has',
@@ -98,11 +100,15 @@ export const COMMANDS: readonly Command[] = [
       },
       { syntax: '--no-existing-policy', help: 'the fleet has no Claude Code policy yet' },
       { syntax: '--source <git-url>', help: 'where you will push the marketplace (server)' },
+      { syntax: '--ref <git-ref>', help: 'the branch or tag that machines follow (server)' },
       { syntax: '--option <key=value>', help: 'pin a plugin option', isRepeatable: true },
       { syntax: '--revision <n>', help: 'the package revision (deb, rpm); raise it when only the options change' },
+      { syntax: '--allow-downgrade', help: 'let the installers replace a newer version' },
+      { syntax: '--check', help: 'write nothing, and fail if the exports are out of date' },
       dryRun,
+      json,
     ],
-    load: () => import('./export.ts'),
+    load: () => import('./export/run.ts'),
   },
   {
     name: 'handoffs',

@@ -44,6 +44,10 @@ export function pinnedOptions(plugin: PluginSpec, pairs: string[] = []): Pins {
     if (fault) throw new UsageError(`--option ${name} ${fault}`)
     given.set(name, value)
   }
+  return inManifestOrder(plugin, [...given])
+}
+
+export function inManifestOrder(plugin: PluginSpec, pins: [string, OptionValue][]): Pins {
   const order = Object.keys(plugin.options)
-  return Object.fromEntries([...given].sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)))
+  return Object.fromEntries(pins.toSorted(([one], [other]) => order.indexOf(one) - order.indexOf(other)))
 }

@@ -3,6 +3,7 @@ import { isCarryover, type Plugin } from '../product/plugin.ts'
 import { type Check, type Exam, type Result, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
 import { client } from './checks/client.ts'
+import { evidence } from './checks/evidence.ts'
 import { guard } from './checks/guard.ts'
 import { installed } from './checks/installed.ts'
 import { liveProbe } from './checks/live-probe.ts'
@@ -38,6 +39,7 @@ const CHECKS: readonly Check[] = [
   setAside,
   switchedOn,
   modOrder,
+  evidence,
   liveProbe,
 ]
 

@@ -1,20 +1,28 @@
+import { PREFERENCE_DOMAIN } from '../../platforms/macos.ts'
+import { MANAGED_FILE } from '../policy/places.ts'
 import type { Rendering } from './rendering.ts'
-import type { Format, Request } from './request.ts'
+import type { Format, PluginRequest, Request } from './request.ts'
 
-interface FormatRow {
-  /** A drop-in joins the policy that is there. Any other source replaces or hides it. */
-  carrier: 'drop-in' | 'whole policy'
-  load: () => Promise<{ render: (request: Request) => Promise<Rendering> }>
-}
+type Loader<Given> = () => Promise<{ render: (request: Given) => Promise<Rendering> }>
+
+/** A drop-in joins the policy that is there, one for each plugin. Any other source replaces or hides that policy. */
+type FormatRow =
+  | { carrier: 'drop-in'; load: Loader<PluginRequest> }
+  | { carrier: 'whole policy'; policyFile: string; load: Loader<Request> }
+
+const dropIn = (load: Loader<PluginRequest>): FormatRow => ({ carrier: 'drop-in', load })
+const whole = (policyFile: string, load: Loader<Request>): FormatRow => ({ carrier: 'whole policy', policyFile, load })
 
 export const FORMATS: Record<Format, FormatRow> = {
-  script: { carrier: 'drop-in', load: () => import('./formats/script.ts') },
-  intune: { carrier: 'drop-in', load: () => import('./formats/intune.ts') },
-  deb: { carrier: 'drop-in', load: () => import('./formats/deb.ts') },
-  rpm: { carrier: 'drop-in', load: () => import('./formats/rpm.ts') },
-  ansible: { carrier: 'drop-in', load: () => import('./formats/ansible.ts') },
-  mobileconfig: { carrier: 'whole policy', load: () => import('./formats/mobileconfig.ts') },
-  plist: { carrier: 'whole policy', load: () => import('./formats/plist.ts') },
-  reg: { carrier: 'whole policy', load: () => import('./formats/reg.ts') },
-  server: { carrier: 'whole policy', load: () => import('./formats/server.ts') },
+  script: dropIn(() => import('./formats/script.ts')),
+  intune: dropIn(() => import('./formats/intune.ts')),
+  deb: dropIn(() => import('./formats/deb.ts')),
+  rpm: dropIn(() => import('./formats/rpm.ts')),
+  ansible: dropIn(() => import('./formats/ansible.ts')),
+  mobileconfig: whole(`${PREFERENCE_DOMAIN}.mobileconfig`, () => import('./formats/mobileconfig.ts')),
+  plist: whole(`${PREFERENCE_DOMAIN}.plist`, () => import('./formats/plist.ts')),
+  reg: whole('ClaudeCode.reg', () => import('./formats/reg.ts')),
+  server: whole(MANAGED_FILE, () => import('./formats/server.ts')),
 }
+
+export const isPackage = (format: Format): boolean => format === 'deb' || format === 'rpm'

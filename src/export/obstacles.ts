@@ -1,6 +1,5 @@
 import { blockersIn } from '../policy/blockers.ts'
 import { asRead, policyKeys } from '../policy/in-force.ts'
-import { CARRYOVER } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import type { ExistingPolicy, PolicyFile } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
@@ -41,12 +40,20 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
       'Have the helper print the entries that this export shows with --no-existing-policy --dry-run.',
     )
   }
-  const blocked = deliveries
-    .map(({ audience, source }) => ({ audience, blockers: blockersIn(CARRYOVER, layers, source, 'managed') }))
-    .filter(({ blockers }) => blockers.length > 0)
-  if (blocked.length === deliveries.length) {
+  const judged = deliveries.flatMap(({ audience, enabled }) =>
+    enabled.map(({ plugin, source }) => ({
+      audience,
+      plugin,
+      blockers: blockersIn(plugin, layers, source, 'managed'),
+    })),
+  )
+  const blocked = judged.filter(({ blockers }) => blockers.length > 0)
+  const everywhere = blocked.filter(({ plugin }) =>
+    judged.every((one) => one.plugin !== plugin || blocked.includes(one)),
+  )
+  if (everywhere.length > 0) {
     const linesOf = (field: 'cause' | 'fix'): string =>
-      [...new Set(blocked.flatMap(({ blockers }) => blockers.map((blocker) => blocker[field])))].join('\n')
+      [...new Set(everywhere.flatMap(({ blockers }) => blockers.map((blocker) => blocker[field])))].join('\n')
     throw new ProblemError(
       linesOf('cause'),
       `${linesOf('fix')}\nCarryover never loosens a policy, so nothing was written.`,

@@ -1,49 +1,109 @@
 // Puts a rollout in a folder. It replaces an earlier export of the same format, and nothing that a person wrote.
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { isRunning } from '../../platforms/node/is-running.ts'
 import { sha256 } from '../plan/bytes.ts'
+import type { Settings } from '../policy/settings.ts'
+import type { Pins } from '../product/plugin.ts'
 import { decode } from '../shared/decode.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { CHECKSUMS, parseChecksums } from './checksums.ts'
-import { PAGE, type Rollout, titleOf } from './rollout.ts'
+import { parsePolicyFile } from './existing/parse.ts'
+import { FORMATS } from './formats.ts'
+import { PAGE, readPage } from './page.ts'
+import { CHECKSUMS, parseChecksums, type Rollout } from './rollout.ts'
 
 const STAGE = '.carryover-export.'
 
-const contentOf = (path: string): Promise<Buffer | undefined> =>
-  readFile(path).catch((error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? undefined : Promise.reject(error)))
+/** An earlier package or rollback file is kept, to go back to. Any other would pass for a part of the new export. */
+const KEPT = /^(?:[^/]+\/)?carryover[^/]*\.(?:deb|rpm)$|^rollback\.(?!group-policy)/
 
-/** The files of an earlier export of this format that are as it left them. */
-async function untouchedFiles(folder: string, { format }: Rollout): Promise<Set<string>> {
-  const textOf = async (name: string): Promise<string> => decode((await contentOf(join(folder, name))) ?? Buffer.of())
-  const [title = ''] = (await textOf(PAGE)).split(/\r?\n/, 1)
-  if (!title.startsWith(titleOf(''))) return new Set()
-  if (title !== titleOf(format)) {
-    const other = title.slice(titleOf('').length)
-    throw new ProblemError(`${folder} holds a "${other}" export.`, 'Give each format a folder of its own with --out.')
+export interface EarlierExport {
+  /** By plugin id. */
+  pins: Map<string, Pins>
+  /** Of a format that holds the whole policy. */
+  policy?: Settings
+}
+
+/** How a folder stands to a rollout. Paths are relative to it. */
+export interface Survey {
+  earlier?: EarlierExport
+  /** The rollout's files that are missing or differ. */
+  changed: string[]
+  /** Those of them that a person wrote or edited. */
+  edited: string[]
+  /** The earlier export's files that must go. */
+  leftovers: string[]
+}
+
+const contentOf = (path: string): Promise<Buffer | undefined> =>
+  readFile(path).catch((error: NodeJS.ErrnoException) =>
+    ['ENOENT', 'ENOTDIR', 'EISDIR'].includes(error.code ?? '') ? undefined : Promise.reject(error),
+  )
+
+const textOf = async (path: string): Promise<string> => decode((await contentOf(path)) ?? Buffer.of())
+
+const refusing =
+  (folder: string) =>
+  (error: NodeJS.ErrnoException): never => {
+    if (!error.syscall) throw error
+    throw new ProblemError(
+      `${folder} cannot be written: ${error.message.replace(/^\w+: |, \w+( '.*)?$/gs, '')}.`,
+      'Name a folder that you can write, on a disk with room.',
+    )
   }
+
+async function earlierIn(folder: string, { format, deliveries }: Rollout): Promise<EarlierExport | undefined> {
+  const page = readPage(await textOf(join(folder, PAGE)))
+  if (!page) return undefined
+  if (page.format !== format) {
+    throw new ProblemError(`${folder} holds a "${page.format}" export.`, 'Give each format a folder of its own.')
+  }
+  const { pins } = page
+  if (pins.size > 0 && !deliveries.some(({ enabled }) => enabled.some(({ plugin }) => pins.has(plugin.id)))) {
+    throw new ProblemError(
+      `${folder} holds an export of ${[...pins.keys()].join(' and ')}.`,
+      'Give each plugin a folder of its own, or name them all in a rollout file.',
+    )
+  }
+  const row = FORMATS[format]
+  const bytes = row.carrier === 'whole policy' ? await contentOf(join(folder, row.policyFile)) : undefined
+  // One that cannot be read was edited, which the survey reports.
+  return { pins, policy: bytes && (await parsePolicyFile(bytes, folder).catch(() => undefined))?.settings }
+}
+
+/** The files of the earlier export that are as it left them. */
+async function untouchedIn(folder: string): Promise<Set<string>> {
   const untouched = new Set([CHECKSUMS])
-  for (const [path, digest] of parseChecksums(await textOf(CHECKSUMS))) {
+  for (const [path, digest] of parseChecksums(await textOf(join(folder, CHECKSUMS)))) {
     const content = await contentOf(join(folder, path))
     if (content && (await sha256(content)) === digest) untouched.add(path)
   }
   return untouched
 }
 
-/** Refuses to write over anyone's work, and gives the earlier export's files that must go. */
-async function survey(folder: string, rollout: Rollout): Promise<string[]> {
-  const untouched = await untouchedFiles(folder, rollout)
+async function look(folder: string, rollout: Rollout): Promise<Survey> {
+  const earlier = await earlierIn(folder, rollout)
+  const untouched = earlier ? await untouchedIn(folder) : new Set<string>()
+  const [changed, edited]: [string[], string[]] = [[], []]
   for (const { path, bytes } of rollout.files) {
     const content = await contentOf(join(folder, path))
-    if (untouched.delete(path) || !content || content.equals(bytes)) continue
-    throw new ProblemError(
-      `${join(folder, path)} exists, and is not as an earlier export left it.`,
-      'Move it away, or name another folder with --out. Nothing was written.',
-    )
+    const wasOurs = untouched.delete(path)
+    if (content?.equals(bytes)) continue
+    changed.push(path)
+    if (content && !wasOurs) edited.push(path)
   }
-  // A role or a marketplace is deployed whole, and an old line for Group Policy would pass for this export's.
-  // An earlier package or rollback file is kept, to go back to.
-  return [...untouched].filter((path) => path.includes('/') || path.endsWith('.group-policy.txt'))
+  return { earlier, changed, edited, leftovers: [...untouched].filter((path) => !KEPT.test(path)) }
+}
+
+export const survey = (folder: string, rollout: Rollout): Promise<Survey> =>
+  look(folder, rollout).catch(refusing(folder))
+
+export function refuseEdited(folder: string, { edited: [path] }: Survey): void {
+  if (path === undefined) return
+  throw new ProblemError(
+    `${join(folder, path)} exists, and is not as an earlier export left it.`,
+    'Move it away, or name another folder. Nothing was written.',
+  )
 }
 
 async function sweep(folder: string): Promise<void> {
@@ -53,34 +113,29 @@ async function sweep(folder: string): Promise<void> {
   }
 }
 
+/** The folders that it leaves empty go with it, since a file may take the name of one. */
+async function remove(folder: string, path: string): Promise<void> {
+  await rm(join(folder, path), { force: true })
+  for (let parent = dirname(path); parent !== '.'; parent = dirname(parent)) {
+    await rmdir(join(folder, parent)).catch(() => {})
+  }
+}
+
 /** Every file is on disk before the first takes its place, so a full disk leaves an earlier export whole. */
-async function write(folder: string, { files }: Rollout, leftovers: string[]): Promise<void> {
+async function write(folder: string, { files }: Rollout, { leftovers }: Survey): Promise<void> {
   const stage = join(folder, `${STAGE}${process.pid}`)
   await mkdir(folder, { recursive: true })
   await sweep(folder)
   await mkdir(stage, { mode: 0o700 })
   try {
-    for (const [index, { path, bytes, mode }] of files.entries()) {
-      await mkdir(dirname(join(folder, path)), { recursive: true })
-      await writeFile(join(stage, String(index)), bytes, { mode })
-    }
-    for (const path of leftovers) await rm(join(folder, path), { force: true })
+    for (const [index, { bytes, mode }] of files.entries()) await writeFile(join(stage, String(index)), bytes, { mode })
+    for (const path of leftovers) await remove(folder, path)
+    for (const { path } of files) await mkdir(dirname(join(folder, path)), { recursive: true })
     for (const [index, { path }] of files.entries()) await rename(join(stage, String(index)), join(folder, path))
   } finally {
     await rm(stage, { recursive: true, force: true })
   }
 }
 
-export async function writeRollout(folder: string, rollout: Rollout, isDryRun: boolean): Promise<void> {
-  try {
-    const leftovers = await survey(folder, rollout)
-    if (!isDryRun) await write(folder, rollout, leftovers)
-  } catch (error) {
-    const { syscall, message } = error as NodeJS.ErrnoException
-    if (!syscall) throw error
-    throw new ProblemError(
-      `${folder} cannot be written: ${message.replace(/^\w+: |, \w+( '.*)?$/gs, '')}.`,
-      'Give --out a folder that you can write, on a disk with room.',
-    )
-  }
-}
+export const writeRollout = (folder: string, rollout: Rollout, found: Survey): Promise<void> =>
+  write(folder, rollout, found).catch(refusing(folder))

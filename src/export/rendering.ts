@@ -1,6 +1,8 @@
 import { utf8 } from '../plan/bytes.ts'
 import type { MarketplaceSource } from '../plan/entries.ts'
 import type { Settings } from '../policy/settings.ts'
+import type { PluginSpec } from '../product/plugin.ts'
+import { type PluginRequest, partsOf, type Request, subfolderOf } from './request.ts'
 
 /** One file of an export. */
 export interface Artifact {
@@ -16,7 +18,8 @@ export interface Delivery {
   audience: string
   /** Where the policy lands there. */
   place: string
-  source: MarketplaceSource
+  /** The plugins that it enables. */
+  enabled: { plugin: PluginSpec; source: MarketplaceSource }[]
   /** What it replaces. Null for a drop-in, or where there is no policy yet. */
   before: Settings | null
   after: Settings
@@ -37,3 +40,15 @@ export const artifact = (path: string, content: string | Uint8Array, mode = 0o64
   bytes: typeof content === 'string' ? utf8(content) : content,
   mode,
 })
+
+export const below = (folder: string, files: Artifact[]): Artifact[] =>
+  files.map((file) => ({ ...file, path: `${folder}${file.path}` }))
+
+/** The files that `render` makes of each plugin, each in its place in the export. */
+export async function filesOfEach(
+  request: Request,
+  render: (part: PluginRequest) => Artifact[] | Promise<Artifact[]>,
+): Promise<Artifact[]> {
+  const rendered = partsOf(request).map(async (part) => below(subfolderOf(request, part.plugin), await render(part)))
+  return (await Promise.all(rendered)).flat()
+}

@@ -1,18 +1,11 @@
-import alreadyMerged from '../../templates/export/pages/caution-already-merged.md?raw'
-import dropInCaution from '../../templates/export/pages/caution-drop-in.md?raw'
-import wholePolicyCaution from '../../templates/export/pages/caution-whole-policy.md?raw'
-import frame from '../../templates/export/pages/frame.md?raw'
-import { mentionsUs } from '../plan/without-entries.ts'
-import { CARRYOVER } from '../product/plugin.ts'
-import { checksumFile } from './checksums.ts'
+import { sha256 } from '../plan/bytes.ts'
 import { FORMATS } from './formats.ts'
 import { checkObstacles } from './obstacles.ts'
-import { asciiJson } from './render/ascii-json.ts'
-import { filled } from './render/slots.ts'
-import { type Artifact, artifact, type Delivery } from './rendering.ts'
-import type { Format, Request } from './request.ts'
+import { pageOf } from './page.ts'
+import { type Artifact, artifact, below, type Delivery, type Rendering } from './rendering.ts'
+import { type Format, partsOf, type Request, subfolderOf } from './request.ts'
 
-export const PAGE = 'README.md'
+export const CHECKSUMS = 'SHA256SUMS'
 
 /** A whole export, not yet written. */
 export interface Rollout {
@@ -23,33 +16,41 @@ export interface Rollout {
   notes: string[]
 }
 
-/** The first line of the page, by which an earlier export is known. */
-export const titleOf = (format: string): string => `# Carryover rollout: ${format}`
-
-function basisOf({ existing }: Request): string {
-  if (!existing) return 'It holds only our entries, because you said that the fleet has no policy.'
-  const basis = 'It holds the policy that you merged, and nothing from any other source.'
-  return mentionsUs(CARRYOVER, existing.settings) ? `${basis}\n\n${filled(alreadyMerged).trimEnd()}` : basis
+/** The list that `sha256sum -c` reads. */
+async function checksumFile(files: Artifact[]): Promise<Artifact> {
+  const lines = await Promise.all(files.map(async ({ path, bytes }) => `${await sha256(bytes)}  ${path}\n`))
+  return artifact(CHECKSUMS, lines.join(''))
 }
 
-function page(request: Request, steps: string): Artifact {
-  const { format, options } = request
-  const caution = FORMATS[format].carrier === 'drop-in' ? dropInCaution : wholePolicyCaution
-  const pinned = asciiJson(options).replaceAll('`', '\\u0060')
-  const text = filled(frame, {
-    title: titleOf(format),
-    options: pinned === '{}' ? 'none' : `\`${pinned}\``,
-    caution: filled(caution, { basis: basisOf(request) }).trimEnd(),
-    steps: steps.trimEnd(),
-  })
-  return artifact(PAGE, text)
+/** The digests in such a list, by path. A path that could leave the list's folder is none of ours. */
+export function parseChecksums(text: string): Map<string, string> {
+  const rows = [...text.matchAll(/(?:^|\n)([\da-f]{64}) {2}(\w[^\\:\p{Cc}]*)(?=\r?\n)/gu)]
+  return new Map(rows.flatMap(([, digest = '', path = '']) => (path.split('/').includes('..') ? [] : [[path, digest]])))
+}
+
+async function render(request: Request): Promise<Rendering> {
+  const row = FORMATS[request.format]
+  if (row.carrier === 'whole policy') return (await row.load()).render(request)
+  const format = await row.load()
+  const parts = await Promise.all(
+    partsOf(request).map(async (part) => {
+      const { files, deliveries, steps } = await format.render(part)
+      const folder = subfolderOf(request, part.plugin)
+      const heading = folder && `# ${part.plugin.title}, in \`${folder}\`\n\n`
+      return { files: below(folder, files), deliveries, steps: `${heading}${steps}` }
+    }),
+  )
+  return {
+    files: parts.flatMap(({ files }) => files),
+    deliveries: parts.flatMap(({ deliveries }) => deliveries),
+    steps: parts.map(({ steps }) => steps).join('\n'),
+  }
 }
 
 export async function buildRollout(request: Request): Promise<Rollout> {
   const { format, existing } = request
-  const { render } = await FORMATS[format].load()
   const { files, deliveries, steps, notes = [] } = await render(request)
   const obstacles = existing ? checkObstacles(format, existing, deliveries) : []
-  const listed = [page(request, steps), ...files]
+  const listed = [pageOf(request, steps), ...files]
   return { format, files: [...listed, await checksumFile(listed)], deliveries, notes: [...notes, ...obstacles] }
 }

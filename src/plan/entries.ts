@@ -2,7 +2,7 @@ import { isObject, type Settings, spellingIn } from '../policy/settings.ts'
 import type { Pins, PluginSpec } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 
-export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string }
+export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string; ref?: string }
 
 export interface Wanted {
   plugin: PluginSpec

@@ -5,7 +5,14 @@ import type { Handoff } from '../handoff/handoff.ts'
 import { asObject } from '../policy/settings.ts'
 import { PLUGIN_ID, VERSION } from '../product/identity.ts'
 import { isSwitchedOn } from '../product/options.ts'
-import { MAX_STATUS_BYTES, type PluginStatus, parseStatus, STATUS_FILE, statusText } from '../store/status.ts'
+import {
+  MAX_STATUS_BYTES,
+  type PluginStatus,
+  parseStatus,
+  SERVER_CACHE,
+  STATUS_FILE,
+  statusText,
+} from '../store/status.ts'
 import { configFolder } from './config-folder.ts'
 
 export interface StartEvidence {
@@ -39,14 +46,19 @@ type Counted = keyof typeof COUNTED
 
 const WRITE_TRIES = 5
 
-async function count($: EngineInterface, event: Counted, time: number, found?: PluginStatus): Promise<void> {
+async function count(
+  $: EngineInterface,
+  event: Counted,
+  time: number,
+  found?: (old: PluginStatus) => PluginStatus,
+): Promise<void> {
   const file = `${await configFolder($)}/${STATUS_FILE}`
   const [total, last] = COUNTED[event]
   // Other sessions write the same file.
   for (let tries = 0; tries < WRITE_TRIES; tries++) {
     const stat = await $.fs.stat(file).catch(() => undefined)
     const old = parseStatus(stat?.kind === 'file' && stat.size <= MAX_STATUS_BYTES ? await $.fs.read(file) : '')
-    const text = statusText({ ...old, ...found, [total]: `${Number(old[total] ?? 0) + 1}`, [last]: `${time}` })
+    const text = statusText({ ...old, ...found?.(old), [total]: `${Number(old[total] ?? 0) + 1}`, [last]: `${time}` })
     if ((await $.fs.write(file, text, { ifVersion: stat?.version ?? 0 })).isSet) return
   }
 }
@@ -73,13 +85,17 @@ async function describeStart($: EngineInterface, { isManaged, hasHook, isOff }: 
   const [state, { version: client }, server] = await Promise.all([
     stateOf($, isOff),
     $.session.version(),
-    $.fs.stat(`${await configFolder($)}/remote-settings.json`).catch(() => undefined),
+    $.fs.stat(`${await configFolder($)}/${SERVER_CACHE}`).catch(() => undefined),
   ])
   const found = { install: isManaged ? 'managed' : 'user', hook: hasHook ? 'yes' : 'no', state }
-  await Promise.allSettled([
-    send($, 'start', found),
-    count($, 'start', time, { version: VERSION, client, ...found, serverBytes: `${server?.size ?? 0}` }),
-  ])
+  const serverBytes = `${server?.size ?? 0}`
+  // The client fetches its server-managed settings while it starts, so it may have loaded us under the ones before.
+  const isJustFetched = server && server.size > '{}\r\n'.length && time - server.mtimeMs < 60_000
+  const described = (old: PluginStatus): PluginStatus => ({
+    ...{ version: VERSION, client, ...found, serverBytes },
+    ...(hasHook && isJustFetched && old.serverBytes !== serverBytes && { hook: 'unsure' }),
+  })
+  await Promise.allSettled([send($, 'start', found), count($, 'start', time, described)])
 }
 
 export function recordStart($: EngineInterface, start: StartEvidence): void {

@@ -12,11 +12,13 @@ export function policyHolders(plist: Settings): Settings[] {
   })
 }
 
+export const isProfileKey = (key: string): boolean => /^Payload[A-Z]/.test(key)
+
 /** The policy in one such dictionary: without the profile's own keys, and with the JSON under `Settings` opened. */
 export function policyOfPlist(holder: unknown): Parsed {
   if (!isObject(holder)) return { fault: 'is not a property list with a dictionary at the top' }
   const { Settings: json, ...rest } = holder
-  const keys = Object.fromEntries(Object.entries(rest).filter(([key]) => !/^Payload[A-Z]/.test(key)))
+  const keys = Object.fromEntries(Object.entries(rest).filter(([key]) => !isProfileKey(key)))
   if (typeof json !== 'string') return { settings: keys }
   const parsed = parseSettings(json)
   if ('settings' in parsed) return { settings: { ...keys, ...parsed.settings } }

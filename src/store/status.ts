@@ -3,6 +3,9 @@
 /** Relative to the user's config folder. */
 export const STATUS_FILE = 'carryover/status.txt'
 
+/** The client's copy of the server-managed settings, in the same folder. */
+export const SERVER_CACHE = 'remote-settings.json'
+
 /** Every reader ignores a larger file. */
 export const MAX_STATUS_BYTES = 4096
 
@@ -16,10 +19,11 @@ export const STATUS_FIELDS = {
   version: RELEASE,
   client: RELEASE,
   install: 'managed|user',
-  hook: 'yes|no',
+  /** `unsure`: it had the hook, but new server-managed settings arrived during that start. */
+  hook: 'yes|no|unsure',
   /** `paused` is by the policy's options; `off` by the user's, or by a variable. */
   state: 'on|paused|off|no-compaction',
-  /** The size of the client's copy of the server-managed settings, by which a change to them is seen. */
+  /** The size of `SERVER_CACHE`, by which a change to those settings is seen. */
   serverBytes: COUNT,
   starts: COUNT,
   lastStart: COUNT,

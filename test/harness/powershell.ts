@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
+import { createInterface } from 'node:readline'
 import { newMachine } from './index.ts'
 import type { Outcome, Sandbox } from './sandbox.ts'
 
@@ -7,6 +8,9 @@ const QUIET = {
   POWERSHELL_TELEMETRY_OPTOUT: '1',
   POWERSHELL_UPDATECHECK: 'Off',
 }
+
+/** The scripts look for Get-Acl at each path, and here that is a slow search which finds nothing. */
+export const QUICKLY = 'function Get-Command {}'
 
 let home: string | undefined
 
@@ -21,3 +25,23 @@ export function newMachineWithPowerShell(): Promise<Sandbox> {
 
 export const pwsh = (box: Sandbox, args: string[], bwrap?: string[]): Promise<Outcome> =>
   box.run(['/opt/powershell/pwsh', '-NoProfile', '-NonInteractive', ...args], { env: QUIET, bwrap })
+
+// Each line of input is a command in base64. Whatever it writes to any stream is output, so an error shows.
+const SERVE = `while ($line = [Console]::In.ReadLine()) {
+  $command = [ScriptBlock]::Create([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($line)))
+  $lines = @(& $command *>&1 | ForEach-Object { "$_\`n" })
+  [Console]::Out.WriteLine("$LASTEXITCODE $([Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes(-join $lines)))")
+}`
+
+/** One PowerShell for many commands, each in a scope of its own, since it starts far more slowly than a script runs. */
+export function openPowerShell(box: Sandbox): (command: string) => Promise<{ code: number; stdout: string }> {
+  const words = ['/opt/powershell/pwsh', '-NoProfile', '-NonInteractive', '-Command', SERVE]
+  const child = spawn('bwrap', box.bwrapArguments(words, { env: QUIET }), { stdio: ['pipe', 'pipe', 'inherit'] })
+  const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
+  box.onClose(() => child.kill())
+  return async (command) => {
+    child.stdin.write(`${Buffer.from(command).toString('base64')}\n`)
+    const [code, packed] = (await answers.next()).value.split(' ')
+    return { code: Number(code), stdout: Buffer.from(packed, 'base64').toString() }
+  }
+}

@@ -28,7 +28,7 @@ interface Listed {
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
-  EISDIR: `it is a folder with neither ${MANAGED_FILE} nor a drop-in`,
+  EISDIR: 'it is a folder',
   EACCES: 'you may not read it',
 }
 
@@ -63,7 +63,11 @@ async function filesInManaged(folder: string): Promise<Listed[]> {
 async function filesAt(place: string): Promise<Listed[]> {
   if (await isFolder(place)) {
     const found = await (basename(resolve(place)) === DROP_IN_FOLDER ? dropInsIn(place) : filesInManaged(place))
-    return found.some(({ isUnread }) => !isUnread) ? found : [{ place }, ...found]
+    if (found.some(({ isUnread }) => !isUnread)) return found
+    throw new ProblemError(
+      `${place} cannot be read: it is a folder with neither ${MANAGED_FILE} nor a drop-in.`,
+      'Name a managed folder, or each file of the policy.',
+    )
   }
   const dropIns = basename(place) === MANAGED_FILE ? await dropInsIn(join(dirname(place), DROP_IN_FOLDER)) : []
   return [{ place, isInFolder: dropIns.length > 0 }, ...dropIns]

@@ -2,7 +2,7 @@
 import { parse } from 'plist'
 import { parseXmlStrictly } from '../../../platforms/node/plist.ts'
 import { isDictionary } from '../../policy/settings.ts'
-import { Real } from './values.ts'
+import { Real } from './policy.ts'
 
 /** A binary list can name one array many times over, and so stand for far more than its size. */
 const MAX_VALUES = 200_000

@@ -6,39 +6,44 @@ import main from '../../../templates/export/ansible/main.yml?raw'
 import playbook from '../../../templates/export/ansible/playbook.yml?raw'
 import present from '../../../templates/export/ansible/present.yml?raw'
 import steps from '../../../templates/export/pages/ansible.md?raw'
-import { PLUGIN_FOLDER } from '../../plan/layout.ts'
 import { NAME } from '../../product/identity.ts'
-import { dropInDelivery, dropInOf, installPlan, writesOf } from '../plans.ts'
-import { checkScript, inspectScript } from '../render/shell-scripts.ts'
-import { filled, SHARED_SUBFOLDERS } from '../render/slots.ts'
-import { artifact, type Rendering } from '../rendering.ts'
-import type { Request } from '../request.ts'
+import { dropInDelivery } from '../delivery.ts'
+import { dropInFile, filledFor } from '../render/install.ts'
+import { checkScript, inspectScript, installScript, uninstallScript } from '../render/shell-scripts.ts'
+import { artifact, below, type Rendering } from '../rendering.ts'
+import type { PluginRequest } from '../request.ts'
 
 /** By what `uname -s` prints. */
 const SYSTEMS = { Darwin: macos, Linux: linux }
 
-export async function render(request: Request): Promise<Rendering> {
-  // The slot stands inside quotes, so that the template is YAML too.
-  const sharedFolders = SHARED_SUBFOLDERS.map((name) => `/${name}`).join('", "')
-  const tasks = Object.entries({ main, present, absent })
-  // Whatever the admin typed lies under files/, which Ansible copies without reading it as a template.
-  const role = [
-    artifact('defaults/main.yml', defaults),
-    ...tasks.map(([name, template]) => artifact(`tasks/${name}.yml`, filled(template, { sharedFolders }))),
-    ...[await inspectScript(), await checkScript(request)].map((file) => ({ ...file, path: `files/${file.path}` })),
+export async function render(request: PluginRequest): Promise<Rendering> {
+  const role = request.plugin.slug.replaceAll('-', '_')
+  const text = (template: string): string =>
+    filledFor(request, template, {
+      role,
+      suffix: role.slice(NAME.length),
+      allowsDowngrade: String(request.allowsDowngrade),
+    })
+  // Ansible expands `$` and `{{` in a file's name, so a script carries the plugin. It reads no file's content as a template.
+  const files = await Promise.all([
+    inspectScript(request),
+    installScript(request, 'plugin'),
+    checkScript(request),
+    uninstallScript(request),
     ...Object.entries(SYSTEMS).map(([system, platform]) =>
-      artifact(`files/drop-in-${system}.json`, dropInOf(installPlan(request, platform))),
+      artifact(`drop-in-${system}.json`, dropInFile(request, platform).after),
     ),
-    ...writesOf(installPlan(request, linux, 'plugin')).map(({ path, bytes }) =>
-      artifact(path.replace(PLUGIN_FOLDER.managed, 'files/plugin'), bytes),
-    ),
-  ]
+  ])
   return {
     files: [
-      artifact(`${NAME}.yml`, playbook),
-      ...role.map((file) => ({ ...file, path: `roles/${NAME}/${file.path}` })),
+      artifact(`${role}.yml`, text(playbook)),
+      ...below(`roles/${role}/`, [
+        artifact('defaults/main.yml', text(defaults)),
+        ...Object.entries({ main, present, absent }).map(([name, tasks]) => artifact(`tasks/${name}.yml`, text(tasks))),
+        ...below('files/', files),
+      ]),
     ],
     deliveries: Object.values(SYSTEMS).map((platform) => dropInDelivery(request, platform)),
-    steps: filled(steps),
+    steps: text(steps),
   }
 }

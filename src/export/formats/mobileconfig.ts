@@ -1,11 +1,7 @@
 import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
-import companion from '../../../templates/export/pages/companion-macos.md?raw'
 import steps from '../../../templates/export/pages/mobileconfig.md?raw'
 import { isDictionary, type Settings } from '../../policy/settings.ts'
-import { plistText } from '../render/plist-text.ts'
-import { holding, preferencesDelivery } from '../render/preferences.ts'
-import { shellScripts } from '../render/shell-scripts.ts'
-import { filled } from '../render/slots.ts'
+import { holding, plistText, renderPreferences } from '../render/preferences.ts'
 import { artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
@@ -44,17 +40,7 @@ function profileWith({ existing }: Request, policy: Settings): unknown {
   return swapped(plist.document, plist.holder, holding(plist.holder, policy))
 }
 
-export async function render(request: Request): Promise<Rendering> {
-  const delivery = preferencesDelivery(request)
-  const profile = (name: string, policy: Settings) =>
-    artifact(`${name}.mobileconfig`, plistText(profileWith(request, policy)), request.existing?.mode)
-  return {
-    files: [
-      profile(PREFERENCE_DOMAIN, delivery.after),
-      ...(delivery.before ? [profile('rollback', delivery.before)] : []),
-      ...(await shellScripts(request, 'plugin')),
-    ],
-    deliveries: [delivery],
-    steps: filled(steps, { companion: filled(companion).trimEnd() }),
-  }
-}
+export const render = (request: Request): Promise<Rendering> =>
+  renderPreferences(request, steps, '`rollback.mobileconfig`', (name, policy) => [
+    artifact(`${name}.mobileconfig`, plistText(profileWith(request, policy)), request.existing?.mode),
+  ])

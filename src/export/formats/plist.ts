@@ -1,32 +1,25 @@
-import { PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
-import companion from '../../../templates/export/pages/companion-macos.md?raw'
 import steps from '../../../templates/export/pages/plist.md?raw'
 import type { Settings } from '../../policy/settings.ts'
-import { plistFragment, plistText } from '../render/plist-text.ts'
-import { holding, preferencesDelivery } from '../render/preferences.ts'
-import { shellScripts } from '../render/shell-scripts.ts'
-import { filled } from '../render/slots.ts'
+import { holding, plistText, renderPreferences } from '../render/preferences.ts'
 import { type Artifact, artifact, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
 
+/** The keys and values alone, without the `plist` and `dict` around them, as Intune's preference file is. */
+const fragmentOf = (text: string): string => /<dict>\n(.*)\t<\/dict>/s.exec(text)?.[1] ?? ''
+
 export async function render(request: Request): Promise<Rendering> {
-  const { plist, mode, name: path } = request.existing ?? {}
+  const { plist, mode, name: merged } = request.existing ?? {}
   const isFromProfile = plist !== undefined && plist.document !== plist.holder
-  const delivery = preferencesDelivery(request)
   const bothForms = (name: string, policy: Settings): Artifact[] => {
     const text = plistText(plist && !isFromProfile ? holding(plist.holder, policy) : policy)
-    return [artifact(`${name}.plist`, text, mode), artifact(`${name}.intune.xml`, plistFragment(text), mode)]
+    return [artifact(`${name}.plist`, text, mode), artifact(`${name}.intune.xml`, fragmentOf(text), mode)]
   }
   return {
-    files: [
-      ...bothForms(PREFERENCE_DOMAIN, delivery.after),
-      ...(delivery.before ? bothForms('rollback', delivery.before) : []),
-      ...(await shellScripts(request, 'plugin')),
-    ],
-    deliveries: [delivery],
-    steps: filled(steps, { companion: filled(companion).trimEnd() }),
+    ...(await renderPreferences(request, steps, '`rollback.plist` or `rollback.intune.xml`', bothForms)),
     notes: isFromProfile
-      ? [`A bare plist holds only the Claude Code payload of ${path}. To keep the whole profile, export mobileconfig.`]
+      ? [
+          `A bare plist holds only the Claude Code payload of ${merged}. To keep the whole profile, export mobileconfig.`,
+        ]
       : [],
   }
 }

@@ -1,39 +1,79 @@
 import steps from '../../../templates/export/pages/server.md?raw'
-import { MANAGED_FILE } from '../../plan/layout.ts'
+import type { MarketplaceSource } from '../../plan/entries.ts'
 import { quote } from '../../plan/shell.ts'
+import { marketplaceIn } from '../../plan/without-entries.ts'
+import { MANAGED_FILE } from '../../policy/places.ts'
 import { asObject, jsonText, type Settings, spellingIn } from '../../policy/settings.ts'
-import { NAME } from '../../product/identity.ts'
-import { assertFits } from '../render/fits.ts'
-import { filled } from '../render/slots.ts'
-import { type Artifact, artifact, type Rendering } from '../rendering.ts'
-import { replacement } from '../replacement.ts'
-import type { Request } from '../request.ts'
+import { ProblemError } from '../../shared/problem.ts'
+import { rollbackOf, wholeDelivery } from '../delivery.ts'
+import { refFault } from '../git-source.ts'
+import { filled } from '../render/install.ts'
+import { assertFits } from '../render/values.ts'
+import { type Artifact, artifact, below, filesOfEach, type Rendering } from '../rendering.ts'
+import { type ExportedPlugin, type Request, subfolderOf } from '../request.ts'
+
+/** Without a ref of its own, the export keeps the merged policy's: dropping it would send every push to everyone. */
+function gitSource({ existing }: Request, { plugin, git }: ExportedPlugin): MarketplaceSource & { source: 'git' } {
+  const { ref = asObject(asObject(marketplaceIn(plugin, existing?.settings ?? {})).source).ref, url = '' } = git ?? {}
+  if (ref === undefined) return { source: 'git', url }
+  if (typeof ref === 'string' && !refFault(ref)) return { source: 'git', url, ref }
+  throw new ProblemError(
+    `The ref of the marketplace ${plugin.marketplace} in ${existing?.name} is no branch or tag.`,
+    'Correct it, or give another with --ref.',
+  )
+}
 
 /** Without this, machines keep the version that they first cloned. An admin's own choice stays. */
-function withAutoUpdate(policy: Settings): Settings {
+function withAutoUpdate(policy: Settings, { plugin: { marketplace } }: ExportedPlugin): Settings {
   const key = spellingIn(policy, 'extraKnownMarketplaces')
   const marketplaces = asObject(policy[key])
-  const ours = asObject(marketplaces[NAME])
-  return { ...policy, [key]: { ...marketplaces, [NAME]: { ...ours, autoUpdate: ours.autoUpdate ?? true } } }
+  const ours = asObject(marketplaces[marketplace])
+  return { ...policy, [key]: { ...marketplaces, [marketplace]: { ...ours, autoUpdate: ours.autoUpdate ?? true } } }
+}
+
+function marketplaceFiles({ plugin: { files, executables } }: ExportedPlugin): Artifact[] {
+  // Git for Windows would otherwise change the line ends of what it clones.
+  const all = new Map<string, Uint8Array | string>([...files, ['.gitattributes', '* -text\n']])
+  return below(
+    'marketplace/',
+    [...all].map(([name, content]) => artifact(name, content, executables.has(name) ? 0o755 : 0o644)),
+  )
+}
+
+function pushCommands(request: Request, one: ExportedPlugin): string {
+  const { url, ref = 'main' } = gitSource(request, one)
+  const { title, version } = one.plugin
+  return [
+    `    cd ${subfolderOf(request, one.plugin)}marketplace`,
+    `    git init -b ${ref} && git add -Af && git commit -m '${title} ${version}'`,
+    `    git push ${quote(url)} ${ref}`,
+  ].join('\n')
 }
 
 export async function render(request: Request): Promise<Rendering> {
-  const { gitUrl: url = '', existing, plugin } = request
-  const merged = replacement(request, 'every platform', 'server-managed settings', { source: 'git', url })
-  const delivery = { ...merged, after: withAutoUpdate(merged.after) }
+  const { existing, plugins } = request
+  const where = { audience: 'every platform', place: 'server-managed settings' }
+  const merged = wholeDelivery(request, where, (one) => gitSource(request, one))
+  const delivery = { ...merged, after: plugins.reduce(withAutoUpdate, merged.after) }
+  const rollback = rollbackOf(delivery)
   const policyFile = (name: string, policy: Settings): Artifact => {
     assertFits(policy, 'JSON')
     return artifact(name, jsonText(policy), existing?.mode)
   }
+  const updates = plugins.map(
+    ({ plugin }) => `    claude plugin marketplace update ${plugin.marketplace} && claude plugin update ${plugin.id}`,
+  )
   return {
     files: [
       policyFile(MANAGED_FILE, delivery.after),
-      ...(delivery.before ? [policyFile('rollback.json', delivery.before)] : []),
-      ...[...plugin.files].map(([name, bytes]) => artifact(`marketplace/${name}`, bytes)),
-      // Git for Windows would otherwise change the line ends of what it clones.
-      artifact('marketplace/.gitattributes', '* -text\n'),
+      ...(rollback ? [policyFile('rollback.json', rollback)] : []),
+      ...(await filesOfEach(request, marketplaceFiles)),
     ],
     deliveries: [delivery],
-    steps: filled(steps, { url: quote(url) }),
+    steps: filled(steps, {
+      push: plugins.map((one) => pushCommands(request, one)).join('\n\n'),
+      update: updates.join('\n'),
+      rollback: rollback ? 'Paste `rollback.json` into the console.' : "Empty the console's settings.",
+    }),
   }
 }

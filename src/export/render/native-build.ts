@@ -1,15 +1,41 @@
+// What the deb and the rpm share: their files, and a run of the system's own tool to build them.
 import { execFile } from 'node:child_process'
 import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
+import { linux } from '../../../platforms/linux.ts'
+import { layoutOf } from '../../policy/places.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import type { Artifact } from '../rendering.ts'
+import { type Artifact, artifact } from '../rendering.ts'
+import type { PluginRequest } from '../request.ts'
+import { dropInFile, pluginFiles } from './install.ts'
 
 /** The time of every file in a package: the start of 2026. */
 const FIXED_TIME = '1767225600'
 
-export interface NativeBuild {
+/** By path from the root, without its slash. */
+export const packageFiles = (request: PluginRequest): Artifact[] =>
+  [...pluginFiles(request), dropInFile(request, linux)].map(({ path, after, isExecutable }) =>
+    artifact(`${linux.managedFolder.slice(1)}/${path}`, after, isExecutable ? 0o755 : 0o644),
+  )
+
+export const packageSlots = ({
+  plugin,
+  revision,
+}: PluginRequest): Record<'packageVersion' | 'revision' | 'folder' | 'dropInPath', string> => ({
+  // Both managers want a digit first and no hyphen, and sort a prerelease after `~` below its release.
+  packageVersion: plugin.version
+    .replace(/^v(?=\d)/, '')
+    .replace('-', '~')
+    .replace(/[-_]/g, '.')
+    .replace(/^(?=\D)/, '0~'),
+  revision: String(revision),
+  folder: linux.managedFolder,
+  dropInPath: `${linux.managedFolder}/${layoutOf(plugin).dropIn}`,
+})
+
+interface NativeBuild {
   program: string
   /** How to get the program. */
   fix: string

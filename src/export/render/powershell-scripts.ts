@@ -1,80 +1,95 @@
-// A managed plan as the three PowerShell scripts that Intune takes.
-
+// One plugin's install as the three PowerShell scripts that Intune takes.
 import { windows } from '../../../platforms/windows.ts'
 import access from '../../../templates/export/powershell/access.ps1?raw'
 import changes from '../../../templates/export/powershell/changes.ps1?raw'
 import checks from '../../../templates/export/powershell/checks.ps1?raw'
 import detect from '../../../templates/export/powershell/detect.ps1?raw'
+import evidence from '../../../templates/export/powershell/evidence.ps1?raw'
 import frame from '../../../templates/export/powershell/frame.ps1?raw'
-import overrides from '../../../templates/export/powershell/overrides.ps1?raw'
 import remediate from '../../../templates/export/powershell/remediate.ps1?raw'
 import uninstall from '../../../templates/export/powershell/uninstall.ps1?raw'
 import { sha256 } from '../../plan/bytes.ts'
-import { fleetRemovalPlan } from '../../plan/fleet.ts'
-import { PLUGIN_FOLDER } from '../../plan/layout.ts'
-import type { Change, Plan } from '../../plan/plan.ts'
+import { layoutOf } from '../../policy/places.ts'
+import { isCarryover, type PluginSpec } from '../../product/plugin.ts'
 import { decode } from '../../shared/decode.ts'
-import { type Cargo, installPlan } from '../plans.ts'
-import type { Artifact } from '../rendering.ts'
-import type { Request } from '../request.ts'
-import { asciiJson } from './ascii-json.ts'
-import { pack } from './pack.ts'
-import { scriptFile } from './script-file.ts'
-import { filled, indented, SHARED_SUBFOLDERS } from './slots.ts'
+import { ProblemError } from '../../shared/problem.ts'
+import { type Artifact, artifact } from '../rendering.ts'
+import type { PluginRequest } from '../request.ts'
+import {
+  type Cargo,
+  dropInFile,
+  filledFor,
+  isPaused,
+  pluginFileNames,
+  pluginFiles,
+  SHARED_SUBFOLDERS,
+  type Write,
+} from './install.ts'
+import { indented, pack, withinLimit } from './script-text.ts'
+import { asciiJson } from './values.ts'
 
-const FOLDER_COMMANDS = { reclaim: 'Reset-Folder', clear: 'Clear-Folder', prune: 'Remove-EmptyFolder' }
+/** In the plugin's folder: the digest of the policy, as the check last saw it. */
+const POLICY_SEEN = '.policy-seen'
 
-// Only our own paths, digests and base64 are ever quoted. What the admin typed travels packed.
-const quoted = (text: string): string => `'${text}'`
+const NO_EVIDENCE = `function Get-Evidence {\n    'unconfirmed', '', '{{whenFilesAlone}}'\n}\n`
 
-const SLOTS = {
-  sharedFolders: SHARED_SUBFOLDERS.map(quoted).join(', '),
-  pluginFolderPattern: PLUGIN_FOLDER.managed.replaceAll('/', '[\\\\/]+'),
+/** Windows PowerShell 5.1 opens no longer path. */
+const MAX_PATH = 259
+const NO_WINDOWS_NAME = /(?:^|\/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)|[. ](?:\/|$)/i
+
+function assertWindowsTakes({ path }: Write): void {
+  const full = windows.join(windows.managedFolder, path)
+  if (!NO_WINDOWS_NAME.test(path) && full.length <= MAX_PATH) return
+  throw new ProblemError(
+    `Windows cannot hold ${full}: ${full.length > MAX_PATH ? `it is over ${MAX_PATH} characters` : 'the name is reserved, or ends in a dot or a space'}.`,
+    'Rename that file in the plugin.',
+  )
 }
 
-async function step(change: Change): Promise<string> {
-  const path = quoted(change.path)
-  if (change.kind !== 'file') return `${FOLDER_COMMANDS[change.kind]} ${path}`
-  if (!change.after) return `Remove-ManagedFile ${path}`
-  const command = `Set-ManagedFile ${path} '${await sha256(change.after)}' '\n${pack(change.after)}'`
-  if (change.role !== 'settings') return command
-  const forReviewers = asciiJson(JSON.parse(decode(change.after)), 2).replace(/^/gm, '# ')
+/** An expression for this text, in ASCII. */
+const quoted = (text: string): string =>
+  /^[\w ./-]+$/.test(text) ? `'${text}'` : `(Read-Name '${Buffer.from(text).toString('base64')}')`
+
+async function step({ path, after, role }: Write): Promise<string> {
+  const command = `Set-ManagedFile ${quoted(path)} '${await sha256(after)}' '\n${pack(after)}'`
+  if (role !== 'settings') return command
+  const forReviewers = asciiJson(JSON.parse(decode(after)), 2).replace(/^/gm, '# ')
   return `${forReviewers}\n${command}`
 }
 
-async function test(change: Change): Promise<string> {
-  if (change.kind !== 'file' || !change.after) return `Get-FolderFault ${quoted(change.path)}`
-  return `Get-FileFault ${quoted(change.path)} '${await sha256(change.after)}'`
-}
+const test = async ({ path, after }: Write): Promise<string> => `Get-FileFault ${quoted(path)} '${await sha256(after)}'`
 
-const linesOf = async (plan: Plan, render: (change: Change) => Promise<string>): Promise<string> =>
-  indented((await Promise.all(plan.changes.map(render))).join('\n'), 4)
+/** What follows the verb in the scripts' names. */
+export const scriptNoun = ({ slug }: PluginSpec): string => slug.replace(/^c/, 'C')
 
-function script(path: string, failure: string, sections: string[], main: string): Artifact {
-  const text = filled(frame, {
+export async function powershellScripts(request: PluginRequest, cargo: Cargo): Promise<Artifact[]> {
+  const { plugin } = request
+  const writes = [...pluginFiles(request), ...(cargo === 'plugin' ? [] : [dropInFile(request, windows)])]
+  writes.forEach(assertWindowsTakes)
+  const linesOf = async (render: (write: Write) => Promise<string>): Promise<string> =>
+    indented((await Promise.all(writes.map(render))).join('\n'), 4)
+  const slots = {
     folder: windows.managedFolder.split('\\').slice(1).map(quoted).join(', '),
-    sections: [filled(access, SLOTS), ...sections].join('\n').trimEnd(),
-    main: main.trimEnd(),
-    failure,
-  })
-  return scriptFile(path, text.replaceAll('\n', '\r\n'))
-}
-
-export async function powershellScripts(request: Request, cargo: Cargo): Promise<Artifact[]> {
-  const plan = installPlan(request, windows, cargo)
-  const ownChecks = filled(checks, { differences: await linesOf(plan, test) })
-  const checking = cargo === 'plugin' ? [ownChecks] : [ownChecks, filled(overrides, SLOTS)]
-  const verdict = {
-    checks: `${cargo === 'plugin' ? '' : 'Get-HigherSources; Get-BlockingKeys; '}Get-FolderFaults; Get-Differences`,
+    sharedFolders: SHARED_SUBFOLDERS.map(quoted).join(', '),
+    pluginFolderPattern: layoutOf(plugin).pluginFolder.managed.replaceAll('/', '[\\\\/]+'),
+    fileNames: indented([...pluginFileNames(request), POLICY_SEEN].map(quoted).join('\n'), 8),
+    policySeen: POLICY_SEEN,
+    isPaused: isPaused(request, cargo),
+    differences: await linesOf(test),
+    steps: await linesOf(step),
   }
-  const installing = filled(changes, { ...SLOTS, steps: await linesOf(plan, step) })
-  const removing = filled(changes, {
-    ...SLOTS,
-    steps: await linesOf(fleetRemovalPlan(plan.folder, request.plugin), step),
-  })
+  const script = (verb: string, [failure, failureCode]: [string, string], parts: string[], body: string): Artifact => {
+    const [sections = '', main = ''] = [[access, ...parts].join('\n'), body].map((template) =>
+      filledFor(request, template, slots).trimEnd(),
+    )
+    const text = filledFor(request, frame, { ...slots, sections, main, failure, failureCode })
+    return withinLimit(artifact(`${verb}-${scriptNoun(plugin)}.ps1`, text.replaceAll('\n', '\r\n')))
+  }
+  const checking = [checks, isCarryover(plugin) ? evidence : NO_EVIDENCE]
   return [
-    script('Detect-Carryover.ps1', 'not compliant', checking, filled(detect, verdict)),
-    script('Remediate-Carryover.ps1', 'Installing failed', [...checking, installing], filled(remediate, verdict)),
-    script('Uninstall-Carryover.ps1', 'Carryover was not removed', [removing], filled(uninstall, SLOTS)),
+    // A remediation would not get further than a check that cannot run.
+    script('Detect', ['unconfirmed: the check could not run', '0'], checking, detect),
+    script('Remediate', ['Installing failed', '1'], [...checking, changes], remediate),
+    script('Uninstall', [`${plugin.title} was not removed`, '1'], [changes], uninstall),
   ]
 }

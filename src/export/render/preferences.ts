@@ -1,20 +1,56 @@
 // What the two macOS formats share.
+import { build, defaultBuildOperations, type PlistValue } from 'plist'
 import { macos, PREFERENCE_DOMAIN } from '../../../platforms/macos.ts'
+import companion from '../../../templates/export/pages/companion-macos.md?raw'
+import { isProfileKey } from '../../policy/profile.ts'
 import type { Settings } from '../../policy/settings.ts'
-import { folderSource } from '../plans.ts'
-import type { Delivery } from '../rendering.ts'
-import { replacement } from '../replacement.ts'
+import { folderSource, rollbackOf, wholeDelivery } from '../delivery.ts'
+import { Real } from '../existing/policy.ts'
+import { type Artifact, filesOfEach, type Rendering } from '../rendering.ts'
 import type { Request } from '../request.ts'
-import { assertFits } from './fits.ts'
+import { filled } from './install.ts'
+import { shellScripts } from './shell-scripts.ts'
+import { assertFits } from './values.ts'
 
-export const preferencesDelivery = (request: Request): Delivery =>
-  replacement(request, macos.title, PREFERENCE_DOMAIN, folderSource(macos))
+const operations = {
+  typeOf: (value: unknown) => (value instanceof Real ? 'number' : defaultBuildOperations.typeOf(value)),
+}
 
-/** A dictionary with the policy put where it has its own: in its keys, or as JSON under `Settings`. */
+export function plistText(value: unknown): string {
+  assertFits(value, 'a property list')
+  return `${build(value as PlistValue, { indent: '\t', operations })}\n`
+}
+
+/** A dictionary with this policy in place of its own: in its keys, or as JSON under `Settings`. */
 export function holding(holder: Settings, policy: Settings): Settings {
-  if (typeof holder.Settings !== 'string') return { ...holder, ...policy }
-  const notBeside = Object.entries(policy).filter(([key, value]) => holder[key] !== value)
-  const inside = { ...JSON.parse(holder.Settings.trim() || '{}'), ...Object.fromEntries(notBeside) }
+  const isKept = ([key]: [string, unknown]): boolean => isProfileKey(key) || Object.hasOwn(policy, key)
+  const kept = Object.fromEntries(Object.entries(holder).filter(isKept))
+  if (typeof holder.Settings !== 'string') return { ...kept, ...policy }
+  const inside = Object.fromEntries(Object.entries(policy).filter(([key, value]) => holder[key] !== value))
   assertFits(inside, 'JSON')
-  return { ...holder, Settings: JSON.stringify(inside) }
+  return { ...kept, Settings: JSON.stringify(inside) }
+}
+
+/** `filesOf` gives the files that hold a policy, and `rollbackFiles` names them on the page. */
+export async function renderPreferences(
+  request: Request,
+  steps: string,
+  rollbackFiles: string,
+  filesOf: (name: string, policy: Settings) => Artifact[],
+): Promise<Rendering> {
+  const where = { audience: macos.title, place: PREFERENCE_DOMAIN }
+  const delivery = wholeDelivery(request, where, (one) => folderSource(macos, one))
+  const rollback = rollbackOf(delivery)
+  return {
+    files: [
+      ...filesOf(PREFERENCE_DOMAIN, delivery.after),
+      ...(rollback ? filesOf('rollback', rollback) : []),
+      ...(await filesOfEach(request, (part) => shellScripts(part, 'plugin'))),
+    ],
+    deliveries: [delivery],
+    steps: filled(steps, {
+      companion: companion.trimEnd(),
+      rollback: rollback ? `Upload ${rollbackFiles} in place of the policy.` : 'Take the profile out of scope.',
+    }),
+  }
 }

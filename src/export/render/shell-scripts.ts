@@ -1,110 +1,130 @@
 // The sh scripts of an export. Each is one text for macOS and Linux, around the plan's own shell form.
-
 import { linux } from '../../../platforms/linux.ts'
 import { macos } from '../../../platforms/macos.ts'
 import type { Platform } from '../../../platforms/platform.ts'
 import check from '../../../templates/export/sh/check.sh?raw'
-import folders from '../../../templates/export/sh/folders.sh?raw'
-import foundEmpty from '../../../templates/export/sh/found-empty.sh?raw'
+import downgrade from '../../../templates/export/sh/downgrade.sh?raw'
+import evidence from '../../../templates/export/sh/evidence.sh?raw'
+import files from '../../../templates/export/sh/files.sh?raw'
 import frame from '../../../templates/export/sh/frame.sh?raw'
 import inspect from '../../../templates/export/sh/inspect.sh?raw'
 import install from '../../../templates/export/sh/install.sh?raw'
-import jamfAttribute from '../../../templates/export/sh/jamf-attribute.sh?raw'
-import otherUsers from '../../../templates/export/sh/other-users.sh?raw'
-import overrides from '../../../templates/export/sh/overrides.sh?raw'
-import platforms from '../../../templates/export/sh/platforms.sh?raw'
 import preconditions from '../../../templates/export/sh/preconditions.sh?raw'
 import uninstall from '../../../templates/export/sh/uninstall.sh?raw'
-import unpack from '../../../templates/export/sh/unpack.sh?raw'
-import verdict from '../../../templates/export/sh/verdict.sh?raw'
-import { fleetRemovalPlan } from '../../plan/fleet.ts'
-import { PLUGIN_FOLDER } from '../../plan/layout.ts'
-import { printLiterally, quote, SHELL_FUNCTIONS, shellChecks, shellSteps } from '../../plan/shell.ts'
-import { CARRYOVER } from '../../product/plugin.ts'
-import { type Cargo, installPlan } from '../plans.ts'
-import type { Artifact } from '../rendering.ts'
-import type { Request } from '../request.ts'
-import { pack } from './pack.ts'
-import { scriptFile } from './script-file.ts'
-import { filled } from './slots.ts'
+import version from '../../../templates/export/sh/version.sh?raw'
+import type { Plan } from '../../plan/plan.ts'
+import { quote, SHELL_FUNCTIONS, shellChecks, shellSteps } from '../../plan/shell.ts'
+import { isCarryover } from '../../product/plugin.ts'
+import { type Artifact, artifact } from '../rendering.ts'
+import type { PluginRequest } from '../request.ts'
+import {
+  type Cargo,
+  dropInFile,
+  filled,
+  filledFor,
+  isPaused,
+  pluginFileNames,
+  pluginFiles,
+  SHARED_SUBFOLDERS,
+  type Write,
+} from './install.ts'
+import { indented, pack, withinLimit } from './script-text.ts'
 
-// The body is not indented, because it holds files word for word.
-const shellFunction = (name: string, body: string): string => `    ${name}() {\n${body}\n    }`
+const PRINT = 'printf \'%s\\n\' "$line"'
 
-function script(path: string, sections: string[]): Artifact {
-  return scriptFile(path, filled(frame, { sections: [SHELL_FUNCTIONS, ...sections].join('\n').trimEnd() }), 0o755)
+/** How each kind of check gives its line. The two consoles take a report only from a script that exits 0. */
+const REPORTS = {
+  'check.sh': `${PRINT}\n[ "$verdict" != 'not compliant' ]`,
+  'intune-custom-attribute.sh': PRINT,
+  'jamf-extension-attribute.sh': `printf '<result>%s</result>\\n' "$(printf %s "$line" | tr '<>&' '???')"`,
 }
 
-/** Sets `folder`, and defines each platform's own functions. */
-async function byPlatform(functionsFor: (platform: Platform) => Promise<string>[]): Promise<string> {
-  const joined = async (platform: Platform): Promise<string> => (await Promise.all(functionsFor(platform))).join('\n')
-  return filled(platforms, {
+const NO_EVIDENCE = `weigh_evidence() {\n  verdict=unconfirmed facts='' reason='{{whenFilesAlone}}'\n}\n`
+
+// The steps name paths below `$folder`, which the script sets for the platform that it finds itself on.
+const planOf = (changes: Write[]): Plan => ({ scope: 'managed', folder: '', changes })
+
+type DropInFunction = 'write_drop_in' | 'drop_in_faults'
+
+async function script(
+  path: string,
+  request: PluginRequest,
+  sections: string[],
+  [cargo, ...needed]: [Cargo?, ...DropInFunction[]] = [],
+): Promise<Artifact> {
+  const functionsOn = async (platform: Platform): Promise<string> => {
+    const plan = planOf(cargo === 'plugin' ? [] : [dropInFile(request, platform)])
+    const bodies = { write_drop_in: await shellSteps(plan), drop_in_faults: await shellChecks(plan) }
+    // A body is not indented, because it holds a file word for word.
+    return needed.map((name) => `    ${name}() {\n${bodies[name] || ':'}\n    }`).join('\n')
+  }
+  const text = filledFor(request, frame, {
+    functions: SHELL_FUNCTIONS,
     macosFolder: quote(macos.managedFolder),
-    macosFunctions: await joined(macos),
+    macosFunctions: await functionsOn(macos),
     linuxFolder: quote(linux.managedFolder),
-    linuxFunctions: await joined(linux),
+    linuxFunctions: await functionsOn(linux),
+    sections: sections.join('\n').trimEnd(),
   })
+  return artifact(path, text, 0o755)
 }
 
-const differences = async (request: Request, platform: Platform, cargo: Cargo): Promise<string> =>
-  shellFunction('differences', await shellChecks(installPlan(request, platform, cargo)))
+const fileChecks = async (request: PluginRequest): Promise<string> =>
+  filledFor(request, files, {
+    fileNames: indented(pluginFileNames(request).map(quote).join(' \\\n'), 4),
+    checks: indented(await shellChecks(planOf(pluginFiles(request))), 2),
+    sharedFolders: SHARED_SUBFOLDERS.map((name) => `"$folder/${name}"`).join(' '),
+  })
 
-function checkSections(cargo: Cargo): string[] {
-  if (cargo === 'plugin') return [filled(folders), filled(verdict, { checks: 'folder_faults; differences' })]
-  const checks = 'higher_sources; blocking_keys; folder_faults; differences'
-  return [filled(folders), filled(overrides), filled(verdict, { checks })]
+/** Lines that stop a script which has set `folder`, if it would replace a newer version. */
+export const refuseDowngrade = (request: PluginRequest): string => filledFor(request, `${version}\n${downgrade}`)
+
+export async function installScript(request: PluginRequest, cargo: Cargo): Promise<Artifact> {
+  const writes = pluginFiles(request)
+  const printers = new Map(writes.map(({ path }, index) => [path, `plugin_file_${index}`]))
+  const payloads = writes.map(
+    ({ path, after }) => `${printers.get(path)}() {\n  unpack <<'END_OF_FILE'\n${pack(after)}\nEND_OF_FILE\n}\n`,
+  )
+  const steps = await shellSteps(planOf(writes), (_, path) => printers.get(path) ?? '')
+  const sections = [
+    filledFor(request, preconditions),
+    refuseDowngrade(request),
+    await fileChecks(request),
+    filledFor(request, install, { payloads: payloads.join('\n'), steps }),
+  ]
+  return script('install.sh', request, sections, [cargo, 'write_drop_in', 'drop_in_faults'])
 }
 
-async function installScript(request: Request, cargo: Cargo): Promise<Artifact> {
-  const payloads = [...request.plugin.files].map(([name, bytes], index) => ({
-    path: `${PLUGIN_FOLDER.managed}/${name}`,
-    command: `plugin_file_${index}`,
-    definition: `# ${name}\nplugin_file_${index}() {\n  unpack <<'END_OF_FILE'\n${pack(bytes)}\nEND_OF_FILE\n}\n`,
-  }))
-  const print = (bytes: Uint8Array, path: string): string =>
-    payloads.find((payload) => payload.path === path)?.command ?? printLiterally(bytes)
-  const apply = async (platform: Platform): Promise<string> =>
-    shellFunction('apply', await shellSteps(installPlan(request, platform, cargo), print))
-  return script('install.sh', [
-    await byPlatform((platform) => [apply(platform), differences(request, platform, cargo)]),
-    filled(preconditions),
-    ...checkSections(cargo),
-    filled(foundEmpty),
-    filled(unpack),
-    ...payloads.map(({ definition }) => definition),
-    filled(install),
-  ])
+export async function checkScript(
+  request: PluginRequest,
+  cargo: Cargo = 'plugin and drop-in',
+  path: keyof typeof REPORTS = 'check.sh',
+): Promise<Artifact> {
+  const slots = {
+    isPaused: isPaused(request, cargo),
+    // A profile's removal shows only in the folder that held it.
+    profileFolders: cargo === 'plugin' ? '"$preferences" "$preferences"/*/' : '',
+  }
+  const sections = [
+    filledFor(request, version),
+    await fileChecks(request),
+    isCarryover(request.plugin) ? filledFor(request, evidence, slots) : filled(NO_EVIDENCE),
+    filledFor(request, check, { report: REPORTS[path] }),
+  ]
+  return script(path, request, sections, [cargo, 'drop_in_faults'])
 }
 
-async function reportScript(path: string, report: string, request: Request, cargo: Cargo): Promise<Artifact> {
-  const functions = await byPlatform((platform) => [differences(request, platform, cargo)])
-  return script(path, [functions, ...checkSections(cargo), filled(report)])
-}
-
-async function uninstallScript(): Promise<Artifact> {
-  const apply = async ({ managedFolder }: Platform): Promise<string> =>
-    shellFunction('apply', await shellSteps(fleetRemovalPlan(managedFolder, CARRYOVER)))
-  const functions = await byPlatform((platform) => [apply(platform)])
-  return script('uninstall.sh', [
-    functions,
-    ...[preconditions, otherUsers, foundEmpty, uninstall].map((template) => filled(template)),
-  ])
-}
-
-export const checkScript = (request: Request, cargo: Cargo = 'plugin and drop-in'): Promise<Artifact> =>
-  reportScript('check.sh', check, request, cargo)
+export const uninstallScript = (request: PluginRequest): Promise<Artifact> =>
+  script('uninstall.sh', request, [filledFor(request, `${preconditions}\n${uninstall}`)])
 
 /** Tells the Ansible role, as JSON, what it cannot see through its own modules. */
-export const inspectScript = async (): Promise<Artifact> =>
-  script('inspect.sh', [
-    await byPlatform(() => []),
-    ...[preconditions, otherUsers, foundEmpty, inspect].map((template) => filled(template)),
-  ])
+export async function inspectScript(request: PluginRequest): Promise<Artifact> {
+  const sections = [filledFor(request, `${preconditions}\n${version}`), await fileChecks(request)]
+  return script('inspect.sh', request, [...sections, filledFor(request, inspect)], ['plugin', 'drop_in_faults'])
+}
 
-export const shellScripts = (request: Request, cargo: Cargo): Promise<Artifact[]> =>
-  Promise.all([
-    installScript(request, cargo),
-    checkScript(request, cargo),
-    uninstallScript(),
-    reportScript('jamf-extension-attribute.sh', jamfAttribute, request, cargo),
-  ])
+/** The scripts that an MDM takes. */
+export async function shellScripts(request: PluginRequest, cargo: Cargo): Promise<Artifact[]> {
+  const checks = (Object.keys(REPORTS) as (keyof typeof REPORTS)[]).map((path) => checkScript(request, cargo, path))
+  return (await Promise.all([installScript(request, cargo), uninstallScript(request), ...checks])).map(withinLimit)
+}

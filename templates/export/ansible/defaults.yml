@@ -1,3 +1,6 @@
 ---
-# present or absent. The role also takes a plain `state`.
-carryover_state: "{{ state | default('present') }}"
+# present or absent.
+carryover{{suffix}}_state: present
+
+# Whether to replace a newer version with this one.
+carryover{{suffix}}_allow_downgrade: "{{allowsDowngrade}}"

@@ -1,8 +1,8 @@
 ---
 - name: Check the wanted state
   ansible.builtin.assert:
-    that: carryover_state in ['present', 'absent']
-    fail_msg: "state is '{{ carryover_state }}', but must be present or absent."
+    that: carryover{{suffix}}_state in ['present', 'absent']
+    fail_msg: "carryover{{suffix}}_state is '{{ carryover{{suffix}}_state }}', but must be present or absent."
     quiet: true
 
 - name: Look at the managed folder
@@ -12,6 +12,6 @@
   changed_when: false
 
 - name: Reach the wanted state
-  ansible.builtin.include_tasks: "{{ carryover_state }}.yml"
+  ansible.builtin.include_tasks: "{{ carryover{{suffix}}_state }}.yml"
   vars:
     carryover_host: "{{ carryover_inspection.stdout_lines | last | from_json }}"

@@ -1,7 +1,7 @@
 ---
-- name: Roll out Carryover
+- name: Roll out {{title}}
   hosts: all
   become: true
   gather_facts: false
   roles:
-    - carryover
+    - carryover{{suffix}}

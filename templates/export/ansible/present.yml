@@ -1,36 +1,31 @@
 ---
-- name: Mark the shared folders that are empty, so that removal keeps them
-  ansible.builtin.file:
-    path: "{{ item }}/{{keepMark}}"
-    state: touch
-    mode: "0644"
-  loop: "{{ carryover_host.empty }}"
+- name: Refuse a downgrade
+  ansible.builtin.assert:
+    that: carryover{{suffix}}_allow_downgrade | bool
+    fail_msg: >-
+      {{title}} {{ carryover_host.version }} is installed, so {{version}} would be a downgrade.
+      To go back, set carryover{{suffix}}_allow_downgrade to true.
+    success_msg: Downgrading {{title}} from {{ carryover_host.version }} to {{version}}.
+  when: carryover_host.is_newer
 
-- name: Remove a plugin folder that users could have changed
-  ansible.builtin.file:
-    path: "{{ carryover_host.folder }}/{{pluginFolder}}"
-    state: absent
-  when: not carryover_host.is_sound
+# With `removes`, check mode reports the script as a change.
+- name: Install the plugin's files
+  ansible.builtin.script:
+    cmd: install.sh
+    removes: /
+  environment:
+    CARRYOVER_ALLOW_DOWNGRADE: "1"
+  when: not carryover_host.is_current
 
-# Folders that exist may hold other policy, so their modes stay.
-- name: Create the shared folders
+# A folder that exists may hold other policy, so its mode stays.
+- name: Create the folder of drop-ins
   ansible.builtin.file:
-    path: "{{ item }}"
+    path: "{{ carryover_host.folder }}/{{dropInFolder}}"
     state: directory
     owner: "0"
     group: "0"
     mode: "0755"
-  loop: "{{ carryover_host.missing }}"
-
-- name: Copy the plugin
-  ansible.builtin.copy:
-    src: plugin/
-    dest: "{{ carryover_host.folder }}/{{pluginFolder}}/"
-    owner: "0"
-    group: "0"
-    mode: "0644"
-    directory_mode: "0755"
-  diff: false
+  when: not carryover_host.has_drop_ins
 
 - name: Write the drop-in
   ansible.builtin.copy:
@@ -40,7 +35,13 @@
     group: "0"
     mode: "0644"
 
-- name: Check that nothing hides or blocks it
+- name: Check the host
   ansible.builtin.script: check.sh
+  register: carryover_check
   changed_when: false
+  when: not ansible_check_mode
+
+- name: Report the verdict
+  ansible.builtin.debug:
+    msg: "{{ carryover_check.stdout_lines | last }}"
   when: not ansible_check_mode

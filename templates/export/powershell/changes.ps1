@@ -49,30 +49,7 @@ function Clear-Folder([string]$Relative) {
     if ([IO.Directory]::Exists($path)) { [IO.Directory]::Delete($path, $true) }
 }
 
-function Reset-Folder([string]$Relative) {
-    if (-not (Test-Sound (Get-ManagedPath $Relative))) { Clear-Folder $Relative }
-}
-
-function Remove-EmptyFolder([string]$Relative) {
-    $path = Get-ManagedPath $Relative
-    if (-not [IO.Directory]::Exists($path)) { return }
-    Remove-Leftovers $path
-    if (-not [IO.Directory]::GetFileSystemEntries($path)) { [IO.Directory]::Delete($path) }
-}
-
-# A shared folder that is empty though Carryover is not installed is someone else's. A mark keeps removal from taking it.
-function Add-KeepMarks {
-    if ([IO.Directory]::Exists((Get-ManagedPath '{{pluginFolder}}'))) { return }
-    foreach ($relative in '.', {{sharedFolders}}) {
-        $path = Get-ManagedPath $relative
-        if (-not [IO.Directory]::Exists($path) -or [IO.Directory]::GetFileSystemEntries($path)) { continue }
-        [IO.File]::WriteAllText([IO.Path]::Combine($path, '{{keepMark}}'), '')
-    }
-}
-
-function Invoke-Changes {
+function Assert-SoundFolders {
     $faults = @(Get-FolderFaults)
     if ($faults) { throw "$($faults[0]). Let only administrators and SYSTEM write it." }
-    Add-KeepMarks
-{{steps}}
 }

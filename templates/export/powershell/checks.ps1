@@ -6,11 +6,37 @@ function Get-FileFault([string]$Relative, [string]$Digest) {
     elseif (Test-Exposed $path) { "ordinary users can write $path" }
 }
 
-function Get-FolderFault([string]$Relative) {
-    $path = Get-ManagedPath $Relative
-    if (-not (Test-Sound $path)) { "$path holds a link, or something that ordinary users can write" }
+# Each file in the plugin's folder that this version lacks. Claude Code, run as an administrator, adds the types itself,
+# and a staged file may be another run's.
+function Get-Strays {
+    $folder = Get-ManagedPath '{{pluginFolder}}'
+    if (-not [IO.Directory]::Exists($folder)) { return }
+    $known = @(
+{{fileNames}}
+    )
+    foreach ($path in [IO.Directory]::GetFiles($folder, '*', 'AllDirectories')) {
+        $name = $path.Substring($folder.Length + 1).Replace('\', '/')
+        if ($name.StartsWith('.claude-plugin/types/') -or $name -match '(^|/)\.carryover\.\d+\.tmp$') { continue }
+        if ($known -notcontains $name) { "{{pluginFolder}}/$name" }
+    }
 }
 
 function Get-Differences {
+    $folder = Get-ManagedPath '{{pluginFolder}}'
+    if (-not (Test-Sound $folder)) { return "$folder holds a link, or something that ordinary users can write" }
 {{differences}}
+    Get-Strays | ForEach-Object { "$(Get-ManagedPath $_) does not belong" }
 }
+
+function Get-InstalledVersion {
+    try { $found = [IO.File]::ReadAllText((Get-ManagedPath '{{pluginFolder}}/{{manifest}}')) | ConvertFrom-Json } catch { return 'none' }
+    if ("$($found.version)" -match '^[0-9A-Za-z._+-]{1,64}$') { $found.version } else { 'none' }
+}
+
+# Whether a version comes after ours. Only dotted numbers are compared.
+function Test-Newer([string]$Version) {
+    $theirs, $ours = $Version, '{{version}}' | ForEach-Object { ($_ -replace '[^0-9.].*') -as [version] }
+    $theirs -and $ours -and $theirs -gt $ours
+}
+
+$allowsDowngrade = '1' -eq $(if ($env:CARRYOVER_ALLOW_DOWNGRADE) { $env:CARRYOVER_ALLOW_DOWNGRADE } else { '{{allowsDowngrade}}' })

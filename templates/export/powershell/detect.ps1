@@ -1,7 +1,14 @@
-    $reasons = @({{checks}})
-    if ($reasons) {
-        Write-Report "not compliant: $($reasons -join '; ')"
-        exit 1
+    $beyondRemediation = @(Get-FolderFaults)
+    $faults = $beyondRemediation + @(Get-Differences)
+    $verdict, $facts, $reason = Get-Evidence (-not $faults)
+    $installed = '{{version}}'
+    if ($faults) {
+        $installed = Get-InstalledVersion
+        if ((Test-Newer $installed) -and -not $allowsDowngrade) { $beyondRemediation += 'a newer version is installed' }
+        $verdict, $reason = 'not compliant', ($faults -join '; ')
+        if ($beyondRemediation) { $reason = "remediation cannot fix this: $($beyondRemediation -join '; ')" }
     }
-    Write-Report 'compliant: Carryover {{version}}'
+    Write-Report "${verdict}: {{title}} $installed (expected {{version}})$facts$(if ($reason) { "; $reason" })"
+    # Intune runs the remediation when this exits 1.
+    if ($faults -and -not $beyondRemediation) { exit 1 }
     exit 0

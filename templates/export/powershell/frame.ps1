@@ -1,8 +1,14 @@
-# Carryover {{version}}, for Windows PowerShell 5.1 and later. It needs neither Node nor a network.
+# {{title}} {{version}}, for Windows PowerShell 5.1 and later. It needs neither Node nor a network.
 # -Root names another tree to act on, such as a mounted image. Claude Code itself always reads drive C.
 param([string]$Root = 'C:\')
 
 $ErrorActionPreference = 'Stop'
+
+$mode = $ExecutionContext.SessionState.LanguageMode
+if ($mode -ne 'FullLanguage') {
+    Write-Output "{{failure}}: PowerShell is in $mode mode, and this script needs FullLanguage. Sign it, or allow it in App Control or AppLocker."
+    exit {{failureCode}}
+}
 
 # Intune takes anything on standard error for a crash, and cuts its report at 2,048 characters.
 function Write-Report([string]$Text) {
@@ -14,6 +20,11 @@ function Write-Report([string]$Text) {
 # The full path of a file below the managed folder.
 function Get-ManagedPath([string]$Relative) {
     [IO.Path]::GetFullPath([IO.Path]::Combine($Root, {{folder}}, $Relative))
+}
+
+# A name that is not plain ASCII travels as base64, which no code page or quote can garble.
+function Read-Name([string]$Packed) {
+    [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($Packed))
 }
 
 # A file's SHA-256, or 'none'.
@@ -41,5 +52,5 @@ try {
 {{main}}
 } catch {
     Write-Report "{{failure}}: $($_.Exception.Message)"
-    exit 1
+    exit {{failureCode}}
 }

@@ -2,22 +2,21 @@
 # owns and puts in place last. It is written beforehand under a name that Claude Code ignores, since only a failure
 # before the unpacking fails the install. The scriptlets are Lua, which rpm runs itself, so the package requires
 # nothing; their arg[2] counts the versions that stay. The shared folders are not listed, or rpm would reset the mode of
-# those that exist. One that a first install finds empty (it lists only "." and "..") gets a mark, and outlasts removal.
-# Comments stay up here: further down they would become part of a scriptlet.
-Name: carryover
-Version: {{version}}
+# those that exist. Comments stay up here: further down they would become part of a scriptlet.
+Name: {{slug}}
+Version: {{packageVersion}}
 Release: {{revision}}
-Summary: Handoff in place of Claude Code's compaction
-License: MIT
+Summary: The {{title}} plugin for Claude Code
+License: {{license}}
 BuildArch: noarch
 AutoReqProv: no
 
 %description
-Installs the Carryover plugin under {{folder}} and enables it for
-every user with one managed-settings drop-in.
+Installs the plugin under {{folder}} and enables it for every user
+with one managed-settings drop-in.
 
 %install
-cp -R "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
+cp -Rp "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
 
 %pre -p <lua>
 -- A killed rpm leaves files named NAME;ID behind, and the next may stumble over them.
@@ -32,16 +31,6 @@ local function sweep(path)
   end
 end
 sweep("{{folder}}/{{pluginFolder}}")
-
-if not posix.stat("{{folder}}/{{pluginFolder}}") then
-  for _, shared in ipairs({ {{sharedFolders}} }) do
-    local mark = shared .. "/{{keepMark}}"
-    if #(posix.dir(shared) or {}) == 2 then
-      assert(io.open(mark, "wb")):close()
-      posix.chmod(mark, "rw-r--r--")
-    end
-  end
-end
 
 for _, folder in ipairs({ "{{folder}}", "{{folder}}/{{dropInFolder}}" }) do
   if posix.mkdir(folder) == 0 then posix.chmod(folder, "rwxr-xr-x") end
@@ -73,11 +62,9 @@ end
 if tonumber(arg[2]) == 0 then
   -- Claude Code, run as root, leaves files of its own beside the plugin.
   clear("{{folder}}/{{pluginFolder}}")
-  for _, shared in ipairs({ {{sharedFolders}} }) do posix.rmdir(shared) end
-  for _, shared in ipairs({ {{sharedFolders}} }) do os.remove(shared .. "/{{keepMark}}") end
 end
 
 %files
-%defattr(644, root, root, 755)
+%defattr(-, root, root, 755)
 {{folder}}/{{pluginFolder}}
 %ghost %attr(644, root, root) {{dropInPath}}

@@ -1,6 +1,9 @@
-found=$(reasons)
+weigh_evidence
+found=$(faults)
+installed={{version}}
 if [ -n "$found" ]; then
-  printf '%s\n' "not compliant: $found"
-  exit 1
+  installed=$(installed_version) verdict='not compliant' reason=$found
+  ! is_newer "$installed" || reason='a newer version is installed'
 fi
-echo 'compliant: Carryover {{version}}'
+line="$verdict: {{title}} $installed (expected {{version}})$facts${reason:+; $reason}"
+{{report}}

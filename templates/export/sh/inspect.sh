@@ -1,12 +1,12 @@
 trust_way_to {{dropIn}}
 trust_way_to {{pluginFolder}}
 
-sound=true needed=false missing=''
-[ -z "$(check_folder {{pluginFolder}})" ] || sound=false
-[ -z "$(other_users)" ] || needed=true
-for shared in "$folder" {{sharedFoldersInShell}}; do
-  [ -e "$shared" ] || missing="${missing:+$missing, }\"$shared\""
-done
-empty=$(found_empty | sed 's/.*/"&"/' | paste -s -d, -)
-printf '{"system": "%s", "folder": "%s", "missing": [%s], "empty": [%s], "is_sound": %s, "is_needed": %s}\n' \
-  "$(uname -s)" "$folder" "$missing" "$empty" "$sound" "$needed"
+holds() {
+  if "$@"; then echo true; else echo false; fi
+}
+
+installed=$(installed_version)
+printf '{"system": "%s", "folder": "%s", "version": "%s", ' "$(uname -s)" "$folder" "$installed"
+printf '"is_newer": %s, "is_current": %s, ' "$(holds is_newer "$installed")" "$(holds [ -z "$(faults)" ])"
+printf '"has_plugin": %s, ' "$(holds [ -e "$folder/{{pluginFolder}}" ])"
+printf '"has_drop_ins": %s}\n' "$(holds [ -e "$folder/{{dropInFolder}}" ])"

@@ -1,11 +1,12 @@
-needed_by=$(other_users | head -n 1)
-if [ -n "$needed_by" ]; then
-  drop {{dropIn}} any
-  printf '%s\n' "Carryover's drop-in is gone. The plugin's files stay, because $needed_by names them."
-  echo 'Take its Carryover entries out, or run "carryover uninstall" as root.'
-  exit 3
-fi
+drop {{dropIn}} any
 
-keep_found_folders
-apply
-echo 'Carryover is removed. Running sessions keep it until they restart.'
+for file in "$folder/{{managedFile}}" "$folder/{{dropInFolder}}"/*.json; do
+  if [ -f "$file" ] && LC_ALL=C tr -d '\000' <"$file" | grep -q '{{pluginFolder}}"'; then
+    printf '%s\n' "The drop-in of {{title}} is gone. The plugin's files stay, because $file names them."
+    echo 'Take those entries out, or run "carryover uninstall" as root.'
+    exit 3
+  fi
+done
+
+clear_folder {{pluginFolder}}
+echo '{{title}} is removed. Running sessions keep it until they restart.'

@@ -2,6 +2,7 @@ import { statSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { AWKWARD, exportTo } from '../../harness/fleet.ts'
 import { inSandbox, newMachine } from '../../harness/index.ts'
+import { OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
 
 const SOURCE = ['--source', 'https://git.example.com/it/carryover.git']
 const FORMATS = [['script'], ['intune'], ['ansible'], ['mobileconfig'], ['plist'], ['reg'], ['server', ...SOURCE]]
@@ -23,7 +24,7 @@ inSandbox('carryover export', () => {
       stderr: '',
     })
     const page = box.read('one/README.md')
-    expect(page).toMatch(/## Deploy.*## Verify.*## Roll back/s)
+    expect(page).toMatch(/## Deploy.*## Pilot ring.*## Verify.*## Roll back.*## Pause Carryover everywhere/s)
     const named = [...page.matchAll(/`([\w.-]+\.(?:sh|ps1|reg|txt|plist|xml|mobileconfig))`/g)].map(([, name]) => name)
     expect(box.list('one')).toEqual(expect.arrayContaining(named))
   })
@@ -33,6 +34,8 @@ inSandbox('carryover export', () => {
     const cases = [
       [['reg'], '--merge FILE, or say --no-existing-policy'],
       [['plist', '--merge', 'x', '--no-existing-policy'], 'not both'],
+      [[], 'name a format'],
+      [['--config', 'x'], 'the file says what to export'],
       [['server', '--no-existing-policy'], 'needs --source'],
       [['script', '--option', 'threshold=lots'], 'threshold is "lots", but must be a number'],
     ]
@@ -63,6 +66,40 @@ inSandbox('carryover export', () => {
     expect(await attempt(box, 'reg', '--merge', '/dev/zero')).toEqual(failing(1, 'larger than 2 MiB'))
   })
 
+  test('joins every --merge and the drop-ins beside a main file, in the policy and in its rollback', async () => {
+    const box = await newMachine()
+    const denying = (rule) => ({ permissions: { deny: [rule] } })
+    box.write('etc/managed-settings.json', denying('WebFetch'))
+    box.write('etc/managed-settings.d/10-site.json', denying('WebSearch'))
+    box.write('team.json', denying('Read(.env)'))
+    await exportTo(box, 'out', 'server', ...SOURCE, '--merge', 'etc/managed-settings.json', '--merge', 'team.json')
+    const all = { permissions: { deny: ['WebFetch', 'WebSearch', 'Read(.env)'] } }
+    expect(JSON.parse(box.read('out/managed-settings.json'))).toMatchObject(all)
+    expect(JSON.parse(box.read('out/rollback.json'))).toEqual(all)
+
+    const { stdout } = await attempt(box, 'server', ...SOURCE, '--merge', 'etc', '--json')
+    expect(JSON.parse(stdout)).toMatchObject({
+      ok: true,
+      written: true,
+      exports: [{ format: 'server', out: 'out', dropped: ['permissions > deny > "Read(.env)"'] }],
+    })
+  })
+
+  test.each([['script'], ['reg', '--no-existing-policy']])(
+    '%s diffs against the export that is there, and names the pins that it drops',
+    async (...words) => {
+      const box = await newMachine()
+      await putExport(box, 'out', words[0], { options: { keepDays: 3, writer: 'haiku', briefTemplate: AWKWARD } })
+      const again = [...words, '--option', 'writer=fork', '--option', `briefTemplate=${AWKWARD}`]
+      const named = 'from the earlier export:\n  pluginConfigs > carryover@carryover > options > keepDays\n'
+      const { stdout } = await attempt(box, ...again, '--dry-run')
+      expect(stdout).toMatch(/^- +"writer": "haiku",\n(?:.*\n)?\+ +"writer": "fork"/m)
+      expect(stdout).not.toMatch(/^[+-].*(?:appendPlugins|briefTemplate)/m)
+      expect(stdout).toContain(`would drop ${named}Nothing was written.`)
+      expect((await attempt(box, ...again)).stdout).toContain(`drops ${named}The steps`)
+    },
+  )
+
   test('keeps a private policy private', async () => {
     const box = await newMachine()
     box.write('policy.json', { env: { OTEL_EXPORTER_OTLP_HEADERS: 'key=hush' } }, 0o600)
@@ -81,6 +118,8 @@ inSandbox('carryover export', () => {
     await exportTo(box, 'out', 'script')
     await exportTo(box, 'out', 'script', '--option', 'keepDays=3')
     expect(await attempt(box, 'intune')).toEqual(failing(1, 'holds a "script" export'))
+    await putExport(box, 'audit', 'script', { plugin: OTHER_PLUGIN })
+    expect(await box.carryover(['export', 'script', '--out', 'audit'])).toEqual(failing(1, 'an export of audit@audit'))
     box.write('out/install.sh', '# edited')
     expect(await attempt(box, 'script')).toEqual(failing(1, 'out/install.sh exists'))
     expect([box.read('out/notes.md'), box.read('out/install.sh')]).toEqual(['Our notes', '# edited'])
@@ -89,7 +128,7 @@ inSandbox('carryover export', () => {
   test('removes from a role the files that only an earlier version had', async () => {
     const box = await newMachine()
     await exportTo(box, 'out', 'ansible')
-    const old = 'roles/carryover/files/plugin/old.js'
+    const old = 'roles/carryover/files/old.sh'
     await box.sh(`cd out && echo old >${old} && sha256sum ${old} >>SHA256SUMS`)
     await exportTo(box, 'out', 'ansible')
     expect(box.exists(`out/${old}`)).toBe(false)
@@ -114,7 +153,7 @@ inSandbox('carryover export', () => {
       carryover export script --out . --option keepDays=3 2>&1; sha256sum --quiet -c SHA256SUMS && ls -A | wc -l`,
       { bwrap: ['--size', '1048576', '--perms', '777', '--tmpfs', '/small'] },
     )
-    expect(stdout).toMatch(/cannot be written: no space left on device\.\n.*\n7\n$/)
+    expect(stdout).toMatch(/cannot be written: no space left on device\.\n.*\n8\n$/)
   })
 })
 
@@ -122,9 +161,10 @@ inSandbox('every exported shell script', () => {
   test('is clean under shellcheck', async () => {
     const box = await newMachine()
     for (const format of ['script', 'plist', 'ansible', 'deb']) {
-      await exportTo(box, format, format, '--no-existing-policy', '--option', `briefTemplate=${AWKWARD}`)
+      await putExport(box, format, format, { options: { briefTemplate: AWKWARD } })
     }
-    const scripts = 'script/*.sh plist/*.sh ansible/roles/*/files/inspect.sh control/p*'
+    await putExport(box, 'other', 'script', { plugin: OTHER_PLUGIN })
+    const scripts = 'script/*.sh plist/*.sh other/*.sh ansible/roles/*/files/*.sh control/p*'
     expect(await box.sh(`dpkg-deb --control deb/*.deb control && shellcheck ${scripts}`)).toEqual({
       code: 0,
       stdout: '',

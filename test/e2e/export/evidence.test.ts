@@ -2,8 +2,11 @@ import { expect, test } from 'vitest'
 import { VERSION } from '../../../src/product/identity.ts'
 import { parseStatus, STATUS_FILE } from '../../../src/store/status.ts'
 import { TELEMETRY, withCollector } from '../../harness/collector.ts'
+import { asRoot, exportTo, FOLDER, PLUGIN } from '../../harness/fleet.ts'
 import { inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
-import { installManaged } from '../../harness/policies.ts'
+import { serverPolicy } from '../../harness/organization.ts'
+import { directory, ID, installManaged, withOptions } from '../../harness/policies.ts'
+import { expectEachVerdict } from '../../harness/verdicts.ts'
 
 const statusOf = (box) => parseStatus(box.read(`~/.claude/${STATUS_FILE}`))
 const spelled = (version) => version.replaceAll('.', '_')
@@ -32,3 +35,93 @@ inSandbox("the plugin's evidence", () => {
     },
   )
 })
+
+inSandbox("an endpoint's check", () => {
+  const SITE = `${FOLDER}/managed-settings.d/90-site.json`
+
+  async function endpoint(...flags) {
+    const box = await newMachine()
+    await exportTo(box, 'out', 'script', ...flags)
+    await asRoot(box, 'sh out/install.sh')
+    const check = async () => {
+      const { stdout, ...rest } = await asRoot(box, 'sh out/check.sh')
+      expect(rest).toEqual({ code: 0, stderr: '' })
+      return stdout
+    }
+    const afterStart = async (options?) => {
+      await box.claude(['-p', '/cost'], options)
+      return check()
+    }
+    return { box, check, afterStart }
+  }
+
+  test('judges each status file, and does not wait on a pipe in its place', async () => {
+    const { box, check } = await endpoint()
+    await expectEachVerdict(box, { homes: '/home', folder: FOLDER, check })
+    await box.sh(`mkdir -p ~/.claude/carryover && mkfifo ~/.claude/${STATUS_FILE}`)
+    expect(await check()).toMatch(/^unconfirmed: /)
+  })
+
+  test('is never compliant on a machine where the real client does not hand off', async () => {
+    const { box, afterStart } = await endpoint()
+    expect(await afterStart()).toMatch(/^compliant: /)
+    for (const dead of [
+      '{"model": "opus",}',
+      { requiredMaximumVersion: '2.1.300' },
+      { blockedMarketplaces: [directory(`${FOLDER}/${PLUGIN}`)] },
+      { env: { DISABLE_COMPACT: '1' } },
+      withOptions({ threshold: 'lots' }),
+      { disableAllHooks: true },
+      { enabledPlugins: { [ID]: false } },
+      { strictKnownMarketplaces: [] },
+    ]) {
+      box.write(SITE, dead)
+      expect(await afterStart(), JSON.stringify(dead)).toMatch(/^unconfirmed: /)
+    }
+    box.write(SITE, withOptions({ compaction: 'built-in' }))
+    expect(await afterStart()).toMatch(/^paused: /)
+    box.write(SITE, {})
+    expect(await afterStart({ env: { AUTO_HANDOFF_DISABLE: '1' } })).toMatch(/^unconfirmed: .*switched it off/)
+    expect(await afterStart()).toMatch(/^compliant: /)
+
+    const { checks } = JSON.parse((await box.carryover(['doctor', '--json'])).stdout)
+    expect(checks.find(({ id }) => id === 'evidence').message).toMatch(
+      /^Claude Code 2\.1\.358 last loaded Carryover \S+ as a managed install, with the hook, switched on\. It counts 5 starts, the last at 2.*; 0 handoffs/,
+    )
+  })
+
+  test('says paused as soon as the drop-in does, and gives both consoles any verdict with exit code 0', async () => {
+    const { box, check } = await endpoint('--option', 'compaction=built-in')
+    expect(await check()).toMatch(/^paused: /)
+    box.write(`${FOLDER}/${PLUGIN}/<b>&`, '')
+    const line = (await asRoot(box, 'sh out/check.sh')).stdout
+    expect(line).toMatch(/^not compliant: .*<b>& does not belong\n$/)
+    expect(await asRoot(box, 'sh out/intune-custom-attribute.sh')).toMatchObject({ code: 0, stdout: line })
+    expect(await asRoot(box, 'sh out/jamf-extension-attribute.sh')).toMatchObject({
+      code: 0,
+      stdout: `<result>${line.trim().replace('<b>&', '?b??')}</result>\n`,
+    })
+  })
+}, ['root'])
+
+inSandbox("an endpoint's check under server-managed settings", () => {
+  test('stops being compliant when they hide the drop-in, and is again when they merge', async () => {
+    const box = await newMachine()
+    await exportTo(box, 'out', 'script')
+    await asRoot(box, 'sh out/install.sh')
+    for (const [settings, verdict] of [
+      [{}, 'compliant'],
+      [{ model: 'opus' }, 'unconfirmed'],
+      [{ model: 'opus', managedSourcesBehavior: 'merge' }, 'compliant'],
+    ]) {
+      const run = await serverPolicy(box, settings)
+      const afterStart = async () => {
+        await run(['claude', '-p', '/cost'])
+        return (await asRoot(box, 'sh out/check.sh')).stdout.split(':')[0]
+      }
+      // The start that fetches a policy may still run on the copy that it replaces.
+      if (Object.keys(settings).length > 0) expect(await afterStart()).toBe('unconfirmed')
+      expect(await afterStart()).toBe(verdict)
+    }
+  })
+}, ['root', 'openssl'])

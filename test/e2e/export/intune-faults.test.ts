@@ -1,26 +1,23 @@
 import { expect, test } from 'vitest'
-import { expectPolicyOnlyWithPlugin, exportTo, snapshot, withoutSharedFolders } from '../../harness/fleet.ts'
+import { expectPolicyOnlyWithPlugin, exportTo, snapshot } from '../../harness/fleet.ts'
 import { inSandbox } from '../../harness/index.ts'
-import { newMachineWithPowerShell, pwsh } from '../../harness/powershell.ts'
+import { newMachineWithPowerShell, pwsh, QUICKLY } from '../../harness/powershell.ts'
 
-/** The scripts look for Get-Acl at each path, and here that is a slow search which finds nothing. */
-const QUICKLY = 'function Get-Command {}'
-
-/** Runs a script, and kills PowerShell just before the Nth time that it comes to a line which can change the disk. */
-const KILLER = `param($Script, $Root, [int]$StopAt)
+/** Runs a script, and copies the tree as a kill would leave it before each line that can change it. */
+const WATCHER = `param($Script)
 ${QUICKLY}
 $changing = '::(Create|Move|WriteAllText)\\(|Directory]::Delete|\\.CopyTo\\(|Remove-Item -L'
-$global:left = $StopAt
+$global:step = 0
 $null = Set-PSBreakpoint -Script $Script -Line (Select-String $changing $Script).LineNumber -Action {
-  if (--$global:left -eq 0) { Stop-Process -Id $PID -Force }
+  /usr/bin/cp -a start "step-$((++$global:step))"
 }
-& $Script -Root $Root
+& $Script -Root start
 exit $LASTEXITCODE
 `
 
 const folderIn = (root) => `${root}/Program Files/ClaudeCode`
 const scriptOf = (verb) => `/project/out/${verb}-Carryover.ps1`
-const run = (box, verb, root) => pwsh(box, ['-File', scriptOf(verb), '-Root', root])
+const run = (box, verb, root) => pwsh(box, ['-Command', `${QUICKLY}; & ${scriptOf(verb)} -Root ${root}`])
 const stateOf = (box, root) => snapshot(box, folderIn(root))
 
 async function prepared() {
@@ -35,44 +32,35 @@ async function copyOfStart(box, root) {
   return root
 }
 
-/** Kills the script at each step in turn, each in a tree of its own, and gives how many states that can leave. */
-async function killAtEveryStep(box, verb, compared = (state) => state) {
-  box.write('killer.ps1', KILLER)
-  const killed = []
-  let finished: string | undefined
-  while (!finished) {
-    const root = await copyOfStart(box, `step-${killed.length + 1}`)
-    const { code } = await pwsh(box, ['-File', 'killer.ps1', scriptOf(verb), root, String(killed.length + 1)])
-    expect([0, 137]).toContain(code)
-    expectPolicyOnlyWithPlugin(box, folderIn(root))
-    if (code === 0) finished = root
-    else killed.push(root)
-  }
+/** Examines every state that a kill can leave, and gives how many there are. */
+async function killAtEveryStep(box, verb) {
+  box.write('watcher.ps1', WATCHER)
+  expect((await pwsh(box, ['-File', 'watcher.ps1', scriptOf(verb)])).code).toBe(0)
+  const killed = box.list('.').filter((name) => /^step-\d+$/.test(name))
+  for (const root of killed) expectPolicyOnlyWithPlugin(box, folderIn(root))
   const states = new Set(killed.map((root) => JSON.stringify(stateOf(box, root))))
   const again = `${QUICKLY}; Get-Item step-* | ForEach-Object { $null = & ${scriptOf(verb)} -Root $_; $LASTEXITCODE }`
-  expect((await pwsh(box, ['-Command', again])).stdout).toBe('0\n'.repeat(killed.length + 1))
-  for (const root of killed) expect(compared(stateOf(box, root))).toEqual(compared(stateOf(box, finished)))
+  expect((await pwsh(box, ['-Command', again])).stdout).toBe('0\n'.repeat(killed.length))
+  for (const root of killed) expect(stateOf(box, root)).toEqual(stateOf(box, 'start'))
   return states.size
 }
 
 inSandbox('the exported Intune scripts under faults', () => {
-  test('a remediation killed at any step never has the policy before the plugin, and a second run finishes it', {
-    timeout: 300_000,
-  }, async () => {
+  test('a remediation killed at any step never has the policy before the plugin, and a second run finishes it', async () => {
     expect(await killAtEveryStep(await prepared(), 'Remediate')).toBeGreaterThan(14)
   })
 
   test('so does a removal', async () => {
     const box = await prepared()
     await run(box, 'Remediate', 'start')
-    expect(await killAtEveryStep(box, 'Uninstall', withoutSharedFolders)).toBeGreaterThan(3)
+    expect(await killAtEveryStep(box, 'Uninstall')).toBe(2)
   })
 
   test('remediations at the same time all succeed', async () => {
     const box = await prepared()
     await run(box, 'Remediate', await copyOfStart(box, 'alone'))
     // PowerShell starts far more slowly than the script runs, so each waits for the others.
-    const together = `$null = New-Item ready-$PID; while (@(Get-Item ready-*).Count -lt 3) {}
+    const together = `${QUICKLY}; $null = New-Item ready-$PID; while (@(Get-Item ready-*).Count -lt 3) {}
       & ${scriptOf('Remediate')} -Root start`
     box.write('together.ps1', together)
     const three = `$runs = 1..3 | ForEach-Object { Start-Process $PSHOME/pwsh '-NoProfile together.ps1' -PassThru }

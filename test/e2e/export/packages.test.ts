@@ -5,8 +5,8 @@ import {
   AWKWARD,
   asRoot,
   DROP_IN,
-  EMPTY_FOLDERS,
   expectClientWorks,
+  expectInstalled,
   expectPolicyOnlyWithPlugin,
   expectRootOwnedAndReadable,
   exportTo,
@@ -14,8 +14,10 @@ import {
   PLUGIN,
   pinnedIn,
   snapshot,
+  withoutSharedFolders,
 } from '../../harness/fleet.ts'
 import { handsOff, inSandbox, newMachine } from '../../harness/index.ts'
+import { atVersion, OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
 
 const MANAGERS = [
   {
@@ -25,6 +27,7 @@ const MANAGERS = [
     install: 'dpkg -i',
     upgrade: 'dpkg -i',
     again: 'dpkg -i',
+    downgrade: 'CARRYOVER_ALLOW_DOWNGRADE=1 dpkg -i',
     remove: 'dpkg --purge carryover',
     owner: 'dpkg -S',
     verify: 'dpkg --verify carryover',
@@ -36,6 +39,7 @@ const MANAGERS = [
     install: 'rpm -i',
     upgrade: 'rpm -U',
     again: 'rpm -U --replacepkgs',
+    downgrade: 'rpm -U --oldpackage',
     remove: 'rpm -e carryover',
     owner: 'rpm -qf',
     verify: 'rpm -V carryover',
@@ -49,7 +53,7 @@ async function newHost() {
   return box
 }
 
-for (const { format, builder, file, install, upgrade, again, remove, owner, verify } of MANAGERS) {
+for (const { format, builder, file, install, upgrade, again, downgrade, remove, owner, verify } of MANAGERS) {
   inSandbox(`the exported ${format}`, () => {
     test('gives an ordinary user the handoff, owns its files, and leaves the folder as it was', async () => {
       const box = await newHost()
@@ -69,10 +73,30 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
 
       box.write(`${FOLDER}/${PLUGIN}/.claude-plugin/types/left-by-the-client.d.ts`, '')
       expect((await asRoot(box, remove)).code).toBe(0)
+      expect(withoutSharedFolders(snapshot(box))).toEqual(withoutSharedFolders(before))
+    })
+
+    test("carries another team's plugin beside ours, refuses a downgrade unless told to, and removes it alone", async () => {
+      const box = await newHost()
+      const newer = atVersion(OTHER_PLUGIN, '1.10.0', { 'skills/new/SKILL.md': '' })
+      await putExport(box, 'ours', format)
+      await putExport(box, 'older', format, { plugin: OTHER_PLUGIN })
+      await putExport(box, 'newer', format, { plugin: newer })
+      await asRoot(box, `${install} ours/*.${format}`)
+      const before = snapshot(box)
+      expect((await asRoot(box, `${install} older/*.${format} && ${upgrade} newer/*.${format}`)).code).toBe(0)
+      expect(await asRoot(box, `${upgrade} older/*.${format}`)).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/would be a downgrade|which is newer/),
+      })
+      expectInstalled(box, newer)
+      expect((await asRoot(box, `${downgrade} older/*.${format} && sh older/check.sh`)).code).toBe(0)
+      expectInstalled(box, OTHER_PLUGIN)
+      expect((await asRoot(box, `${remove}-audit`)).code).toBe(0)
       expect(snapshot(box)).toEqual(before)
     })
 
-    test('upgrades to a higher revision, and leaves no managed folder where there was none', async () => {
+    test('upgrades to a higher revision, and leaves no file behind', async () => {
       const box = await newHost()
       await exportTo(box, 'out', format, '--option', 'keepDays=7')
       await exportTo(box, 'out', format, '--revision', '2', '--option', `briefTemplate=${AWKWARD}`)
@@ -80,12 +104,12 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
       expect(pinnedIn(box.read(`${FOLDER}/${DROP_IN}`))).toEqual({ briefTemplate: AWKWARD })
       expect((await asRoot(box, 'sh out/check.sh')).code).toBe(0)
       await asRoot(box, remove)
-      expect(box.exists(FOLDER)).toBe(false)
+      expect(withoutSharedFolders(snapshot(box))).toEqual({})
     })
 
     test('fails where the drop-in cannot be written, and installs once it can', async () => {
       const box = await newHost()
-      await exportTo(box, 'out', format)
+      await putExport(box, 'out', format)
       const dropIns = `${FOLDER}/managed-settings.d`
       box.mkdir(dropIns)
       const full = ['--size', '4096', '--perms', '755', '--tmpfs', dropIns]
@@ -99,7 +123,7 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
 
     test('keeps the mode of a managed folder that exists', async () => {
       const box = await newHost()
-      await exportTo(box, 'out', format)
+      await putExport(box, 'out', format)
       box.mkdir(FOLDER)
       chmodSync(box.path(FOLDER), 0o750)
       await asRoot(box, `${install} out/${file(1)}`)
@@ -108,8 +132,8 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
 
     test('is left to the package manager by the scripts and by "carryover uninstall"', async () => {
       const box = await newHost()
-      await exportTo(box, 'out', format)
-      await exportTo(box, 'scripts', 'script')
+      await putExport(box, 'out', format)
+      await putExport(box, 'scripts', 'script')
       await asRoot(box, `${install} out/${file(1)}`)
       const before = snapshot(box)
       for (const line of ['sh scripts/install.sh', 'sh scripts/uninstall.sh', 'carryover uninstall --yes']) {
@@ -137,6 +161,7 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
         )
         .filter((_, index) => isOurs(lines[index]) || isOurs(lines[index - 1]))
       expect(steps.length).toBeGreaterThan(5)
+      const policies = new Set()
       for (const step of steps) {
         for (const folder of [FOLDER, '/var', '/root/.rpmdb'])
           rmSync(box.path(folder), { recursive: true, force: true })
@@ -144,7 +169,10 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
         const killed = await asRoot(box, `${traced} -e inject=${step} ${install} out/${file(1)}`)
         expect(killed.code).toBe(137)
         expectPolicyOnlyWithPlugin(box)
-        await expectClientWorks(box)
+        // Claude Code reads only the drop-ins, and the plugin that one names, which is whole.
+        const policy = JSON.stringify(snapshot(box, `${FOLDER}/managed-settings.d`))
+        if (!policies.has(policy)) await expectClientWorks(box)
+        policies.add(policy)
         expect((await asRoot(box, `${again} out/${file(1)} && sh out/check.sh`)).code).toBe(0)
       }
     })
@@ -165,17 +193,3 @@ for (const { format, builder, file, install, upgrade, again, remove, owner, veri
     })
   }, ['root', builder, 'strace'])
 }
-
-// dpkg itself removes every folder of a package that is left empty.
-inSandbox('the exported rpm, where shared folders are there and empty', () => {
-  test.each(EMPTY_FOLDERS.map((names) => [names]))('leaves %j as it was', async (names) => {
-    const box = await newHost()
-    await exportTo(box, 'out', 'rpm')
-    for (const name of names) box.mkdir(`${FOLDER}/${name}`)
-    const before = snapshot(box)
-    expect((await asRoot(box, 'rpm -i out/*.rpm && rpm -U --replacepkgs out/*.rpm')).code).toBe(0)
-    expectRootOwnedAndReadable(box)
-    expect((await asRoot(box, 'rpm -e carryover')).code).toBe(0)
-    expect(snapshot(box)).toEqual(before)
-  })
-}, ['root', 'rpmbuild'])

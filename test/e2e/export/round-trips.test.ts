@@ -3,16 +3,14 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { asRoot, DROP_IN, FOLDER, pinnedIn } from '../../harness/fleet.ts'
 import { inSandbox, newMachine } from '../../harness/index.ts'
-import { newMachineWithPowerShell, pwsh } from '../../harness/powershell.ts'
-import { rolloutOf, trickyText } from '../../harness/rollouts.ts'
+import { newMachineWithPowerShell, pwsh, QUICKLY } from '../../harness/powershell.ts'
+import { putExport, trickyText } from '../../harness/rollouts.ts'
 
 const PINS = fc.sample(fc.record({ briefTemplate: trickyText, instructionsTemplate: trickyText }), 8)
 
 /** Writes an export of each sample to the folders 0, 1, 2 and so on. */
 async function exportAll(box, format) {
-  for (const [index, options] of PINS.entries()) {
-    for (const { path, bytes } of (await rolloutOf(format, { options })).files) box.write(`${index}/${path}`, bytes)
-  }
+  for (const [index, options] of PINS.entries()) await putExport(box, `${index}`, format, { options })
 }
 
 const INSTALLERS = [
@@ -39,7 +37,7 @@ inSandbox('pinned text through intune', () => {
     await exportAll(box, 'intune')
     await pwsh(box, [
       '-Command',
-      'foreach ($sample in Get-ChildItem) { & "$sample/Remediate-Carryover.ps1" -Root $sample }',
+      `${QUICKLY}; foreach ($sample in Get-ChildItem) { & "$sample/Remediate-Carryover.ps1" -Root $sample }`,
     ])
     expect(PINS.map((_, index) => pinnedIn(box.read(`${index}/Program Files/ClaudeCode/${DROP_IN}`)))).toEqual(PINS)
   })

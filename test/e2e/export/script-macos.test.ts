@@ -1,71 +1,69 @@
-// A Linux machine that answers as a Mac does: its own `uname`, a `plutil` made of Python's plistlib, and a /Library.
-import { realpathSync } from 'node:fs'
+// A Linux machine that answers as a Mac does: a /Library, and its own `uname`, `stat`, `date` and `dd`.
+import { realpathSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { asRoot, DROP_IN, exportTo, PLUGIN } from '../../harness/fleet.ts'
+import { STATUS_FILE } from '../../../src/store/status.ts'
+import { asRoot, DROP_IN, PLUGIN, statusNow } from '../../harness/fleet.ts'
 import { inSandbox, newMachine } from '../../harness/index.ts'
+import { putExport } from '../../harness/rollouts.ts'
 
 const FOLDER = '/Library/Application Support/ClaudeCode'
-const PROFILE = '/Library/Managed Preferences/dev/com.anthropic.claudecode.plist'
+const PROFILE = '/Library/Managed Preferences/zoe/com.anthropic.claudecode.plist'
 
-const PLUTIL = `#!/usr/bin/python3
-import plistlib, sys
-sys.stdout.buffer.write(plistlib.dumps(plistlib.load(open(sys.argv[-1], 'rb'))))
-`
+/** Each takes BSD's flags alone, and passes them on to the GNU program. */
+const STAND_INS = {
+  uname: 'echo Darwin',
+  stat: `case "$1 $2 $3" in
+    '-f %z '*) exec /var/gnu/stat -c %s "$3" ;;
+    '-L -f %.3Fc') shift 3; exec /var/gnu/stat -L -c %.3Z "$@" ;;
+  esac; exit 1`,
+  date: 'case "$1 $2" in "+%s ") exec /var/gnu/date +%s ;; "-u -r") exec /var/gnu/date -u -d "@$3" "$4" ;; esac; exit 1',
+  dd: 'case $* in *iflag*) exit 1 ;; esac; exec /var/gnu/dd "$@"',
+}
 
 async function newMac() {
   const box = await newMachine()
   box.mkdir('/Library/Application Support')
-  box.write('/var/mac/uname', '#!/bin/sh\necho Darwin\n', 0o755)
-  box.write('/var/mac/sbin/plutil', PLUTIL, 0o755)
-  const standIns = [
-    ...['--ro-bind', box.path('/var/mac/uname'), realpathSync('/bin/uname')],
-    ...['--ro-bind', box.path('/var/mac/sbin'), '/usr/sbin'],
-  ]
-  return { box, run: (line) => asRoot(box, line, standIns) }
-}
-
-function installProfile(box, keys) {
-  box.write('/var/keys.json', keys)
-  box.mkdir('/Library/Managed Preferences/dev')
-  const code = `import json, plistlib; plistlib.dump(json.load(open('/var/keys.json')), open('${PROFILE}', 'wb'), fmt=plistlib.FMT_BINARY)`
-  return box.run(['python3', '-c', code], { as: 'root' })
+  box.mkdir('/Library/Managed Preferences/zoe')
+  box.mkdir('/Users')
+  const standIns = Object.entries(STAND_INS).flatMap(([name, body]) => {
+    const real = realpathSync(`/bin/${name}`)
+    box.write(`/var/mac/${name}`, `#!/bin/sh\n${body}\n`, 0o755)
+    return ['--ro-bind', real, `/var/gnu/${name}`, '--ro-bind', box.path(`/var/mac/${name}`), real]
+  })
+  const run = (line) => asRoot(box, line, standIns)
+  const start = () => box.write(`/Users/zoe/.claude/${STATUS_FILE}`, statusNow({ lastHandoff: '1767225600000' }))
+  return { box, run, start, check: async () => (await run('sh out/check.sh')).stdout }
 }
 
 inSandbox('the exported sh scripts on a stand-in for macOS', () => {
-  test("use the Mac's folder, and report a profile that hides the drop-in", async () => {
-    const { box, run } = await newMac()
-    await exportTo(box, 'out', 'script')
+  test("use the Mac's folder, and take a new profile for a change of policy", async () => {
+    const { box, run, start, check } = await newMac()
+    await putExport(box, 'out', 'script')
     expect(await run('sh out/install.sh')).toMatchObject({ code: 0, stderr: '' })
     const { extraKnownMarketplaces } = JSON.parse(box.read(`${FOLDER}/${DROP_IN}`))
     expect(extraKnownMarketplaces.carryover.source.path).toBe(`${FOLDER}/${PLUGIN}`)
-
-    for (const harmless of [
-      { PayloadUUID: 'A' },
-      { Settings: '{}' },
-      { managedSourcesBehavior: 'merge', model: 'x' },
-    ]) {
-      await installProfile(box, harmless)
-      expect((await run('sh out/check.sh')).code).toBe(0)
-    }
-    for (const hiding of [{ PayloadUUID: 'A', model: 'opus' }, { Settings: '{"model": "opus"}' }]) {
-      await installProfile(box, hiding)
-      expect((await run('sh out/check.sh')).stdout).toBe(`not compliant: the profile ${PROFILE} hides the drop-in\n`)
-    }
-    box.write(PROFILE, 'damaged')
-    expect((await run('sh out/check.sh')).stdout).toContain('cannot be read')
+    start()
+    expect(await check()).toMatch(/^compliant: .* last handoff 2026-01-01T00:00Z\n$/)
+    box.write(PROFILE, 'any profile')
+    expect(await check()).toMatch(/^unconfirmed: /)
 
     expect((await run('sh out/uninstall.sh')).code).toBe(0)
-    expect(box.list('/Library/Application Support')).toEqual([])
+    expect(box.list(FOLDER)).toEqual(['managed-settings.d', 'marketplaces'])
   })
 
-  test("as a profile's companion, put the plugin where the profile says and write no policy", async () => {
-    const { box, run } = await newMac()
-    await exportTo(box, 'out', 'plist', '--no-existing-policy')
+  test("as a profile's companion, write no policy, and are compliant only while the profile works", async () => {
+    const { box, run, start, check } = await newMac()
+    await putExport(box, 'out', 'plist')
     expect((await run('sh out/install.sh')).code).toBe(0)
-    box.write(PROFILE, box.read('out/com.anthropic.claudecode.plist'))
-    expect(box.read(PROFILE)).toContain(`<string>${FOLDER}/${PLUGIN}</string>`)
     expect(box.exists(`${FOLDER}/${PLUGIN}/hooks/register.js`)).toBe(true)
     expect(box.exists(`${FOLDER}/managed-settings.d`)).toBe(false)
-    expect((await run('sh out/check.sh')).code).toBe(0)
+    expect(await check()).toMatch(/^unconfirmed: /)
+
+    box.write(PROFILE, box.read('out/com.anthropic.claudecode.plist'))
+    expect(box.read(PROFILE)).toContain(`<string>${FOLDER}/${PLUGIN}</string>`)
+    start()
+    expect(await check()).toMatch(/^compliant: /)
+    rmSync(box.path(PROFILE))
+    expect(await check()).toMatch(/^unconfirmed: /)
   })
-}, ['root', 'python3'])
+}, ['root'])

@@ -1,19 +1,21 @@
 import { chmodSync, chownSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { VERSION } from '../../../src/product/identity.ts'
 import {
   AWKWARD,
   asRoot,
   DROP_IN,
-  EMPTY_FOLDERS,
+  expectInstalled,
   expectRootOwnedAndReadable,
   exportTo,
   FOLDER,
   PLUGIN,
   pinnedIn,
   snapshot,
+  withoutSharedFolders,
 } from '../../harness/fleet.ts'
 import { handsOff, inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
-import { BUILT_PLUGIN, rolloutOf } from '../../harness/rollouts.ts'
+import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport, TINY_PLUGIN } from '../../harness/rollouts.ts'
 
 const POLICY = { permissions: { deny: ['WebFetch'] } }
 
@@ -40,71 +42,86 @@ inSandbox('the exported sh scripts', () => {
       // Jamf passes the mount point, the computer and the user to every script.
       expect(await asRoot(box, '/var/out/install.sh / mac-17 dev')).toMatchObject({ code: 0, stderr: '' })
       expectRootOwnedAndReadable(box)
+      expect(await asRoot(box, '/var/out/check.sh')).toMatchObject({
+        code: 0,
+        stdout: expect.stringMatching(/^unconfirmed:/),
+      })
       expect(await handsOff(box)).toBe(true)
       expect(await asRoot(box, '/var/out/check.sh')).toMatchObject({
         code: 0,
-        stdout: expect.stringMatching(/^compliant/),
+        stdout: expect.stringContaining(
+          `compliant: Carryover ${VERSION} (expected ${VERSION}), Claude Code ${client}, last start 2`,
+        ),
       })
 
       expect(await asRoot(box, '/var/out/uninstall.sh')).toMatchObject({ code: 0, stderr: '' })
-      expect(snapshot(box)).toEqual(before)
+      expect(withoutSharedFolders(snapshot(box))).toEqual(withoutSharedFolders(before))
     },
   )
 
-  test('leave no managed folder on a machine that had none, and can be run again', async () => {
+  test('can be run again, and leave only the shared folders, empty', async () => {
     const box = await installed()
     const once = snapshot(box)
-    expect((await asRoot(box, 'bash --posix out/install.sh')).code).toBe(0)
+    expect((await asRoot(box, 'bash --posix out/install.sh && bash --posix out/check.sh')).code).toBe(0)
     expect(snapshot(box)).toEqual(once)
     expect((await asRoot(box, 'sh out/uninstall.sh && sh out/uninstall.sh')).code).toBe(0)
-    expect(box.exists(FOLDER)).toBe(false)
+    expect(box.list(FOLDER)).toEqual(['managed-settings.d', 'marketplaces'])
   })
 
-  test.each(['sh out/uninstall.sh', 'carryover uninstall --yes'])(
-    'leave the folders that were there and empty, when "%s" follows an upgrade and is run twice',
-    async (removal) => {
-      for (const names of EMPTY_FOLDERS) {
-        const box = await newMachine()
-        await exportTo(box, 'out', 'script')
-        for (const name of names) box.mkdir(`${FOLDER}/${name}`)
-        const before = snapshot(box)
-        expect((await asRoot(box, 'sh out/install.sh && sh out/install.sh')).code).toBe(0)
-        expectRootOwnedAndReadable(box)
-        expect(await handsOff(box)).toBe(true)
-        expect((await asRoot(box, `${removal} && ${removal}`)).code).toBe(0)
-        expect(snapshot(box)).toEqual(before)
-      }
-    },
-  )
+  test('refuse a downgrade unless told to, and then say so', async () => {
+    const box = await newMachine()
+    const [older, newer] = ['0.9.0', '0.10.0'].map((version) => atVersion(TINY_PLUGIN, version))
+    await putExport(box, 'older', 'script', { plugin: older })
+    await putExport(box, 'told', 'script', { plugin: older, allowsDowngrade: true })
+    await putExport(box, 'newer', 'script', { plugin: newer })
+    expect(await asRoot(box, 'sh older/install.sh && sh newer/install.sh && sh older/install.sh')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Carryover 0.10.0 is installed, so 0.9.0 would be a downgrade'),
+    })
+    expectInstalled(box, newer)
+    expect((await asRoot(box, 'sh older/check.sh')).stdout).toMatch(/^not compliant: Carryover 0.10.0 .* newer version/)
+    for (const told of ['CARRYOVER_ALLOW_DOWNGRADE=1 sh older', 'sh told']) {
+      const { stdout } = await asRoot(box, `sh newer/install.sh && ${told}/install.sh`)
+      expect(stdout).toContain('Downgrading Carryover from 0.10.0 to 0.9.0.')
+      expectInstalled(box, older)
+    }
+  })
+
+  test("carry another team's plugin beside ours, drop what its new version lacks, and remove it alone", async () => {
+    const box = await installed()
+    const before = snapshot(box)
+    await putExport(box, 'old', 'script', { plugin: atVersion(OTHER_PLUGIN, '1.1.0', { 'skills/old/SKILL.md': '' }) })
+    await putExport(box, 'new', 'script', { plugin: OTHER_PLUGIN })
+    expect(await asRoot(box, 'sh old/install.sh && sh new/install.sh')).toMatchObject({ code: 0, stderr: '' })
+    expectInstalled(box, OTHER_PLUGIN)
+    expect((await asRoot(box, 'sh new/check.sh; sh old/check.sh')).stdout.split('\n')).toEqual([
+      'unconfirmed: audit 1.2.0-rc.1 (expected 1.2.0-rc.1); its files are right, and this check cannot tell whether Claude Code loads it',
+      'not compliant: audit 1.2.0-rc.1 (expected 1.1.0); a newer version is installed',
+      '',
+    ])
+    expect((await asRoot(box, 'sh new/uninstall.sh')).code).toBe(0)
+    expect(snapshot(box)).toEqual(before)
+  })
 
   test('pin options as they were typed, and an upgrade replaces them', async () => {
     const box = await installed('--option', `briefTemplate=${AWKWARD}`, '--option', 'writeAhead=false')
     expect(pinnedIn(box.read(`${FOLDER}/${DROP_IN}`))).toEqual({ briefTemplate: AWKWARD, writeAhead: false })
     await exportTo(box, 'out', 'script', '--option', 'keepDays=7')
-    expect((await check(box)).stdout).toBe(`not compliant: ${FOLDER}/${DROP_IN} differs\n`)
+    expect((await check(box)).stdout).toMatch(new RegExp(`^not compliant: .*; ${FOLDER}/${DROP_IN} differs\n$`))
     await asRoot(box, 'sh out/install.sh')
     expect(pinnedIn(box.read(`${FOLDER}/${DROP_IN}`))).toEqual({ keepDays: 7 })
   })
 
   test('upgrade an earlier plugin that Claude Code has already loaded', async () => {
     const box = await newMachine()
-    const plugin = {
-      ...BUILT_PLUGIN,
-      files: new Map([...BUILT_PLUGIN.files, ['hooks/register.js', Buffer.from('export function register() {}')]]),
-    }
-    box.write('earlier.sh', (await rolloutOf('script', { plugin })).bytes('install.sh'))
-    expect((await asRoot(box, 'sh earlier.sh')).code).toBe(0)
+    const plugin = atVersion(BUILT_PLUGIN, '0.0.9', { 'hooks/register.js': 'export function register() {}' })
+    await putExport(box, 'earlier', 'script', { plugin })
+    expect((await asRoot(box, 'sh earlier/install.sh')).code).toBe(0)
     expect(await handsOff(box)).toBe(false)
     await exportTo(box, 'out', 'script')
+    expect((await check(box)).stdout).toContain(`not compliant: Carryover 0.0.9 (expected ${VERSION})`)
     expect((await asRoot(box, 'sh out/install.sh')).code).toBe(0)
     expect(await handsOff(box)).toBe(true)
-  })
-
-  test("can be proved without Node by the page's own command", async () => {
-    const box = await installed()
-    await box.sh(/^ {4}claude -p .*/m.exec(box.read('out/README.md'))[0])
-    expect(box.read('probe.log')).toMatch(/hooks module carryover@carryover loaded.*tier append/)
-    expect(box.read('probe.log')).toMatch(/plugin\.register.*carryover.*admitted/)
   })
 
   test('report each kind of damage, and fix it', async () => {
@@ -114,6 +131,7 @@ inSandbox('the exported sh scripts', () => {
     const damages = [
       [() => box.write(code, '// changed'), `${code} differs`],
       [() => rmSync(box.path(code)), `${code} is missing`],
+      [() => box.write(`${code}.old`, ''), `${code}.old does not belong`],
       [() => chmodSync(box.path(code), 0o600), `${code} has the wrong owner or mode`],
       [() => chownSync(box.path(`${FOLDER}/${PLUGIN}`), 1000, 1000), `${FOLDER}/${PLUGIN} has the wrong owner or mode`],
       [() => chmodSync(box.path(`${FOLDER}/${DROP_IN}`), 0o666), `${DROP_IN} has the wrong owner or mode`],
@@ -126,48 +144,10 @@ inSandbox('the exported sh scripts', () => {
     }
   })
 
-  test('say when a server policy hides the drop-in, and only then', async () => {
-    const box = await installed()
-    const cache = '/home/dev/.claude/remote-settings.json'
-    for (const harmless of [{}, '', { env: {} }, { managedSourcesBehavior: 'merge', model: 'opus' }]) {
-      box.write(cache, harmless)
-      expect((await check(box)).code).toBe(0)
-    }
-    box.write(cache, { model: 'opus' })
-    const reason = `not compliant: server-managed policy (cached in ${cache}) hides the drop-in`
-    expect(await check(box)).toMatchObject({ code: 1, stdout: `${reason}\n` })
-    expect(await asRoot(box, 'sh out/install.sh')).toMatchObject({ code: 3, stdout: expect.stringContaining(reason) })
-    expect(await asRoot(box, 'sh out/jamf-extension-attribute.sh')).toMatchObject({
-      code: 0,
-      stdout: `<result>${reason}</result>\n`,
-    })
-  })
-
-  test('say when another managed file turns the plugin off', async () => {
-    const box = await installed()
-    const later = `${FOLDER}/managed-settings.d/90-site.json`
-    const cases = [
-      [{ disableAllHooks: true }, 'disableAllHooks'],
-      [Buffer.from('\ufeff{\r\n\t"disableAllHooks" : true }', 'utf16le'), 'disableAllHooks'],
-      [{ enabledPlugins: { 'carryover@carryover': false } }, 'enabledPlugins'],
-      [{ strictKnownMarketplaces: [] }, 'the marketplace allowlist'],
-      [{ policyHelper: { path: '/usr/bin/true' } }, 'policyHelper'],
-    ]
-    for (const [policy, key] of cases) {
-      box.write(later, policy)
-      expect(await check(box)).toMatchObject({ code: 1, stdout: expect.stringContaining(`${key} in ${later}`) })
-    }
-    box.write(`${FOLDER}/managed-settings.json`, { disableAllHooks: true })
-    box.write(later, {
-      disableAllHooks: false,
-      allowedMarketplaces: [{ source: 'directory', path: `${FOLDER}/${PLUGIN}` }],
-    })
-    expect((await check(box)).code).toBe(0)
-  })
-
-  test('neither widen a shared folder that users cannot read, nor write into one that they can change', async () => {
+  test('refuse an ordinary user and a shared folder that users can change, and widen none that they cannot read', async () => {
     const box = await newMachine()
-    await exportTo(box, 'out', 'script')
+    await putExport(box, 'out', 'script')
+    expect(await box.sh('sh out/install.sh')).toMatchObject({ code: 1, stderr: 'carryover: Run this as root.\n' })
     box.mkdir(FOLDER)
     chmodSync(box.path(FOLDER), 0o777)
     expect(await asRoot(box, 'sh out/install.sh')).toMatchObject({ code: 1, stderr: expect.stringContaining(FOLDER) })
@@ -177,12 +157,6 @@ inSandbox('the exported sh scripts', () => {
       code: 3,
       stdout: expect.stringContaining(`users cannot read ${FOLDER}`),
     })
-  })
-
-  test('refuse an ordinary user', async () => {
-    const box = await newMachine()
-    await exportTo(box, 'out', 'script')
-    expect(await box.sh('sh out/install.sh')).toMatchObject({ code: 1, stderr: 'carryover: Run this as root.\n' })
   })
 
   test("keep the plugin's files while another managed file names them", async () => {
@@ -196,10 +170,13 @@ inSandbox('the exported sh scripts', () => {
     expect(await handsOff(box)).toBe(true)
   })
 
-  test('make an install that doctor passes and "carryover uninstall" removes', async () => {
+  test('make an install that doctor and the page\'s own command prove, and "carryover uninstall" removes', async () => {
     const box = await installed()
+    await box.sh(/^ {4}claude -p .*/m.exec(box.read('out/README.md'))[0])
+    expect(box.read('probe.log')).toMatch(/hooks module carryover@carryover loaded.*tier append/)
+    expect(box.read('probe.log')).toMatch(/plugin\.register.*carryover.*admitted/)
     expect(JSON.parse((await box.carryover(['doctor', '--json'])).stdout).ok).toBe(true)
     expect((await box.carryover(['uninstall', '--yes'], { as: 'root' })).code).toBe(0)
-    expect(box.exists(FOLDER)).toBe(false)
+    expect(withoutSharedFolders(snapshot(box))).toEqual({})
   })
 }, ['root'])

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { choicesOf } from '../../../src/cli/export-flags.ts'
+import { choicesOf } from '../../../src/cli/export/flags.ts'
 import { pinnedOptions } from '../../../src/cli/plugin-flags.ts'
 import { CARRYOVER } from '../../../src/product/plugin.ts'
 
@@ -45,7 +45,7 @@ test.each([
   'ssh://git@example.com:22/c.git',
   'https://contoso@dev.example.com/contoso/_git/c',
   'file:///srv/c.git',
-])('%s is a git URL', (source) => expect(choose('server', { source }).gitUrl).toBe(source))
+])('%s is a git URL', (source) => expect(choose('server', { source }).git.url).toBe(source))
 
 test.each([
   ['server', { source: '/srv/c.git' }, 'must be a git URL'],
@@ -55,6 +55,13 @@ test.each([
   ['server', { source: 'https://ghp_abc123@example.com/c.git' }, 'or a token'],
   ['server', { source: `https://${'a1'.repeat(26)}@example.com/c.git` }, 'or a token'],
   ['script', { source: 'https://example.com/c.git' }, 'is for the "server" format'],
+  ['script', { ref: 'stable' }, '--ref is for the "server" format'],
+  ['server', { source: 'https://example.com/c.git#stable' }, 'Give the branch or tag as the ref'],
+  ...['', '--force', 'a b', 'a..b', 'a;id', 'a/', 'a.lock'].map((ref) => [
+    'server',
+    { source: 'https://example.com/c.git', ref },
+    'must name a branch or a tag',
+  ]),
   ['script', { revision: '2' }, 'is for the "deb" and "rpm" formats'],
   ['deb', { revision: '0' }, 'a whole number from 1'],
   ['script', { out: '' }, '--out must name a folder'],

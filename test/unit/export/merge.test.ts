@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { build, buildBinary, parse } from 'plist'
 import { describe, expect, test } from 'vitest'
-import { policyDiffs } from '../../../src/export/report.ts'
+import { policyDiffs } from '../../../src/export/changes.ts'
+import { parsePolicyFile } from '../../../src/export/existing/parse.ts'
 import { ProblemError } from '../../../src/shared/problem.ts'
-import { anyPolicy, rolloutOf } from '../../harness/rollouts.ts'
+import { anyPolicy, GIT_URL, OTHER_PLUGIN, rolloutOf } from '../../harness/rollouts.ts'
 
 const DOMAIN = 'com.anthropic.claudecode'
 const POLICY = { permissions: { deny: ['Read(Zoë/**)'] }, appendPlugins: ['audit@site'], cleanupPeriodDays: 7 }
@@ -65,10 +66,40 @@ describe('a merged policy', () => {
     }
   })
 
-  test('that already names Carryover gets a page which says that its rollback does too', async () => {
-    const first = await rolloutOf('reg', { merge: POLICY })
-    const second = await rolloutOf('reg', { merge: first.bytes('ClaudeCode.reg') })
-    expect([first, second].map(({ text }) => text('README.md').includes('already named'))).toEqual([false, true])
+  test.each([
+    ['mobileconfig', `${DOMAIN}.mobileconfig`, 'rollback.mobileconfig'],
+    ['plist', `${DOMAIN}.plist`, 'rollback.plist'],
+    ['reg', 'ClaudeCode.reg', 'rollback.reg'],
+    ['server', 'managed-settings.json', 'rollback.json'],
+  ])('comes back whole from the rollback of %s, also after a second export', async (format, name, rollback) => {
+    for (const merge of [...Object.values(KINDS), build({ Owner: 'IT', Settings: JSON.stringify(POLICY) })]) {
+      const first = await rolloutOf(format, { merge, options: { keepDays: 3 } })
+      const second = await rolloutOf(format, { merge: first.bytes(name), options: { writer: 'haiku' } })
+      expect(second.text(rollback)).toBe(first.text(rollback))
+      expect((await parsePolicyFile(second.bytes(rollback), rollback)).settings).toMatchObject(POLICY)
+      expect(second.text(rollback)).not.toContain('carryover@')
+      for (const { text } of [first, second]) {
+        expect(/## Roll back\n\n(.*)/.exec(text('README.md'))[1]).toMatch(new RegExp(`^(1. )?\\w+ \`${rollback}\``))
+      }
+    }
+  })
+
+  test("keeps in its rollback another plugin's entries, and ours where they have the admin's own source", async () => {
+    const withOurs = (await rolloutOf('reg', { merge: POLICY })).text('ClaudeCode.group-policy.txt')
+    const other = await rolloutOf('reg', { merge: withOurs, plugin: OTHER_PLUGIN })
+    expect(other.text('rollback.group-policy.txt')).toBe(withOurs)
+    const fromGit = await forServer(POLICY)
+    expect(JSON.parse((await rolloutOf('reg', { merge: fromGit })).text('rollback.group-policy.txt'))).toEqual(fromGit)
+  })
+
+  test('keeps the ref of its marketplace, unless another is given', async () => {
+    const sourceIn = (policy) => policy.extraKnownMarketplaces.carryover.source
+    const pinned = await forServer(POLICY, { git: { url: GIT_URL, ref: 'stable' } })
+    expect(sourceIn(pinned)).toEqual({ source: 'git', url: GIT_URL, ref: 'stable' })
+    expect(await forServer(pinned)).toEqual(pinned)
+    expect(sourceIn(await forServer(pinned, { git: { url: GIT_URL, ref: 'v2' } })).ref).toBe('v2')
+    sourceIn(pinned).ref = '$(id)'
+    await expect(forServer(pinned)).rejects.toThrow('is no branch or tag')
   })
 
   test("that has no keys has none in Intune's rollback file", async () => {

@@ -1,6 +1,7 @@
+// Writes a policy's values as JSON or as a property list, and refuses those that either would change.
 import { isDictionary } from '../../policy/settings.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import { Real } from '../existing/values.ts'
+import { Real } from '../existing/policy.ts'
 
 type Container = 'JSON' | 'a property list'
 
@@ -25,7 +26,7 @@ const MISFIT: Record<Container, (value: unknown) => string | undefined> = {
   },
 }
 
-const MENDS: Record<Container, string> = {
+const FIXES: Record<Container, string> = {
   JSON: 'Make it a string or remove it, or export "mobileconfig" or "plist", which can hold it.',
   'a property list': 'Change or remove it, or export a format that carries JSON, such as "script".',
 }
@@ -41,10 +42,17 @@ export function assertFits(value: unknown, container: Container, path: string[] 
     throw refusal(path, 'is a number too large to keep exactly', 'Make it a string or remove it.')
   }
   const misfit = MISFIT[container](value)
-  if (misfit) throw refusal(path, `is ${misfit}, which ${container} cannot hold`, MENDS[container])
+  if (misfit) throw refusal(path, `is ${misfit}, which ${container} cannot hold`, FIXES[container])
   if (!isDictionary(value) && !Array.isArray(value)) return
   for (const [key, item] of Object.entries(value)) {
     assertFits(key, container, [...path, key])
     assertFits(item, container, [...path, key])
   }
 }
+
+/** JSON that no code page can garble: every character outside printable ASCII is an escape. */
+export const asciiJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(
+    /[\u007f-\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )

@@ -1,0 +1,47 @@
+// The policy that an export delivers: a drop-in for each plugin, or a whole policy with all of them.
+import type { Platform } from '../../platforms/platform.ts'
+import { entries, type MarketplaceSource, withEntries } from '../plan/entries.ts'
+import { isOurFolder, marketplaceIn, withoutEntries } from '../plan/without-entries.ts'
+import { directorySource, layoutOf, managedPluginFolder } from '../policy/places.ts'
+import { asObject, type Settings } from '../policy/settings.ts'
+import type { Delivery } from './rendering.ts'
+import type { ExportedPlugin, PluginRequest, Request } from './request.ts'
+
+export const folderSource = (platform: Platform, { plugin }: ExportedPlugin): MarketplaceSource =>
+  directorySource(managedPluginFolder(platform, plugin))
+
+export function dropInDelivery(request: PluginRequest, platform: Platform): Delivery {
+  const { plugin, options } = request
+  const source = folderSource(platform, request)
+  return {
+    audience: platform.title,
+    place: platform.join(platform.managedFolder, layoutOf(plugin).dropIn),
+    enabled: [{ plugin, source }],
+    before: null,
+    after: entries({ plugin, source, options }),
+  }
+}
+
+/** For a source that replaces or hides what is there: the existing keys, and ours. */
+export function wholeDelivery(
+  { existing, plugins }: Request,
+  { audience, place }: Pick<Delivery, 'audience' | 'place'>,
+  sourceOf: (one: ExportedPlugin) => MarketplaceSource,
+): Delivery {
+  const enabled = plugins.map((one) => ({ ...one, source: sourceOf(one) }))
+  const after = enabled.reduce((policy, one) => withEntries(policy, one, existing?.name), existing?.settings ?? {})
+  return { audience, place, enabled, before: existing?.settings ?? null, after }
+}
+
+/**
+ * The policy to go back to. The merged one may be an earlier export's, and a rollback takes the plugin's files away,
+ * so that export's entries go too. Entries with a source of the admin's own stay.
+ */
+export function rollbackOf({ before, enabled }: Delivery): Settings | null {
+  if (!before) return null
+  return enabled.reduce((policy, { plugin, source }) => {
+    const found = marketplaceIn(plugin, policy)
+    const isSameUrl = source.source === 'git' && asObject(asObject(found).source).url === source.url
+    return isSameUrl || isOurFolder(plugin, found, 'managed') ? withoutEntries(plugin, policy, {}, true) : policy
+  }, before)
+}
