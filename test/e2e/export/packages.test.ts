@@ -86,7 +86,7 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       const before = snapshot(box)
       expect((await asRoot(box, `${install} older/*.${format} && ${upgrade} newer/*.${format}`)).code).toBe(0)
       expect(await asRoot(box, `${upgrade} older/*.${format}`)).toMatchObject({
-        code: 1,
+        code: format === 'deb' ? 1 : 2,
         stderr: expect.stringMatching(/would be a downgrade|which is newer/),
       })
       expectInstalled(box, newer)

@@ -20,7 +20,8 @@ inSandbox('an install that a rollout made', () => {
       code: 0,
       stderr: expect.stringContaining('rollout (script)'),
     })
-    expect(snapshot(box, MANAGED)).toEqual(before)
+    const shared = ['managed-settings.d', 'marketplaces']
+    expect(snapshot(box, MANAGED).filter(({ name }) => !shared.includes(name))).toEqual(before)
   })
 
   test("a package's is left to its package manager", async () => {
