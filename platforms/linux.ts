@@ -1,9 +1,10 @@
 import type { Platform } from './platform.ts'
+import { MANAGED_FOLDERS } from './systems.ts'
 
 export const linux: Platform = {
   name: 'linux',
   title: 'Linux',
-  managedFolder: '/etc/claude-code',
+  managedFolder: MANAGED_FOLDERS.Linux,
   join: (folder, ...parts) => [folder.replace(/\/+$/, ''), ...parts].join('/'),
   isAbsolute: (path) => path.startsWith('/'),
   homeOf: (userName) => (userName === 'root' ? '/root' : `/home/${userName}`),

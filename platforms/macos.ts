@@ -1,6 +1,7 @@
 import { linux } from './linux.ts'
 import type { Machine } from './machine.ts'
 import type { DevicePolicy, Platform } from './platform.ts'
+import { MANAGED_FOLDERS } from './systems.ts'
 
 export const PREFERENCE_DOMAIN = 'com.anthropic.claudecode'
 
@@ -31,7 +32,7 @@ export const macos: Platform = {
   ...linux,
   name: 'macos',
   title: 'macOS',
-  managedFolder: '/Library/Application Support/ClaudeCode',
+  managedFolder: MANAGED_FOLDERS.Darwin,
   homeOf: (userName) => (userName === 'root' ? '/var/root' : `/Users/${userName}`),
   managedOwner: { user: 'root', group: 'wheel' },
   async devicePolicies({ machine, user }) {

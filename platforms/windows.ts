@@ -1,5 +1,6 @@
 import type { Machine } from './machine.ts'
 import type { DevicePolicy, Platform } from './platform.ts'
+import { MANAGED_FOLDERS } from './systems.ts'
 
 /** Under HKLM or HKCU. */
 export const REGISTRY_KEY = 'SOFTWARE\\Policies\\ClaudeCode'
@@ -24,8 +25,7 @@ export async function registryPolicies(machine: Machine, program: string): Promi
 export const windows: Platform = {
   name: 'windows',
   title: 'Windows',
-  // Claude Code uses this literal path, whichever drive Windows is on.
-  managedFolder: 'C:\\Program Files\\ClaudeCode',
+  managedFolder: MANAGED_FOLDERS.Windows_NT,
   join: (folder, ...parts) => [folder.replace(/[\\/]+$/, ''), ...parts].join('\\').replaceAll('/', '\\'),
   isAbsolute: (path) => /^(?:[a-z]:[\\/]|\\\\)/i.test(path),
   homeOf: (userName) => `C:\\Users\\${userName}`,

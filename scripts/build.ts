@@ -1,7 +1,7 @@
 // Builds dist/: the command as a split bundle, and dist/plugin, which is both the plugin and its marketplace.
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { rawText } from './raw-text.js'
 
@@ -17,6 +17,17 @@ const mainApart: Plugin = {
   name: 'main-apart',
   setup(bundler) {
     bundler.onResolve({ filter: /^\.\/main\.ts$/ }, () => ({ path: './chunks/main.mjs', external: true }))
+  },
+}
+
+/** Leaves out a file none of whose exports is used, whatever it would work out as it loads. */
+const usedFilesOnly: Plugin = {
+  name: 'used-files-only',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path),
+      sideEffects: false,
+    }))
   },
 }
 
@@ -37,6 +48,9 @@ const forNode: BuildOptions = {
     js: "import { createRequire as nodeRequire } from 'node:module';const require = nodeRequire(import.meta.url);",
   },
 }
+
+// The client reads a mod to list what it hooks and calls, and admins audit it: each stays one unminified file.
+const forClient: BuildOptions = { ...common, platform: 'neutral', plugins: [rawText, usedFilesOnly] }
 
 async function writeManifests(): Promise<void> {
   const { outputFiles } = await build({ ...common, entryPoints: ['src/product/manifests.ts'], write: false })
@@ -73,8 +87,12 @@ async function buildCommand(): Promise<void> {
 rmSync('dist', { recursive: true, force: true })
 await Promise.all([
   buildCommand(),
-  // The client reads this file to list what the plugin hooks and calls, and admins audit it: it stays unminified.
-  build({ ...common, platform: 'neutral', entryPoints: ['src/plugin/register.ts'], outdir: 'dist/plugin/hooks' }),
+  build({ ...forClient, entryPoints: ['src/plugin/register.ts'], outdir: 'dist/plugin/hooks' }),
+  build({
+    ...forClient,
+    entryPoints: ['src/plugin/setup/module/register.ts'],
+    outdir: 'dist/plugin/setup/hooks',
+  }),
   build({
     ...common,
     platform: 'node',

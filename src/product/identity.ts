@@ -11,11 +11,18 @@ export const OLDEST_CLIENT = '2.1.337'
 /** The optional page server, relative to the plugin's folder. */
 export const SERVER_FILE = 'viewer/server.mjs'
 
+/** The second plugin of the marketplace, and its folder. It is loaded only to answer `/handoff-setup`. */
+export const SETUP_NAME = `${NAME}-setup`
+export const SETUP_FOLDER = 'setup'
+
 /** Every file of the plugin, relative to its folder. That folder is the marketplace too. */
 export const PLUGIN_FILES = [
   '.claude-plugin/marketplace.json',
   '.claude-plugin/plugin.json',
   'hooks/hooks.json',
   'hooks/register.js',
+  'setup/.claude-plugin/plugin.json',
+  'setup/hooks/hooks.json',
+  'setup/hooks/register.js',
   SERVER_FILE,
 ] as const

@@ -1,11 +1,10 @@
 import type { EngineInterface } from 'claude-code'
 import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
-import { commandOf, findClient } from '../../policy/client.ts'
 import { hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts'
 import { asObject } from '../../policy/settings.ts'
 import { PLUGIN_ID } from '../../product/identity.ts'
 import { CARRYOVER } from '../../product/plugin.ts'
-import { clientHost } from './host.ts'
+import { runClient } from './steps.ts'
 
 /**
  * When a policy's install replaces the user's, the client sets their options aside, lest a stranger's plugin of the same
@@ -20,11 +19,11 @@ export async function restoreOptions($: EngineInterface): Promise<void> {
     !isOurFolder(CARRYOVER, marketplaceIn(CARRYOVER, own), 'user')
   )
     return
-  const host = await clientHost($)
-  const command = commandOf(await findClient(host))
-  const outcome = command === undefined ? undefined : await host.machine.run([command, ...restoreWords(CARRYOVER)])
+  const outcome = await runClient($, restoreWords(CARRYOVER))
   const event = 'Claude Code set your Carryover options aside when the managed install replaced yours.'
   $.ui.log(
-    outcome?.code === 0 ? `${event} They are restored.` : `${event} Run "claude ${restoreWords(CARRYOVER).join(' ')}".`,
+    outcome?.exitCode === 0
+      ? `${event} They are restored.`
+      : `${event} Run "claude ${restoreWords(CARRYOVER).join(' ')}".`,
   )
 }

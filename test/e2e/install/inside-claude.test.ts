@@ -28,7 +28,40 @@ inSandbox('inside Claude Code', () => {
     expect(await notices(box)).toEqual([])
     expect(await steps(box)).toContain('nothing to set up')
     box.write(`${MANAGED}/managed-mcp.json`, { mcpServers: {} })
-    expect(await notices(box)).toEqual([expect.stringMatching(/managed-mcp\.json.*\/handoff-setup.*appendPlugins/)])
+    expect(await notices(box)).toEqual([
+      expect.stringMatching(/\/handoff-setup.*\/etc\/claude-code\/marketplaces\/carryover.*appendPlugins/),
+    ])
+    // An editor's copy of Claude Code is not on the PATH.
+    const { stdout } = await box.run(['/opt/bin/claude', '-p', '/handoff-setup', ...TRIED], {
+      env: { PATH: '/usr/bin' },
+    })
+    expect(stdout).toMatch(/managed-mcp\.json[\s\S]*^sudo /m)
+  })
+
+  test.each(VERSIONS)('on %s, a machine that is locked down after the install still gets its steps', async (client) => {
+    const box = await managedMachine({}, { client, hasNode: false })
+    await box.run(['/opt/runtime/node', '/app/dist/carryover.js', 'setup', '--yes'])
+    const own = `${box.home}/.claude/carryover/marketplace`
+    const settings = JSON.parse(box.read('~/.claude/settings.json'))
+    const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'echo ran >> /tmp/starts' }] }] }
+    box.write('~/.claude/settings.json', { ...settings, hooks })
+    box.write(POLICY, {
+      disableSideloadFlags: true,
+      strictKnownMarketplaces: [own, `${MANAGED}/marketplaces/carryover`].map((path) => ({
+        source: 'directory',
+        path,
+      })),
+    })
+    const ask = async () => (await box.claude(['-p', '/handoff-setup'])).stdout
+    const command = commandIn(await ask())
+    expect(box.read('/tmp/starts')).toBe('ran\n')
+    expect(commandIn(await ask())).toBe(command)
+
+    box.write(`${own}/setup/hooks/register.js`, 'damaged(')
+    expect(await ask()).toMatch(/did not load carryover-setup[\s\S]*Run "carryover setup"/)
+    expect(box.api.requests).toEqual([])
+    expect(await box.sh(command)).toMatchObject({ code: 0, stderr: '' })
+    expect(await handsOff(box)).toBe(true)
   })
 
   test.each(VERSIONS)(
