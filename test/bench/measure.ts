@@ -13,6 +13,8 @@ export interface Timed {
   argv: string[]
   input?: string
   env?: Record<string, string>
+  /** Written before each run, off the clock. */
+  file?: { path: string; text: string }
 }
 
 export function median(values: number[]): number {

@@ -31,7 +31,7 @@ function onRoute(route: 'user' | 'managed'): Promise<Finding> {
       },
       ROUNDS,
     )
-    if (!box.exists('~/ours/carryover/templates') || box.exists('~/alone/carryover'))
+    if (!box.exists('~/ours/carryover/templates.json') || box.exists('~/alone/carryover'))
       throw new Error('The plugin must start in one of the two, and only there.')
     const kilobytes = Math.round(statSync('dist/plugin/hooks/register.js').size / 1000)
     const times = (time: number) => `${(time / alone).toFixed(2)} times`
