@@ -1,6 +1,7 @@
 // Builds dist/: the command as a split bundle, and dist/plugin, which is both the plugin and its marketplace.
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { rawText } from './raw-text.js'
@@ -62,6 +63,15 @@ async function writeManifests(): Promise<void> {
   }
 }
 
+/** The page's frame with its styles, which its policy allows by their hash. */
+function writePage(): void {
+  const style = readFileSync('templates/page.css', 'utf8').replace(/\s*([{};\n])\s*/g, '$1')
+  const page = readFileSync('templates/page.html', 'utf8')
+    .replace('{{styleHash}}', createHash('sha256').update(style).digest('base64'))
+    .replace('{{style}}', () => style)
+  writeFileSync('dist/plugin/viewer/page.html', page)
+}
+
 /** dist/carryover.js, and in dist/chunks all that it loads only when it is needed. */
 async function buildCommand(): Promise<void> {
   await build({
@@ -101,3 +111,4 @@ await Promise.all([
   }),
   writeManifests(),
 ])
+writePage()

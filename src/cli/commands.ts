@@ -127,7 +127,11 @@ export const COMMANDS: readonly Command[] = [
       {
         name: 'prune',
         help: 'delete old ones, after showing what would go',
-        flags: [{ syntax: '--older-than <age>', help: 'such as 30d, 12h or 8w', isRequired: true }, yes],
+        flags: [
+          { syntax: '--older-than <age>', help: 'such as 30d, 12h or 8w', isRequired: true },
+          { syntax: '--all-projects', help: 'of every project, deleted ones too' },
+          yes,
+        ],
         load: () => import('./handoffs/prune.ts'),
       },
     ],

@@ -2,6 +2,7 @@
 import { type SpawnSyncOptions, spawnSync } from 'node:child_process'
 import { existsSync, fstatSync, readFileSync } from 'node:fs'
 import { configFolderOf } from '../../platforms/node/config-folder.ts'
+import { nodeFiles } from '../../platforms/node/files.ts'
 import { statusLink } from '../viewer/status-link.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { printAtOnce } from './print-at-once.ts'
@@ -32,7 +33,7 @@ function runTheirs(command: string[], input: Buffer): { text: string; isOk: bool
 
 async function ourLink(input: Buffer): Promise<string | undefined> {
   try {
-    return await statusLink(configFolderOf(), JSON.parse(String(input)).session_id)
+    return await statusLink({ files: nodeFiles, configFolder: configFolderOf() }, JSON.parse(String(input)).session_id)
   } catch {
     return undefined
   }

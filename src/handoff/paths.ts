@@ -8,8 +8,9 @@ export const absolute = (path: string, base: string): string =>
 export const relativeTo = (root: string, path: string): string =>
   slashed(path).startsWith(`${slashed(root)}/`) ? path.slice(root.length + 1) : path
 
-/** The text with the root written as `.` wherever a path starts with it. */
-export function withoutRoot(text: string, root: string): string {
+/** The text with the root written as `.`, or as another mark, wherever a path starts with it. */
+export function withoutRoot(text: string, root: string, mark = '.'): string {
+  if (root.length < 2) return text
   const pattern = root.replace(/[^\w]/g, (sign) => (/[\\/]/.test(sign) ? '[\\\\/]' : `\\${sign}`))
-  return text.replace(new RegExp(`(?<![\\w.\\\\/-])${pattern}(?![\\w-]|\\.\\w)`, 'g'), '.')
+  return text.replace(new RegExp(`(?<![\\w.\\\\/-])${pattern}(?![\\w-]|\\.\\w)`, 'gi'), mark)
 }

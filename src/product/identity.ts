@@ -11,6 +11,9 @@ export const OLDEST_CLIENT = '2.1.337'
 /** The optional page server, relative to the plugin's folder. */
 export const SERVER_FILE = 'viewer/server.mjs'
 
+/** The frame and the styles of a handoff's page. */
+export const PAGE_FILE = 'viewer/page.html'
+
 /** The second plugin of the marketplace, and its folder. It is loaded only to answer `/handoff-setup`. */
 export const SETUP_NAME = `${NAME}-setup`
 export const SETUP_FOLDER = 'setup'
@@ -25,4 +28,5 @@ export const PLUGIN_FILES = [
   'setup/hooks/hooks.json',
   'setup/hooks/register.js',
   SERVER_FILE,
+  PAGE_FILE,
 ] as const

@@ -5,8 +5,8 @@ import { PART_BYTES, readJson } from './json.ts'
 import { fileOf, hasSharedFolder, type Store } from './paths.ts'
 import type { HandoffRecord } from './record.ts'
 
-/** The heading that follows each of the two sections. 0.1.0 lowered every such heading inside a brief. */
-const BRIEF = /^## Brief\n(.*?)^## /ms
+/** Each runs to the next heading of its level. 0.1.0 lowered every such heading inside a brief. */
+const BRIEF = /^[^\n]*\n\n## Brief\n(.*?)\n## /s
 const SINCE = /^## Since the brief\n((?:^(`{3,})\n.*?^\2\n|^(?!## )[^\n]*\n)*)/ms
 const TOLD = /^(Claude replied|The user said):\n(`{3,})\n(.*?)\n\2$|^- RAN (\S+) ([^\n]*)/gms
 

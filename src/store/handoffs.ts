@@ -2,7 +2,7 @@
 import type { Handoff } from '../handoff/handoff.ts'
 import { emptyLedger, type Ledger } from '../handoff/ledger/ledger.ts'
 import { applyDifference, type Difference, differenceOf, type Snapshot, snapshotOf } from './difference.ts'
-import { readFormatOne } from './format-one.ts'
+import { oldMarkdownOf, readFormatOne } from './format-one.ts'
 import { createJson, fits, readJson, writeJson } from './json.ts'
 import { fileOf, idOf, projectName, projectOf, REFERENCE, type Store } from './paths.ts'
 import { readRecord } from './record.ts'
@@ -15,6 +15,8 @@ export interface Saved {
   file?: string
   /** A file that its ledger builds on was damaged or removed by hand, so the ledger lacks what that one added. */
   isPartial?: boolean
+  /** It is of format 1, so no ledger can build on its own. */
+  isOld?: boolean
 }
 
 /** A handoff of a run, without the ledger. */
@@ -87,13 +89,8 @@ export async function readData(store: Store, reference: string): Promise<Data | 
   return { ...(data as Data), handoff: { ...handoff, id: idOf(reference) } }
 }
 
-async function readOld(store: Store, reference: string): Promise<Handoff | undefined> {
-  const record = await readRecord(store, reference)
-  return record?.oldFolder === undefined ? undefined : readFormatOne(store, record)
-}
-
 /** With every list that a ledger has today, whichever version stored it. */
-export function ledgerOf(stored: unknown): Ledger {
+function ledgerOf(stored: unknown): Ledger {
   const lacking = Object.entries(emptyLedger()).filter(([name, empty]) => !fits(Object(stored)[name], empty))
   return { ...Object(stored), ...Object.fromEntries(lacking) }
 }
@@ -112,26 +109,38 @@ async function chainOf(store: Store, reference: string): Promise<{ chain: Data[]
 /** A handoff with the whole ledger of its run. */
 export async function readHandoff(store: Store, reference: string): Promise<Saved | undefined> {
   const [{ chain, isPartial }, record] = await Promise.all([chainOf(store, reference), readRecord(store, reference)])
-  const file = fileOf(store, reference, '.md')
+  const [own] = chain
   try {
-    const [own] = chain
-    const handoff = own?.handoff ?? (await readOld(store, reference))
-    if (!handoff) return undefined
-    const stored = own
-      ? chain.reduceRight((before: unknown, { ledger }) => applyDifference(before, ledger), undefined)
-      : (handoff as Handoff).ledger
-    const whole = { ...handoff, ledger: ledgerOf(stored), tokensAfter: record?.tokensAfter ?? handoff.tokensAfter }
-    return { handoff: whole, reference, file, ...(own && isPartial && { isPartial }) }
+    if (!own) {
+      const old = record?.oldFolder && (await readFormatOne(store, record))
+      if (!old) return undefined
+      const file = (await oldMarkdownOf(store, record)) ?? fileOf(store, reference, '.md')
+      return { handoff: { ...old, ledger: ledgerOf(old.ledger) }, reference, file, isOld: true }
+    }
+    const ledger = ledgerOf(
+      chain.reduceRight((before: unknown, data) => applyDifference(before, data.ledger), undefined),
+    )
+    const handoff = { ...own.handoff, ledger, tokensAfter: record?.tokensAfter ?? own.handoff.tokensAfter }
+    return { handoff, reference, file: fileOf(store, reference, '.md'), ...(isPartial && { isPartial }) }
   } catch {
     return undefined
   }
+}
+
+/** The ledger with only what a handoff added to its growing lists, if the one before it has the rest. */
+export async function gainedBy(store: Store, { handoff, reference }: Saved): Promise<Ledger | undefined> {
+  const data = await readData(store, reference)
+  const { todos, tasks, background, plan, goal, branch } = handoff.ledger
+  const gained = data?.hasBase && ledgerOf(applyDifference(undefined, data.ledger))
+  return gained ? { ...gained, todos, tasks, background, plan, goal, branch } : undefined
 }
 
 /** A handoff and those that it continues, as far as they are kept, oldest first. */
 export async function readRun(store: Store, reference: string): Promise<Link[]> {
   const run = new Map<string, Link>()
   for (let at: string | undefined = reference; at && !run.has(at); ) {
-    const handoff: Link['handoff'] | undefined = (await readData(store, at))?.handoff ?? (await readOld(store, at))
+    const handoff: Link['handoff'] | undefined =
+      (await readData(store, at))?.handoff ?? (await readHandoff(store, at))?.handoff
     if (handoff) run.set(at, { reference: at, handoff })
     at = handoff?.previous
   }

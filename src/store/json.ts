@@ -45,18 +45,23 @@ export async function removeJson({ files }: Store, path: string): Promise<void> 
   for (let part = 1; await files.kindOf(`${path}.${part}`); part++) await files.remove(`${path}.${part}`)
 }
 
-export async function readJson<Shape>({ files }: Store, path: string): Promise<Partial<Shape> | undefined> {
-  const decoder = new TextDecoder()
-  let text = ''
+export async function readJson<Shape>(
+  { files }: Pick<Store, 'files'>,
+  path: string,
+): Promise<Partial<Shape> | undefined> {
   try {
-    for (let part = 0; part < MOST_PARTS; part++) {
-      const bytes = await files.read(part > 0 ? `${path}.${part}` : path, { length: PART_BYTES })
-      const stream = bytes?.length === PART_BYTES
-      text += decoder.decode(bytes, { stream })
-      if (!stream) return Object(JSON.parse(text))
+    let bytes = new Uint8Array()
+    for (let part = 0; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
+      const more = (await files.read(part > 0 ? `${path}.${part}` : path, { length: PART_BYTES })) ?? []
+      const joined = new Uint8Array(bytes.length + more.length)
+      joined.set(bytes)
+      joined.set(more, bytes.length)
+      bytes = joined
     }
-  } catch {}
-  return undefined
+    return bytes.length > 0 ? Object(JSON.parse(new TextDecoder().decode(bytes))) : undefined
+  } catch {
+    return undefined
+  }
 }
 
 /** Whether a value has the kinds of a model's fields. A list's items are each held to the model's first, if it has one. */

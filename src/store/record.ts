@@ -20,6 +20,8 @@ export interface HandoffRecord
   /** One line of plain text. */
   goal: string
   threshold: number
+  /** Where its shareable copy was written. */
+  shareable?: string
   /** Of its served link. */
   token?: string
   /** What the brief or a task quoted and the shareable copy left out. The next brief may quote it again. */
@@ -85,11 +87,19 @@ export async function readRecord(store: Store, reference: string | undefined): P
   const isOld = stored?.format === 1 && fits(stored, { earlier: [''], folder: '' })
   const found = isOld ? migrated(reference, stored as FormatOne) : stored
   const record = { ...found, reference, id: idOf(reference) } as HandoffRecord
-  const { previous = reference, root = '', branch = '', token = '', oldFolder = '', withheld = [] } = record
+  const {
+    previous = reference,
+    root = '',
+    branch = '',
+    token = '',
+    oldFolder = '',
+    shareable = '',
+    withheld = [],
+  } = record
   const isWhole =
     record.format === 2 &&
     fits(record, { ...COMMON, run: '', position: 0, next: [''] }) &&
-    fits([[previous, root, branch, token, oldFolder], withheld], [['']])
+    fits([[previous, root, branch, token, oldFolder, shareable], withheld], [['']])
   return isWhole ? record : undefined
 }
 

@@ -1,8 +1,5 @@
-// Where links lead: to a local file, or through the page server.
-import { stateFolder } from '../handoff/locations.ts'
-
-/** Holds `TOKEN.json` for each served link, in the shape of a session pointer. */
-export const linksFolder = (configFolder: string): string => `${stateFolder(configFolder)}/viewer/links`
+// What the plugin, the status line and the page server agree on.
+import { stateFolder } from '../store/paths.ts'
 
 /** Holds the `ServerState` of the server at a URL's `host`. */
 export const serverFile = (configFolder: string, host: string): string =>
@@ -11,7 +8,8 @@ export const serverFile = (configFolder: string, host: string): string =>
 /** Written by a server once it listens. The file's own time is when a conversation last asked for that server. */
 export interface ServerState {
   format: 1
-  startedAt: number
+  /** The newest format of handoffs that it can serve; absent for 1. */
+  serves?: number
   /** Absent once the server has ended. */
   pid?: number
   /** Lets the server prove that it, and no other program, holds the port. */
@@ -31,11 +29,3 @@ export function newToken(): string {
 }
 
 export const isServed = (link: string): boolean => link.startsWith('http://')
-
-/** The `file:` URL of an absolute path, be it POSIX, on a Windows drive or on a Windows share. */
-export function fileUrl(path: string): string {
-  const slashed = path.startsWith('/') ? path : path.replaceAll('\\', '/')
-  const encoded = encodeURI(slashed).replace(/[?#]/g, encodeURIComponent)
-  if (path.startsWith('\\\\')) return `file:${encoded}`
-  return `file://${path.startsWith('/') ? '' : '/'}${encoded}`
-}

@@ -1,14 +1,14 @@
 import { isRunning } from '../../platforms/node/is-running.ts'
-import { pointerFile } from '../handoff/locations.ts'
 import { oneLine } from '../shared/printable.ts'
-import { fileUrl, isServed, type ServerState, serverFile } from './links.ts'
-import { nodeDisk } from './node-disk.ts'
-import { readPointer, readRecord, readStored } from './records.ts'
+import { readJson } from '../store/json.ts'
+import { fileOf, fileUrl, idOf, type Store } from '../store/paths.ts'
+import { pointerFile, readPointer } from '../store/sessions.ts'
+import { isServed, type ServerState, serverFile } from './links.ts'
 
 const hyperlink = (url: string, label: string): string => `\x1b]8;;${oneLine(url)}\x07${oneLine(label)}\x1b]8;;\x07`
 
-async function isServerRunning(configFolder: string, link: string): Promise<boolean> {
-  const pid = (await readStored<ServerState>(nodeDisk, serverFile(configFolder, new URL(link).host)))?.pid
+async function isServerRunning(store: Store, link: string): Promise<boolean> {
+  const pid = (await readJson<ServerState>(store, serverFile(store.configFolder, new URL(link).host)))?.pid
   return pid !== undefined && isRunning(pid)
 }
 
@@ -16,15 +16,15 @@ async function isServerRunning(configFolder: string, link: string): Promise<bool
  * The link to the handoff that a conversation came from, as a terminal hyperlink. Its label is of use where links are
  * not: the short address, or the id that `carryover handoffs open` takes.
  */
-export async function statusLink(configFolder: string, sessionId: string): Promise<string | undefined> {
-  const pointer = /^[\w-]+$/.test(sessionId) && (await readPointer(nodeDisk, pointerFile(configFolder, sessionId)))
-  const record = pointer && (await readRecord(nodeDisk, pointer.record))
-  if (!record) return undefined
-  const { link = '' } = pointer
-  if (isServed(link) && (await isServerRunning(configFolder, link))) return hyperlink(link, link)
-  for (const extension of ['html', 'md']) {
-    const path = `${record.folder}/${record.id}.${extension}`
-    if ((await nodeDisk.kindOf(path)) === 'file') return hyperlink(fileUrl(path), record.id)
+export async function statusLink(store: Store, session: string): Promise<string | undefined> {
+  const { reference, link = '' } = (await readPointer(store, pointerFile(store, session))) ?? {}
+  if (!reference) return undefined
+  if (isServed(link) && (await isServerRunning(store, link))) return hyperlink(link, link)
+  const id = idOf(reference)
+  // A record of format 1 names the folder of its page.
+  const { folder } = (await readJson<{ folder: string }>(store, fileOf(store, reference, '.json'))) ?? {}
+  for (const path of [fileOf(store, reference, '.html'), ...(folder ? [`${folder}/${id}.html`] : [])]) {
+    if ((await store.files.kindOf(path)) === 'file') return hyperlink(fileUrl(path), id)
   }
   return undefined
 }

@@ -1,30 +1,58 @@
 import { oneLine } from '../../shared/printable.ts'
-import { fileOf, storedHandoffs, timeOf } from '../../viewer/stored.ts'
+import { filesIn, newestFirst, recordFor } from '../../store/listing.ts'
+import { idOf, projectsFolder, timeOf } from '../../store/paths.ts'
+import { sharedFilesOf } from '../../store/prune.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
-import { type Entry, entriesOf } from './entries.ts'
-import { thisProject } from './project.ts'
-import { tableOf } from './table.ts'
+import { type Project, projectsOf, thisProject } from './project.ts'
+import { type Entry, tableOf } from './table.ts'
+
+/** Newest first, without their records. A file in the project is listed by itself only if no private one has its id. */
+export async function entriesOf(project: Project): Promise<Entry[]> {
+  const { store, root } = project
+  const entries: Entry[] = []
+  for (const name of await projectsOf(project)) {
+    const folder = `${projectsFolder(store)}/${name}`
+    for (const [reference, names] of await filesIn(store, folder, name))
+      entries.push({ reference, paths: names.map((one) => `${folder}/${one}`) })
+  }
+  const byId = new Map(entries.toReversed().map((entry) => [idOf(entry.reference), entry]))
+  for (const [reference, path] of await sharedFilesOf(store, root, () => true)) {
+    const entry = byId.get(idOf(reference)) ?? { reference, paths: [] }
+    if (entry.paths.push(path) === 1) entries.push(entry)
+    byId.set(idOf(reference), entry)
+  }
+  return entries.sort((a, b) => newestFirst(a.reference, b.reference))
+}
+
+/** One of its files: the private one, if there is one. */
+export const pathOf = ({ reference, paths }: Entry, ending: string): string | undefined =>
+  paths.find((path) => path.endsWith(`${idOf(reference)}${ending}`))
 
 function jsonOf(entry: Entry): object {
-  const { id, record } = entry
+  const { record, reference } = entry
   return {
-    id,
-    createdAt: timeOf(id),
+    id: idOf(reference),
+    createdAt: timeOf(idOf(reference)),
     goal: record?.goal ?? null,
     writer: record?.writer ?? null,
     mode: record?.mode ?? null,
     tokensBefore: record?.tokensBefore ?? null,
     tokensAfter: record?.tokensAfter ?? null,
-    previous: record?.previous ?? null,
-    file: fileOf(entry, '.md') ?? null,
-    page: fileOf(entry, '.html') ?? null,
+    previous: record?.previous ? idOf(record.previous) : null,
+    branch: record?.branch ?? null,
+    project: record?.root ?? null,
+    file: pathOf(entry, '.md') ?? null,
+    page: pathOf(entry, '.html') ?? null,
+    shareable: record?.shareable ?? null,
   }
 }
 
 export async function run(flags: { json?: boolean }): Promise<ExitCode> {
   const project = thisProject()
-  const entries = await entriesOf(project, await storedHandoffs(project))
+  const entries = await entriesOf(project)
+  for (const entry of entries) entry.record = await recordFor(project.store, entry.reference)
   if (flags.json) console.log(JSON.stringify({ schema: 1, root: project.root, handoffs: entries.map(jsonOf) }, null, 2))
-  else console.log(entries.length > 0 ? tableOf(entries) : `There are no handoffs in ${oneLine(project.root)} yet.`)
+  else if (entries.length > 0) console.log(tableOf(entries, project.root))
+  else console.log(`There are no handoffs in ${oneLine(project.root)} yet.`)
   return EXIT.done
 }

@@ -1,24 +1,46 @@
 import { spawn } from 'node:child_process'
-import { dirname } from 'node:path'
 import { browserCommand } from '../../../platforms/node/browser.ts'
 import { thisPlatform } from '../../../platforms/node/host.ts'
+import type { Handoff } from '../../handoff/handoff.ts'
+import { emptyLedger } from '../../handoff/ledger/ledger.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import { fileUrl } from '../../viewer/links.ts'
-import { readRecords, runOf } from '../../viewer/records.ts'
-import { type Project, privateFolderOf } from '../../viewer/stored.ts'
-import { writePage } from '../../viewer/write-page.ts'
+import { replaceFile } from '../../store/json.ts'
+import { fileOf, fileUrl, idOf, timeOf } from '../../store/paths.ts'
+import { recordOf } from '../../store/record.ts'
+import { draw } from '../../viewer/draw.ts'
+import { pageOf } from '../../viewer/page/page.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
-import { chooseHandoff } from './choose.ts'
-import { thisProject } from './project.ts'
+import { type Project, pageTemplate, thisProject } from './project.ts'
+import { chooseHandoff, storedText } from './show.ts'
 
-/** The page is made anew from the Markdown: one that came with a repository could hold anything. */
+/** A Markdown file whose data is not here, such as a teammate's: all of it stands for the brief. */
+function handoffOfText(reference: string, markdown: string): Handoff {
+  const [id, size] = [idOf(reference), { tokens: 0, isEstimate: false }]
+  const text = markdown.replace(/^# Handoff of .*\s*(?:A shareable copy\..*\s*)?(?:## Brief\s*)?/, '')
+  return {
+    ...{ id, createdAt: timeOf(id), mode: 'saved', source: { session: '' }, tokensBefore: size, tokensAfter: size },
+    brief: { text, writer: 'fork', seenUpTo: 0, unseen: 0, tokens: 0 },
+    ledger: emptyLedger(),
+    since: [],
+    setting: { root: '', isPlanMode: false },
+    numbers: { now: 0, threshold: 0, thresholdSource: '' },
+    growth: [],
+  }
+}
+
+/** The page is always made anew, in the config folder: one that came with a repository could hold anything. */
 async function freshPage(project: Project, name?: string): Promise<string> {
-  const { id, file, markdown, handoffs } = await chooseHandoff(project, name)
-  const [own] = await readRecords(project.disk, privateFolderOf(project), [id])
-  const since = handoffs.map((handoff) => handoff.id).filter((other) => own && other >= runOf(own))
-  const records = await readRecords(project.disk, privateFolderOf(project), since)
-  const run = records.filter((record) => own && runOf(record) === runOf(own))
-  return writePage(project.disk, dirname(file), { id, markdown }, run)
+  const { store } = project
+  const { entry, saved } = await chooseHandoff(project, name)
+  const path = fileOf(store, entry.reference, '.html')
+  if (saved) {
+    await draw(store, pageTemplate(), [saved.reference], { known: [saved], isWhole: true })
+    return path
+  }
+  const handoff = handoffOfText(entry.reference, (await storedText(project, entry)) ?? '')
+  const view = { handoff, record: recordOf(entry.reference, handoff), earlier: [], next: [] }
+  await replaceFile(store, path, pageOf(pageTemplate(), view))
+  return path
 }
 
 /** Whether the program started and did not fail at once. A browser may run on, so it is not waited for long. */

@@ -1,9 +1,10 @@
+import { counted } from '../../handoff/markdown.ts'
 import { oneLine } from '../../shared/printable.ts'
-import { DAY_MS, deleteHandoffs, handoffsBefore } from '../../viewer/prune.ts'
+import { allProjects, DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
+import { draw } from '../../viewer/draw.ts'
 import { confirm, requirePerson } from '../ask.ts'
 import { EXIT, type ExitCode, UsageError } from '../errors.ts'
-import { entriesOf } from './entries.ts'
-import { thisProject } from './project.ts'
+import { pageTemplate, projectsOf, thisProject } from './project.ts'
 import { tableOf } from './table.ts'
 
 const UNITS_MS: Record<string, number> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS }
@@ -16,22 +17,26 @@ function ageMs(age: string): number {
   return Number(count) * unitMs
 }
 
-export async function run(flags: { olderThan: string; yes?: boolean }): Promise<ExitCode> {
-  const cutoff = Date.now() - ageMs(flags.olderThan)
+export async function run(flags: { olderThan: string; allProjects?: boolean; yes?: boolean }): Promise<ExitCode> {
+  const beforeMs = Date.now() - ageMs(flags.olderThan)
   const project = thisProject()
-  const old = await handoffsBefore(project, cutoff)
-  const which = `in ${oneLine(project.root)} older than ${flags.olderThan}`
-  if (old.length === 0) {
+  const { store, root } = project
+  const projects = await (flags.allProjects ? allProjects(store) : projectsOf(project, false))
+  const doomed = await findDoomed(store, { projects, roots: [root], beforeMs, sharedBeforeMs: beforeMs })
+  const { handoffs, notes } = doomed
+  const which = `in ${flags.allProjects ? 'any project' : oneLine(root)} older than ${flags.olderThan}`
+  if (handoffs.length + notes.length === 0) {
     console.log(`There are no handoffs ${which}.`)
     return EXIT.done
   }
-  console.log(`Handoffs ${which}:\n\n${tableOf(await entriesOf(project, old))}\n`)
-  const count = old.length === 1 ? '1 handoff' : `${old.length} handoffs`
+  if (handoffs.length > 0)
+    console.log(`Handoffs ${which}:\n\n${tableOf(handoffs, flags.allProjects ? undefined : root)}\n`)
+  const count = counted(handoffs.length, 'handoff') + (notes.length > 0 ? ` and ${counted(notes.length, 'draft')}` : '')
   if (!flags.yes) {
     requirePerson()
     await confirm(`Delete ${count}?`, false)
   }
-  await deleteHandoffs(project, old)
+  await deleteDoomed(store, doomed, (references) => draw(store, pageTemplate(), references))
   console.log(`Deleted ${count}.`)
   return EXIT.done
 }

@@ -1,5 +1,3 @@
-import { configFolderOf } from '../../../platforms/node/config-folder.ts'
-import { nodeFiles } from '../../../platforms/node/files.ts'
 import { latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { distinct, headingOfExcerpt } from '../../recall/answer.ts'
 import { gatherRun, type Run } from '../../recall/run.ts'
@@ -37,8 +35,7 @@ const textOf = (excerpt: Excerpt): string =>
 export async function run(words: string[], flags: { json?: boolean }): Promise<ExitCode> {
   const query = words.join(' ').trim()
   if (!query) throw new UsageError('The query is empty. Give words to search for, or a ref.')
-  const { root } = thisProject()
-  const store = { files: nodeFiles, configFolder: configFolderOf() }
+  const { store, root } = thisProject()
   const runs = await runsOf(store, root)
   const gather = (ref?: string) => gatherRun(runs, store.files, ref, MOST_BYTES)
   // A commit's hash can look like a ref.

@@ -1,5 +1,7 @@
 import type { EngineInterface, FsBytes, FsStat } from 'claude-code'
 import { type Files, type Stat, unlessMissing } from '../../../platforms/files.ts'
+import type { Options } from '../../product/options.ts'
+import type { Store } from '../../store/paths.ts'
 
 const kindOf = ({ kind }: FsStat): Stat['kind'] => (kind === 'dir' ? 'folder' : kind)
 
@@ -19,4 +21,13 @@ export function clientFiles($: EngineInterface): Files {
     rename: (from, to) => $.fs.rename(from, to),
     remove: (path) => $.fs.remove(path).catch(unlessMissing),
   }
+}
+
+export interface Where {
+  configFolder: string
+  options: Options
+}
+
+export function storeOf($: EngineInterface, { configFolder }: Where): Store {
+  return { files: clientFiles($), configFolder }
 }

@@ -2,13 +2,13 @@
 import type { EngineInterface } from 'claude-code'
 import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
-import type { Options } from '../../product/options.ts'
 import { type Snapshot, snapshotOf } from '../../store/difference.ts'
 import { createHandoff, idsAt, type Link, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
 import { projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
-import { fileOf, fileUrl, projectName, type Store } from '../../store/paths.ts'
-import { type HandoffRecord, readRecord, recordOf, writeRecord } from '../../store/record.ts'
+import { fileOf, projectName } from '../../store/paths.ts'
+import { DAY_MS } from '../../store/prune.ts'
+import type { HandoffRecord } from '../../store/record.ts'
 import {
   type NoteKind,
   pointerFile,
@@ -18,31 +18,22 @@ import {
   writeNote,
   writePointer,
 } from '../../store/sessions.ts'
-import { clientFiles } from './files.ts'
+import { storeOf, type Where } from './files.ts'
+import { linkTo, type Published, writeFiles } from './publish.ts'
 
-export interface Where {
-  configFolder: string
-  options: Options
-}
+export { storeOf, type Where } from './files.ts'
+export { type Published, pruneAtStart } from './publish.ts'
 
-export interface Published {
-  /** A served page, or a `file:` URL. */
-  link?: string
-  /** The path of the copy that has none of the user's words. */
-  shareable?: string
-  /** What the user should be told. */
-  problems: string[]
-}
-
-const RECENT_MS = 3 * 86_400_000
+const RECENT_MS = 3 * DAY_MS
 const MOST_KEPT = 4
 
 /** The handoffs that this process used last, and those that are stored nowhere else, each with its ledger as it stood. */
-const kept = new Map<string, { saved: Saved; ledger: Snapshot }>()
+const kept = new Map<string, { saved: Saved; ledger: Snapshot; isPublished?: boolean }>()
 
-export function storeOf($: EngineInterface, { configFolder }: Where): Store {
-  return { files: clientFiles($), configFolder }
-}
+/** The sessions that this process has tied to a handoff. */
+const pointed = new Map<string, string>()
+/** Each publishing waits for the one before, since both rewrite records and pages. */
+let publishing: Promise<unknown> = Promise.resolve()
 
 function keep(saved: Saved, ledger = snapshotOf(saved.handoff.ledger)): Saved {
   kept.delete(saved.reference)
@@ -54,12 +45,9 @@ function keep(saved: Saved, ledger = snapshotOf(saved.handoff.ledger)): Saved {
 /** Stores the data, with one call on the client. Without a transcript nothing is written. */
 export async function saveHandoff($: EngineInterface, where: Where, handoff: Omit<Handoff, 'id'>): Promise<Saved> {
   const ledger = snapshotOf(handoff.ledger)
-  if (handoff.source.transcript) {
-    return keep(
-      await createHandoff(storeOf($, where), handoff, ledger, kept.get(handoff.previous ?? '')?.ledger),
-      ledger,
-    )
-  }
+  const before = kept.get(handoff.previous ?? '')
+  const base = before?.saved.isOld || before?.saved.isPartial ? undefined : before?.ledger
+  if (handoff.source.transcript) return keep(await createHandoff(storeOf($, where), handoff, ledger, base), ledger)
   const id = [...idsAt(handoff.createdAt)].find((one) => !kept.has(`memory/${one}`)) ?? ''
   return keep({ handoff: { ...handoff, id }, reference: `memory/${id}` }, ledger)
 }
@@ -92,37 +80,55 @@ export async function handoffOfSession($: EngineInterface, where: Where, session
   return reference ? loadHandoff($, where, reference) : undefined
 }
 
-/** The sessions that this process has tied to a handoff. */
-const pointed = new Map<string, string>()
-
-/** Ties this conversation to a handoff, and gives the link to its page. */
-export async function pointSession(
+async function point(
   $: EngineInterface,
   where: Where,
+  session: string,
   { reference, file }: Saved,
-): Promise<string | undefined> {
-  const [store, session] = [storeOf($, where), await $.session.id()]
+  link?: string,
+): Promise<void> {
+  const store = storeOf($, where)
   pointed.set(session, reference)
-  if (!file) return undefined
-  const link = fileUrl(fileOf(store, reference, '.html'))
-  await writePointer(store, pointerFile(store, session), { reference, link })
+  if (file)
+    await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(() => {})
+}
+
+/** Ties this conversation to an earlier handoff, and gives the link to its page. */
+export async function pointSession($: EngineInterface, where: Where, saved: Saved): Promise<string | undefined> {
+  const link = saved.file && (await linkTo($, where, saved.reference).catch(() => undefined))
+  await point($, where, await $.session.id(), saved, link)
   return link
 }
 
+/**
+ * Writes everything but the data, and ties this conversation to the handoff. `exchanges` are those that it is a handoff
+ * of. Called again, it stores the measured `tokensAfter`. It never rejects.
+ */
 export async function publish(
   $: EngineInterface,
   where: Where,
   saved: Saved,
-  _exchanges?: readonly Exchange[],
+  exchanges: readonly Exchange[] = [],
 ): Promise<Published> {
-  const store = storeOf($, where)
-  const { reference, handoff, file } = saved
-  if (file) await writeRecord(store, recordOf(reference, handoff, await readRecord(store, handoff.previous)))
-  return { link: handoff.mode === 'saved' ? undefined : await pointSession($, where, saved), problems: [] }
-}
-
-export async function pruneAtStart(_$: EngineInterface, _where: Where): Promise<string[]> {
-  return []
+  const session = await $.session.id()
+  const own = kept.get(saved.reference)
+  const isNews = !own?.isPublished && saved.handoff.mode !== 'saved'
+  if (own) Object.assign(own, { saved, isPublished: true })
+  if (isNews) pointed.set(session, saved.reference)
+  if (!saved.file) return { problems: [] }
+  const published = publishing.then(async () => {
+    const files = await writeFiles(
+      $,
+      where,
+      saved,
+      exchanges,
+      [...kept.values()].map((one) => one.saved),
+    )
+    if (isNews) await point($, where, session, saved, files.link)
+    return files
+  })
+  publishing = published
+  return published
 }
 
 async function saveNote(

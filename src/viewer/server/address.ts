@@ -1,3 +1,5 @@
+// Where the server listens, and how it shows that it is the one that does.
+import { createHmac } from 'node:crypto'
 import { hostname } from 'node:os'
 
 export interface Address {
@@ -20,3 +22,10 @@ export function addressOf(text: string): Address {
   if (loopback) url.hostname = hostname()
   return { host, port: Number(url.port || 80), localHost: loopback ?? host, url }
 }
+
+// A link gives its token to whoever holds the port, so the holder first shows that it knows the key in our state file.
+export const CHALLENGE_HEADER = 'carryover-challenge'
+export const PROOF_HEADER = 'carryover-proof'
+
+export const proofOf = (key: string, challenge: string): string =>
+  createHmac('sha256', key).update(challenge).digest('hex')

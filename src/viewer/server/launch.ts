@@ -4,13 +4,11 @@ import { request } from 'node:http'
 import { isIPv4 } from 'node:net'
 import { parse } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { nodeFiles } from '../../../platforms/node/files.ts'
+import { readJson } from '../../store/json.ts'
 import { type Launch, newToken, type ServerState, serverFile } from '../links.ts'
-import { nodeDisk } from '../node-disk.ts'
-import { readStored } from '../records.ts'
-import { type Address, addressOf } from './address.ts'
-import { CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './proof.ts'
+import { type Address, addressOf, CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './address.ts'
 
-const RESTART_AFTER_MS = 5 * 60_000
 const PATIENCE_MS = 3000
 
 function tailscaleHost(): string {
@@ -33,8 +31,13 @@ async function isServing({ localHost, port, url }: Address, stateFile: string): 
       .on('error', () => resolve(undefined))
       .end()
   })
-  const key = (await readStored<ServerState>(nodeDisk, stateFile))?.key
+  const { key, pid, serves = 1 } = (await readJson<ServerState>({ files: nodeFiles }, stateFile)) ?? {}
   if (!key || proof !== proofOf(key, challenge)) return false
+  // It has just shown that it is ours, and it cannot read what is stored now.
+  if (serves < 2 && pid) {
+    process.kill(pid)
+    return false
+  }
   utimesSync(stateFile, new Date(), new Date())
   return true
 }
@@ -61,11 +64,7 @@ export async function launch(configFolder: string, option: string, idleSeconds: 
   const address = addressOf(wanted)
   const { origin, host } = address.url
   const stateFile = serverFile(configFolder, host)
-  const { startedAt = 0 } = (await readStored<ServerState>(nodeDisk, stateFile)) ?? {}
   if (await isServing(address, stateFile)) return { origin }
-  if (Math.abs(Date.now() - startedAt) < RESTART_AFTER_MS) {
-    return { failure: 'it has stopped, and is started at most every five minutes' }
-  }
   const outcome = await start([configFolder, wanted, idleSeconds])
   // Another conversation may have started it in the same moment.
   if (outcome === 'ready' || (await isServing(address, stateFile))) return { origin }

@@ -1,12 +1,12 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { dirname } from 'node:path'
+import { nodeFiles } from '../../../platforms/node/files.ts'
 import { newToken, type ServerState, serverFile } from '../links.ts'
-import { addressOf } from './address.ts'
+import { addressOf, CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './address.ts'
 import { answerTo } from './answer.ts'
-import { CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './proof.ts'
 
-// The page's own policy narrows the styles to its one sheet. This one holds even if the file was changed.
+// The page's own policy narrows the styles to its one sheet. This one adds what a page cannot say of itself.
 const HEADERS = {
   'content-security-policy':
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; sandbox",
@@ -19,8 +19,9 @@ const HEADERS = {
 export function serve(configFolder: string, wanted: string, idleMs: number): void {
   const { host, port, url } = addressOf(wanted)
   const stateFile = serverFile(configFolder, url.host)
-  const state: ServerState = { format: 1, startedAt: Date.now(), key: newToken() }
+  const state: ServerState = { format: 1, serves: 2, key: newToken() }
   const save = (saved: ServerState): void => writeFileSync(stateFile, JSON.stringify(saved), { mode: 0o600 })
+  const template = readFileSync(new URL('page.html', import.meta.url), 'utf8')
   let readAt = 0
 
   async function respond(
@@ -29,7 +30,9 @@ export function serve(configFolder: string, wanted: string, idleMs: number): voi
   ): Promise<void> {
     // Under any other Host, a web page could have pointed its own name at this address.
     const isExpected = headers.host?.toLowerCase() === url.host && (method === 'GET' || method === 'HEAD')
-    const answer = isExpected ? await answerTo(configFolder, path).catch(() => undefined) : undefined
+    const answer = isExpected
+      ? await answerTo({ files: nodeFiles, configFolder }, template, path).catch(() => undefined)
+      : undefined
     const challenge = headers[CHALLENGE_HEADER]
     if (isExpected && challenge) response.setHeader(PROOF_HEADER, proofOf(state.key, String(challenge)))
     if (!answer) {

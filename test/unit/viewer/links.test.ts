@@ -2,7 +2,8 @@ import { hostname } from 'node:os'
 import { fileURLToPath } from 'node:url'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { fileUrl, newToken } from '../../../src/viewer/links.ts'
+import { fileUrl } from '../../../src/store/paths.ts'
+import { newToken } from '../../../src/viewer/links.ts'
 import { addressOf } from '../../../src/viewer/server/address.ts'
 
 test.each([

@@ -1,0 +1,104 @@
+// Finds credentials by their shape or their label, in one text at a time. It goes by the value too, so code is left alone.
+
+export const MASK = '[masked]'
+
+const LABEL = String.raw`(?:pass(?:word|phrase|code|wd|wort)?|pwd?|secret|token|key|credentials?|auth(?:orization)?|\bpin|senha|contraseña|passe|пароль|パスワード|密码)`
+/** Between quotes, or up to a space. */
+const VALUE = String.raw`(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|\x60([^\x60\n]{1,200})\x60|([^\s"'\x60]{1,500}))`
+
+/** What a value follows; and whether that leaves no doubt, so that even a plain word is a credential. */
+const LEADS: [lead: string, flags: string, isSure: boolean][] = [
+  ['(?:PASS(?:WORD|PHRASE|WD)?|_PWD?|SECRET|TOKEN|_KEY|PIN)(?:=|: )', '', true],
+  ['--(?:[a-z]{1,12}-){0,2}(?:pass(?:word|phrase)?|token|secret|api-key)[ =]', '', true],
+  [
+    String.raw`\b(?:(?:mysql\w*|mariadb)\b[^\n]{0,200}? -p|(?:login|sshpass|mongo\w*)\b[^\n]{0,200}? -p ?|redis-cli\b[^\n]{0,200}? -a )`,
+    '',
+    true,
+  ],
+  [String.raw`\bcurl\b[^\n]{0,400}? (?:-u ?|--user[ =])["']?[^\s:]{1,100}:`, '', true],
+  [String.raw`(?:pass(?:word|phrase|wd)|secret)["']? ?[:=] ?(?=["'])|\bidentified by |\bwith password `, 'i', true],
+  [
+    String.raw`\bpass(?:word|phrase|code)(?: (?:for|of|to|on)(?: \S{1,60}){1,4}?)?(?: is now| is|[*]*:[*]*) (?!(?:\w*(?:ed|ing|ly)|not|wrong|incorrect|invalid|empty|optional|still|the|your|from|never|always|also|string|same|null|none|true|false|password|undefined|sent|kept|read)\b)`,
+    'i',
+    true,
+  ],
+  [
+    String.raw`(?:${LABEL}(?: (?:for|of|to|on)(?: \S{1,60}){1,4}?)?(?: is now| is| was| to| é| es| ist|は)?["'*]{0,2}(?: ?[:=：>]["*]{0,2}\s{0,9}|\s{1,9}|(?<=は))(?:bearer |basic )?|\bbearer )`,
+    'i',
+    false,
+  ],
+]
+const LABELLED = LEADS.map(
+  ([lead, flags, isSure]) => [new RegExp(`(?:${lead})(?=${VALUE})`, `g${flags}`), isSure] as const,
+)
+
+/** Each one's first group is the credential. */
+const SHAPES = [
+  /:\/\/[^\s:/@]{0,100}:([^\s/]{1,200})@/g,
+  /PRIVATE KEY[ A-Z]{0,6}-----((?:(?:\s|\\n){1,9}(?:[\w+/]{16,}=*|[\w+/]+=*(?=(?:\s|\\n)+-----END)))+)/g,
+  /\b((?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|npm_|hf_|AIza|eyJ)(?=[\w.-]{0,40}\d)[\w.-]{15,}\w|A[KS]IA[A-Z\d]{16})/g,
+  // Forty digits are a commit's hash.
+  /\b(?![\da-f]{40}\b)([\da-f]{32,})\b/g,
+]
+
+/** A variable, a placeholder, a call, a member, a path, a list or a type. */
+const CODE = /^(?:[$%<{[(*~/]|\.+\/|[A-Za-z_][\w.?!]*[([<]|[a-z_]\w*(?:\??[./][a-z_][\w-]*)+\W*$)/i
+/** Words with digits that everybody uses, a version, a date, and an issue. */
+const COMMON =
+  /^(?:(?:sha|base|utf|oauth|python|u?int|float|es|ipv|http|arm|iso|rfc|ed|aes|[hr]s)-?\d+|v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|#\d+|\d+-?[a-z]{1,7})$/i
+const TICKET = /^[A-Z]{2,10}-\d{1,5}$/
+
+const count = (text: string, pattern: RegExp): number => text.match(pattern)?.join('').length ?? 0
+
+/** Whether a word could be a credential: it is no word of a language, and no code. */
+export const isOdd = (word: string): boolean =>
+  word.length >= 6 &&
+  !/\s/.test(word) &&
+  !CODE.test(word) &&
+  !COMMON.test(word) &&
+  !TICKET.test(word) &&
+  (/\d|.[!@#$%^&*+]./.test(word) || count(word, /[a-z][A-Z]/g) > word.length * 0.6)
+
+const isRandom = (word: string): boolean =>
+  /\d/.test(word) &&
+  !/^[\da-f-]+$|handoff-/.test(word) &&
+  count(word, /[A-Z]?[a-z]{4,}|[A-Z]{5,}|\d{5,}|[_/-][a-z]{2,3}(?![a-z\d])|[_-]/g) < word.length * 0.55
+
+export function credentialsIn(text: string): string[] {
+  const labelled = LABELLED.flatMap(([pattern, isSure]) =>
+    [...text.matchAll(pattern)].flatMap(([, ...groups]) => {
+      const value = groups[3]?.replace(/(?:<\/.*|[.,;:)\]}。]+)$/, '') ?? groups.join('')
+      return (isSure && value.length >= 4 && !CODE.test(value)) || isOdd(value) ? value : []
+    }),
+  )
+  const shaped = SHAPES.flatMap((pattern) => [...text.matchAll(pattern)].map(([, value = '']) => value.trim()))
+  const random = text.match(/[\w+/-]{20,}/g)?.filter(isRandom) ?? []
+  return [...labelled, ...shaped.filter((value) => !/^[$<{]/.test(value)), ...random]
+}
+
+/** Puts a mark in the place of each of the pieces. A short word is not looked for inside other words. */
+export function replacer(pieces: Iterable<string>, mark: string): (text: string) => string {
+  const distinct = [...new Set(pieces)].filter(Boolean)
+  return (text) => {
+    const covered = new Uint8Array(text.length)
+    for (const piece of distinct) {
+      const isWord = /^[a-z]{1,5}$/i.test(piece)
+      for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + piece.length)) {
+        const around = text.charAt(at - 1) + text.charAt(at + piece.length)
+        if (!isWord || !/[a-z]/i.test(around)) covered.fill(1, at, at + piece.length)
+      }
+    }
+    let result = ''
+    let end = 0
+    for (let start = covered.indexOf(1); start >= 0; start = covered.indexOf(1, end)) {
+      result += text.slice(end, start) + mark
+      end = covered.indexOf(0, start) < 0 ? text.length : covered.indexOf(0, start)
+    }
+    return result + text.slice(end)
+  }
+}
+
+export function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : []
+}

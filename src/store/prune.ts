@@ -1,0 +1,156 @@
+// What `keepDays`, `cleanupPeriodDays` and `carryover handoffs prune` delete, and how.
+import { readData, readHandoff, storeWhole } from './handoffs.ts'
+import { readJson, removeJson } from './json.ts'
+import { filesIn, newestFirst, recordFor, timeMsOf } from './listing.ts'
+import {
+  hasSharedFolder,
+  linksFolder,
+  projectName,
+  projectOf,
+  projectsFolder,
+  type Store,
+  sessionsFolder,
+  sharedFolder,
+} from './paths.ts'
+import type { HandoffRecord } from './record.ts'
+import { MOST_EARLIER } from './run.ts'
+import { type Note, readPointer } from './sessions.ts'
+
+export const DAY_MS = 86_400_000
+
+export interface Scope {
+  /** The names of private folders. */
+  projects: string[]
+  /** Folders to look for shareable copies in, besides those that the handoffs name. */
+  roots: string[]
+  /** What was made before this time goes: of the private copies, and of the copies in projects. */
+  beforeMs: number
+  sharedBeforeMs: number
+  /** Whether a handoff stays while a conversation that came from it has been resumed since that time. */
+  sparesResumed?: boolean
+}
+
+export interface Doomed {
+  /** Newest first. */
+  handoffs: { reference: string; record?: HandoffRecord; paths: string[] }[]
+  /** Drafts, and messages that an interrupted fresh session left. */
+  notes: string[]
+}
+
+async function pathsIn(store: Store, folder: string): Promise<string[]> {
+  return ((await store.files.list(folder)) ?? []).map((name) => `${folder}/${name}`)
+}
+
+/** The names of all private folders. A link among them is not followed. */
+export async function allProjects(store: Store): Promise<string[]> {
+  const names = (await store.files.list(projectsFolder(store))) ?? []
+  const kinds = await Promise.all(names.map((name) => store.files.kindOf(`${projectsFolder(store)}/${name}`)))
+  return names.filter((_, index) => kinds[index] === 'folder')
+}
+
+/** The regular files of each handoff in a project's own folder. */
+export async function sharedFilesOf(
+  store: Store,
+  root: string,
+  isWanted: (reference: string) => boolean,
+): Promise<[string, string][]> {
+  const found: [string, string][] = []
+  const all = (await hasSharedFolder(store, root)) ? await filesIn(store, sharedFolder(root), projectName(root)) : []
+  for (const [reference, names] of all) {
+    for (const name of isWanted(reference) ? names : []) {
+      const path = `${sharedFolder(root)}/${name}`
+      if (/^[^.]+\.(?:md|html)$/.test(name) && (await store.files.kindOf(path)) === 'file')
+        found.push([reference, path])
+    }
+  }
+  return found
+}
+
+export async function findDoomed(store: Store, scope: Scope): Promise<Doomed> {
+  const spared = new Set<string>()
+  const notes: string[] = []
+  for (const path of await pathsIn(store, sessionsFolder(store))) {
+    if (/\.(?:draft|pending)\.json(?:\.\w+\.tmp)?$/.test(path)) {
+      const { savedAt = 0, project } = (await readJson<Note>(store, path)) ?? {}
+      if (savedAt < scope.beforeMs && (!project || scope.projects.includes(project))) notes.push(path)
+    } else if (scope.sparesResumed) {
+      const pointer = await readPointer(store, path)
+      if (pointer && (pointer.resumedAt ?? 0) >= scope.beforeMs) spared.add(pointer.reference)
+    }
+  }
+  const isBefore = (reference: string, time: number): boolean => timeMsOf(reference) < time && !spared.has(reference)
+  const handoffs = new Map<string, Doomed['handoffs'][number]>()
+  const roots = new Set(scope.roots)
+  for (const project of scope.projects) {
+    const folder = `${projectsFolder(store)}/${project}`
+    for (const [reference, names] of await filesIn(store, folder, project)) {
+      if (!isBefore(reference, scope.beforeMs)) continue
+      const record = await recordFor(store, reference)
+      handoffs.set(reference, { reference, record, paths: names.map((name) => `${folder}/${name}`) })
+      if (record?.root) roots.add(record.root)
+    }
+  }
+  for (const root of roots) {
+    for (const [reference, path] of await sharedFilesOf(store, root, (one) => isBefore(one, scope.sharedBeforeMs))) {
+      handoffs.set(reference, handoffs.get(reference) ?? { reference, paths: [] })
+      handoffs.get(reference)?.paths.unshift(path)
+    }
+  }
+  return { handoffs: [...handoffs.values()].sort((a, b) => newestFirst(a.reference, b.reference)), notes }
+}
+
+/** Those that stay and whose pages show one that goes, the nearest first. */
+async function touchedBy(store: Store, { handoffs }: Doomed, gone: Set<string>): Promise<string[]> {
+  const records = handoffs.flatMap(({ record }) => record ?? [])
+  for (const project of new Set(records.map(({ reference }) => projectOf(reference)))) {
+    for (const reference of (await filesIn(store, `${projectsFolder(store)}/${project}`, project)).keys()) {
+      const record = gone.has(reference) ? undefined : await recordFor(store, reference)
+      if (record) records.push(record)
+    }
+  }
+  const touched = new Set(gone)
+  for (let step = 0, last = gone; last.size > 0; step++) {
+    // A page of format 1 lists its whole run.
+    const later = records.flatMap(({ reference, previous = '', next, oldFolder }) => [
+      ...(last.has(previous) && (step < MOST_EARLIER || oldFolder) ? [reference] : []),
+      ...(last.has(reference) && step < MOST_EARLIER ? next : []),
+    ])
+    last = new Set(later.filter((reference) => !touched.has(reference)))
+    for (const reference of last) {
+      touched.add(reference)
+      const isKnown = records.some((record) => record.reference === reference)
+      const record = isKnown ? undefined : await recordFor(store, reference)
+      if (record) records.push(record)
+    }
+  }
+  const before = handoffs.flatMap(({ record }) => record?.previous ?? [])
+  return [...new Set([...touched, ...before])].filter((reference) => !gone.has(reference))
+}
+
+/** Deletes them with their pointers and links, and has the files that showed them drawn again. */
+export async function deleteDoomed(
+  store: Store,
+  doomed: Doomed,
+  redraw: (references: string[]) => Promise<void>,
+): Promise<void> {
+  const own = doomed.handoffs.filter(({ paths }) => paths.some((path) => path.startsWith(projectsFolder(store))))
+  const gone = new Set(own.map(({ reference }) => reference))
+  const touched = await touchedBy(store, doomed, gone)
+  // First of all, whatever builds on one that goes gets all of its ledger.
+  for (const reference of touched) {
+    const data = await readData(store, reference)
+    const saved = data?.hasBase && gone.has(data.handoff.previous ?? '') && (await readHandoff(store, reference))
+    if (saved) await storeWhole(store, saved)
+  }
+  for (const path of doomed.handoffs.flatMap(({ paths }) => paths)) await store.files.remove(path)
+  for (const path of doomed.notes) await removeJson(store, path)
+  for (const folder of gone.size > 0 ? [sessionsFolder(store), linksFolder(store)] : []) {
+    for (const path of await pathsIn(store, folder)) {
+      if (gone.has((await readPointer(store, path))?.reference ?? '')) await store.files.remove(path)
+    }
+  }
+  // A folder's name tells the project's path, so an empty one goes too.
+  for (const project of new Set([...gone].map(projectOf)))
+    await store.files.remove(`${projectsFolder(store)}/${project}`).catch(() => {})
+  if (touched.length > 0) await redraw(touched)
+}

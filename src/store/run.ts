@@ -1,0 +1,32 @@
+// A run is a tree. A page shows one path through it, and only so much of that, so that its size does not grow with the run.
+
+import { recordFor, referencesIn } from './listing.ts'
+import { projectOf, type Store } from './paths.ts'
+import { type HandoffRecord, readRecord } from './record.ts'
+
+export const MOST_EARLIER = 7
+
+export interface Neighbours {
+  /** Those that lead to a handoff, oldest first. */
+  earlier: HandoffRecord[]
+  next: HandoffRecord[]
+}
+
+export async function readRecords(store: Store, references: Iterable<string>): Promise<HandoffRecord[]> {
+  const records = await Promise.all([...new Set(references)].map((reference) => readRecord(store, reference)))
+  return records.filter((record) => record !== undefined)
+}
+
+/** As far as they are still kept. */
+export async function neighboursOf(store: Store, record: HandoffRecord): Promise<Neighbours> {
+  const earlier: HandoffRecord[] = []
+  for (let at = record.previous; at && earlier.length < MOST_EARLIER; ) {
+    const before = await recordFor(store, at)
+    if (before) earlier.unshift(before)
+    at = before?.previous
+  }
+  // Format 1 did not record what came next.
+  const others = record.oldFolder ? await referencesIn(store, [projectOf(record.reference)]) : []
+  const later = await readRecords(store, [...others.reverse(), ...record.next])
+  return { earlier, next: later.filter(({ previous }) => previous === record.reference) }
+}

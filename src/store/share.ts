@@ -1,0 +1,27 @@
+// Where the shareable copy goes.
+import type { Saved } from './handoffs.ts'
+import { replaceFile } from './json.ts'
+import { hasSharedFolder, type Store, sharedFolder } from './paths.ts'
+
+/** Writes it into the project and gives its path, unless the project is gone or will be. No link is followed. */
+export async function writeIntoProject(store: Store, { handoff }: Saved, text: string): Promise<string | undefined> {
+  const { files } = store
+  const { id, setting, change } = handoff
+  const { root } = setting
+  if (change) {
+    const folder = `${root}/${change.folder}`
+    if ((await files.kindOf(folder)) !== 'folder') return undefined
+    await replaceFile(store, `${folder}/handoff.md`, text)
+    return `${folder}/handoff.md`
+  }
+  // The client removes a worktree of its own when the work there is done.
+  if (/[\\/]\.claude[\\/]worktrees[\\/]/.test(root) || !(await files.stat(root))) return undefined
+  const folder = sharedFolder(root)
+  for (const path of (await hasSharedFolder(store, root)) ? [] : [`${root}/.carryover`, folder]) {
+    if (((await files.kindOf(path)) ?? 'folder') !== 'folder')
+      throw new Error(`${path} is a link or a file; remove it, or set the storage option to private`)
+  }
+  if (!(await files.kindOf(`${folder}/.gitignore`))) await files.create(`${folder}/.gitignore`, '*\n')
+  await replaceFile(store, `${folder}/${id}.md`, text)
+  return `${folder}/${id}.md`
+}

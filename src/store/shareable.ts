@@ -1,0 +1,143 @@
+// The copy that may leave the machine. No list of patterns knows every credential, so what the brief or a task says is
+// held against where it could have come from: whatever the user typed, and the commands and their output.
+import { callsIn, type Exchange } from '../handoff/conversation/exchange.ts'
+import type { Handoff } from '../handoff/handoff.ts'
+import { changeText } from '../handoff/ledger/spec-change.ts'
+import { counted, oneLine, paragraphs, section } from '../handoff/markdown.ts'
+import { relativeTo, withoutRoot } from '../handoff/paths.ts'
+import { briefText, headingOf } from './markdown.ts'
+import { credentialsIn, isOdd, replacer, textsIn } from './mask.ts'
+
+const MARK = '[private]'
+const MOST_ITEMS = 100
+/** So many words in a row are a quotation, wherever in a sentence they stood. */
+const QUOTE_WORDS = 8
+/** A shorter sentence, such as "go on", is no one's words in particular. */
+const SHORTEST_QUOTE = 14
+/** In scripts without spaces, each character. Punctuation and markup around a word are no part of it. */
+const WORD = /[\u3040-\u9fff]|[\p{L}\p{N}](?:[^\s\u3000-\u9fff]{0,200}[^\s\u3000-\u9fff\p{P}\p{S}])?/gu
+const QUOTED = /`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」/g
+const HOME = /(?<![\w.])(?:\/home\/|\/Users\/|\/root\b|[a-z]:[\\/]+Users[\\/]+)[^\s"'`)]*/gi
+
+/** The stretches of a text that repeat a sentence of the sources, or a good part of one. */
+function quotesIn(text: string, sources: string[]): string[] {
+  const stretches = new Map<string, string[]>()
+  for (const line of text.split('\n')) {
+    const words = [...line.matchAll(WORD)]
+    for (const [start, { index }] of words.entries()) {
+      let key = ''
+      for (const word of words.slice(start, start + QUOTE_WORDS)) {
+        key += `${word[0].toLowerCase()} `
+        stretches.set(key, [...new Set(stretches.get(key)).add(line.slice(index, word.index + word[0].length))])
+      }
+    }
+  }
+  const found = new Set<string>()
+  for (const sentence of sources.flatMap((source) => source.toLowerCase().split(/\n|[.?!;] |[。！？]| && | \|+ /))) {
+    const words = sentence.match(WORD) ?? []
+    const length = Math.min(words.length, QUOTE_WORDS)
+    for (let start = 0; length > 1 && start + length <= words.length; start++) {
+      const key = stretches.has(`${words[start]} `) ? `${words.slice(start, start + length).join(' ')} ` : ''
+      if (key.length > SHORTEST_QUOTE) for (const stretch of stretches.get(key) ?? []) found.add(stretch)
+    }
+  }
+  return [...found]
+}
+
+/** What a text took from the sources: sentences, whole lines, phrases between quotes, and words that could be credentials. */
+function takenFrom(text: string, sources: string[], isPublic: (word: string) => boolean): string[] {
+  const all = sources.join('\n')
+  const phrases = [...text.split('\n'), ...[...text.matchAll(QUOTED)].map((match) => match.slice(1).join(''))]
+  const words = [/[^\s"'`]+/g, /[^\s"'`=:@/,;()[\]{}<>*\u3000-\u9fff]+/g]
+    .flatMap((pattern) => text.match(pattern) ?? [])
+    .map((word) => word.replace(/^[(*]+|[.,;:)*]+$/g, ''))
+  const suspects = [
+    ...phrases.map((phrase) => phrase.trim()).filter((phrase) => phrase.length > 5 && /^[^#].*? /.test(phrase)),
+    ...words.filter((word) => isOdd(word) && !isPublic(word)),
+  ]
+  return [...[...new Set(suspects)].filter((suspect) => all.includes(suspect)), ...quotesIn(text, sources)]
+}
+
+function listed(heading: string, items: string[]): string {
+  const cut = items.length - MOST_ITEMS
+  const lines = [...(cut > 0 ? [`[${counted(cut, 'earlier item')} cut]`] : []), ...items.slice(-MOST_ITEMS)]
+  return section(`## ${heading}`, lines.map((line) => `- ${oneLine(line, 1000)}`).join('\n'))
+}
+
+export interface Privacy {
+  /** The conversation that was handed off. */
+  exchanges: readonly Exchange[]
+  /** What the previous shareable copy left out: its source may be gone from the conversation. */
+  withheld: string[]
+  home: string
+}
+
+/** The brief, files, commits and tasks, and what was left out of them. */
+export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string; withheld: string[] } {
+  const { brief, ledger, setting, change } = handoff
+  const exchanges = [...privacy.exchanges, ...handoff.since]
+  const calls = callsIn(exchanges)
+  const typed = [
+    ...textsIn([ledger.firstPrompt, ledger.goal, ledger.words.map(({ text }) => text)]),
+    ...exchanges.flatMap((exchange) => (exchange.kind === 'user' && exchange.typed ? exchange.text : [])),
+  ]
+  const ran = [
+    ...textsIn(calls.map(({ input, output }) => input.command && [input.command, output])),
+    ...exchanges.flatMap(({ kind, text }) =>
+      kind === 'user' && text.includes('<bash-') ? text.split(/<\/?bash-\w+>/) : [],
+    ),
+  ]
+  const files = ledger.editedFiles
+    .filter((file) => relativeTo(setting.root, file) !== file)
+    .map((file) => relativeTo(setting.root, file))
+  const { commits } = ledger
+  const known = textsIn([files, ledger.branch, ledger.references, change?.folder]).join('\n')
+  const isPublic = (word: string): boolean =>
+    known.includes(word) || commits.some(({ hash }) => word.startsWith(hash.slice(0, 7)))
+
+  // The client's own summary repeats every prompt, and with no writer the text is an earlier one.
+  const account = brief.writer === 'built-in' || brief.writer === 'facts' ? undefined : brief
+  const tasks = [...ledger.todos, ...ledger.tasks]
+  const prose = textsIn([account?.text, account?.unverified, tasks.map(({ text, detail }) => [text, detail])]).join(
+    '\n',
+  )
+  const subjects = commits
+    .slice(-MOST_ITEMS)
+    .map(({ subject }) => subject)
+    .join('\n')
+  const credentials = [
+    ...typed,
+    ...textsIn(calls.map(({ input, output }) => [input, output])),
+    prose,
+    subjects,
+  ].flatMap(credentialsIn)
+  const found = [...credentials.filter((word) => !isPublic(word)), ...privacy.withheld]
+  const withheld = [...new Set([...found, ...takenFrom(prose, [...typed, ...ran], isPublic)])].filter((piece) =>
+    prose.includes(piece),
+  )
+
+  const cleaner = (pieces: string[]): ((text: string) => string) => {
+    const replace = replacer(pieces, MARK)
+    return (text) => withoutRoot(withoutRoot(replace(text), setting.root), privacy.home, '~').replace(HOME, MARK)
+  }
+  const clean = cleaner(withheld)
+  // A commit's subject stood in a command, but the repository has it anyway.
+  const cleanSubject = cleaner([...found, ...takenFrom(subjects, typed, isPublic)])
+  const text = paragraphs(
+    headingOf(handoff),
+    `A shareable copy. Prompts, commands, output and credentials are left out, and marked ${MARK}.`,
+    account && briefText({ text: clean(account.text), unverified: account.unverified?.map(clean) }),
+    changeText(change),
+    listed(
+      'Open tasks',
+      tasks.map(({ status, text, detail }) => `[${status}] ${clean(text)}${detail ? `: ${clean(detail)}` : ''}`),
+    ),
+    listed('Edited files', files),
+    listed(
+      'Commits',
+      commits.map(({ hash, subject }) => `${hash} ${cleanSubject(subject)}`),
+    ),
+    listed('Branch', textsIn(ledger.branch)),
+  )
+  return { text: `${text}\n`, withheld }
+}

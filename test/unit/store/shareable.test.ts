@@ -1,0 +1,267 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { markdownOf } from '../../../src/store/markdown.ts'
+import { credentialsIn, replacer } from '../../../src/store/mask.ts'
+import { shareableOf } from '../../../src/store/shareable.ts'
+import { handoffOf } from '../../harness/stored-handoffs.ts'
+
+const ID = 'handoff-20270102T090000Z'
+const ROOT = '/home/dev/app'
+const mask = (text) => replacer(credentialsIn(text), '[masked]')(text)
+const ran = (command, output = '', tool = 'Bash') => ({
+  kind: 'reply',
+  text: '',
+  calls: [
+    {
+      id: 'a',
+      tool,
+      input: tool === 'Bash' ? { command } : { file_path: command },
+      output,
+      isError: false,
+      record: {},
+    },
+  ],
+})
+const shared = (text, { exchanges = [], withheld = [], brief = {}, ...ledger } = {}) =>
+  shareableOf(handoffOf(ID, ROOT, { brief: { text, ...brief }, ledger }), { exchanges, withheld, home: '/home/dev' })
+
+const LABELLED = [
+  'DB_PASS=%',
+  'export API_TOKEN="%"',
+  'PGPASSWORD=% psql',
+  'The password is %.',
+  'the password for the staging database is %',
+  'password: %',
+  '{"password": "%"}',
+  "secret = '%'",
+  'docker login -u me -p % example.com',
+  'mysql -uroot -p% app',
+  'sshpass -p % ssh host',
+  'redis-cli -a %',
+  'curl -u me:% https://example.com',
+  'tool --password %',
+  'tool --api-key=%',
+  'postgres://me:%@db/app',
+  "CREATE USER me IDENTIFIED BY '%'",
+  '**Password:** `%`',
+].flatMap((form) => ['swordfish', 'Tr0ub4dor&3'].map((secret) => [form.replace('%', () => secret), secret]))
+const ODD = [
+  'Here is the API key:\n%',
+  'token:\n  %',
+  'Authorization: Bearer %',
+  'x-api-key: %',
+  'a senha é %',
+  'パスワードは%',
+  'pw %',
+  '<password>%</password>',
+  'https://example.com/?token=%',
+].map((form) => [form.replace('%', 'q7Rk29xLm'), 'q7Rk29xLm'])
+const SHAPED = [
+  `ghp_${'a1B2'.repeat(9)}`,
+  `AKIA${'Q7'.repeat(8)}`,
+  'c0ffee12'.repeat(4),
+  'Zx81kQ0pVn3bTy7LmW2s9RdE',
+  'k9Jw/2xQp7RtL/4mZb8VnC3yHs6DfG1aKe5Uo0Pi',
+].map((secret) => [`use ${secret} there`, secret])
+const UNLABELLED = ['log in as admin / hunter22', 'try hunter22', 'ログインはhunter22で', 'user=admin;x=hunter22'].map(
+  (text) => [text, 'hunter22'],
+)
+
+test.each([...LABELLED, ...ODD, ...SHAPED])('%j is masked', (text, secret) => {
+  expect(mask(text)).not.toContain(secret)
+})
+
+test('a credential that the user typed, or that a tool showed, does not get out through the brief, a task or a commit', () => {
+  for (const [text, secret] of [...LABELLED, ...ODD, ...SHAPED, ...UNLABELLED]) {
+    const quoting = {
+      todos: [{ id: '', text: `Rotate ${secret}`, status: 'pending' }],
+      brief: { unverified: [secret] },
+    }
+    const sources = [
+      { firstPrompt: text },
+      { words: [{ text }], commits: [{ hash: 'abc1234', subject: `Use ${secret}` }] },
+      { exchanges: [ran('cat notes', text)] },
+    ]
+    if (secret !== 'hunter22') sources.push({ exchanges: [ran('.env', text, 'Read')] })
+    for (const source of sources) {
+      const copy = shared(`## Goal\nDeploy, signing in with ${secret}, or (**${secret}**).`, {
+        ...quoting,
+        ...source,
+      }).text
+      expect([text, copy]).toEqual([
+        text,
+        expect.stringContaining('Deploy, signing in with [private], or (**[private]**).'),
+      ])
+      expect(copy).not.toContain(secret)
+    }
+  }
+})
+
+const CODE = [
+  'const token = getToken(req)',
+  'max_tokens: 4096',
+  'password: string',
+  'The password is required.',
+  'const key = process.env.API_KEY',
+  'API_KEY=$KEY',
+  'Authorization: Bearer <token>',
+  'secret = config.secret',
+  'key: item.id',
+  'mkdir -p src/v2/api',
+  'migrations/20270102093000_add_users_table.sql',
+  'useQueryWithRetryV2Handler',
+  'SHA256_DIGEST_LENGTH_IN_BYTES',
+  `git show ${'1a2b3c4d5e'.repeat(4)}`,
+  'auth with OAuth2 and sha256',
+  'token = 30 * 60',
+  ID,
+  '00000000-0000-4000-8000-000000000001',
+  'packages/i18n/src/locales/en-US/index.ts',
+]
+
+test.each(CODE)('%j is left as it is', (text) => {
+  expect(mask(text)).toBe(text)
+  const brief = `## Done\n\`\`\`ts\n# comment\n${text}\n\`\`\``
+  expect(shared(brief, { exchanges: [ran('a.ts', text, 'Read')] }).text).toContain(brief)
+})
+
+test('a key block loses its body, and one that is never ended takes nothing after it', () => {
+  const [begin, body, end] = [
+    '-----BEGIN RSA PRIVATE KEY-----',
+    `${'MIIEowIBAAKCAQEA'.repeat(4)}\nabc=`,
+    '-----END RSA PRIVATE KEY-----',
+  ]
+  expect(mask(`${begin}\n${body}\n${end}`)).toBe(`${begin}\n[masked]\n${end}`)
+  const prose = `It starts with ${begin}\nand then some words\n\`\`\`\n${end}`
+  expect(mask(prose)).toBe(prose)
+})
+
+test('prompts, commands, output and home paths are left out where the brief quotes them, and the rest stays', () => {
+  const brief = [
+    '## Goal',
+    'Make retries safe in `src/v2/queue.ts`, as in PROJ-1234 and commit 1a2b3c4.',
+    '## Constraints',
+    '- The user said "no Fridays", and: never push to the main branch!',
+    '- 本番には絶対にデプロイしないで',
+    '- They think that the vendor has been overcharging us since last spring, roughly.',
+    '## State',
+    'Ran `npm test`, then:',
+    '```sh',
+    'make deploy ENV=prod',
+    '```',
+    'It gave Error: connection refused by db.internal again.',
+    `See ${ROOT}/docs/a.md, /home/dev/notes.txt and C:\\Users\\dev\\x.`,
+  ].join('\n')
+  const { text, withheld } = shared(brief, {
+    firstPrompt: 'Fix src/v2/queue.ts for PROJ-1234. Never push to the main branch. And no Fridays please',
+    words: [
+      { text: '本番には絶対にデプロイしないで。' },
+      { text: 'Between us, I am sure the vendor has been overcharging us since last spring and I want proof' },
+    ],
+    editedFiles: [`${ROOT}/src/v2/queue.ts`, '/home/dev/.zshrc'],
+    commits: [{ hash: '1a2b3c4', subject: 'Make retries safe to repeat' }],
+    exchanges: [
+      ran('cd app && npm test', 'Error: connection refused by db.internal'),
+      ran('make deploy ENV=prod'),
+      ran('git commit -m "Make retries safe to repeat"', '[main 1a2b3c4]'),
+    ],
+  })
+  expect(text.split('\n').slice(4).filter(Boolean)).toEqual([
+    '## Goal',
+    'Make retries safe in `src/v2/queue.ts`, as in PROJ-1234 and commit 1a2b3c4.',
+    '## Constraints',
+    '- The user said "[private]", and: [private]!',
+    '- [private]',
+    '- They think that [private], roughly.',
+    '## State',
+    'Ran `[private]`, then:',
+    '```sh',
+    '[private]',
+    '```',
+    'It gave [private] again.',
+    'See ./docs/a.md, ~/notes.txt and [private]',
+    '## Edited files',
+    '- src/v2/queue.ts',
+    '## Commits',
+    '- 1a2b3c4 Make retries safe to repeat',
+  ])
+  // The next brief may copy them from this one, when the commands themselves are gone.
+  expect(shared(brief, { withheld }).text).not.toMatch(/npm test|make deploy|db\.internal/)
+})
+
+test.each(['built-in', 'facts'])('with the writer %s the text repeats the conversation, and is left out', (writer) => {
+  expect(shared('All user messages', { brief: { writer } }).text).not.toContain('All user')
+})
+
+/** The lines outside fences, as CommonMark reads them. */
+function unfenced(markdown) {
+  let open = ''
+  return markdown.split('\n').filter((line) => {
+    const [, marks, info] = /^ {0,3}(`{3,}|~{3,})(.*)$/.exec(line) ?? []
+    const wasOpen = open
+    if (open && marks?.[0] === open[0] && marks.length >= open.length && !info.trim()) open = ''
+    else if (!open && marks && !(marks[0] === '`' && info.includes('`'))) open = marks
+    return !wasOpen && !open
+  })
+}
+
+test('whatever fences a brief and prompts have, and wherever they are cut, each stays exact and spoils nothing after it', () => {
+  const line = fc.constantFrom(
+    '```',
+    '```ts',
+    '````',
+    '~~~',
+    '~~~~ sh x',
+    '  ```',
+    '``` a`b',
+    '# comment',
+    '## Heading',
+    '',
+    'word',
+  )
+  const text = fc
+    .tuple(fc.array(line, { minLength: 1 }), fc.nat(60))
+    .map(([lines, cut]) => `x\n${lines.join('\n')}`.slice(0, cut + 1))
+  fc.assert(
+    fc.property(text, text, text, (brief, prompt, reply) => {
+      const ledger = {
+        firstPrompt: `${prompt}\nMINE`,
+        words: [{ text: `${prompt}\nMINE` }],
+        editedFiles: [`${ROOT}/last.ts`],
+      }
+      const handoff = handoffOf(ID, ROOT, {
+        brief: { text: brief, unverified: ['word'] },
+        ledger,
+        since: [{ kind: 'reply', text: `${reply}\nMINE`, calls: [] }],
+      })
+      const markdown = markdownOf(handoff)
+      for (const exact of [brief, prompt, reply]) expect(markdown).toContain(exact)
+      for (const copy of [markdown, shareableOf(handoff, { exchanges: [], withheld: [], home: '' }).text]) {
+        expect(unfenced(copy).join('\n')).toContain('last.ts')
+        expect(unfenced(copy)).not.toContain('MINE')
+      }
+    }),
+    { numRuns: 500 },
+  )
+})
+
+test('a megabyte made to slow a pattern down is still looked through', () => {
+  for (const piece of [
+    'a',
+    ' ',
+    'key ',
+    'password=',
+    'curl ',
+    'login ',
+    '://',
+    '"',
+    '1a',
+    '-',
+    'PRIVATE KEY----- ',
+    '語',
+    '\n',
+  ]) {
+    const text = piece.repeat(1_000_000 / piece.length)
+    expect(shared(`## Goal\nShip it.\n${text.slice(0, 5000)}`, { firstPrompt: text }).text).toContain('Ship it.')
+  }
+}, 60_000)
