@@ -108,6 +108,8 @@ await Promise.all([
     platform: 'node',
     entryPoints: ['src/viewer/server/main.ts'],
     outfile: 'dist/plugin/viewer/server.mjs',
+    // An Intune script carries the whole plugin, and may not exceed 200 KB.
+    minify: true,
   }),
   writeManifests(),
 ])
