@@ -22,6 +22,8 @@ export interface Handoff {
   ledger: Ledger
   /** What followed the brief, the last reply among it, with long texts clipped. */
   since: Exchange[]
+  /** How many of those, at the end, the client keeps as messages of their own. */
+  tail?: number
   setting: Setting
   change?: SpecChange
   numbers: Numbers

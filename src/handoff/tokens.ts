@@ -1,10 +1,11 @@
-const CHARACTERS_PER_TOKEN = 3.5
+/** Tool output in public transcripts took up to 1.6 times what 3.5 characters a token predicts. */
+const CHARACTERS_PER_TOKEN = 3.5 / 1.6
 const EXTRA_PER_NON_ASCII = 0.7
 
 /** The least that `clip` can cut a text to: its mark and a little of the text. */
-export const SMALLEST_CLIP = 40
+export const SMALLEST_CLIP = 64
 
-/** A text's size in tokens, erring high: code is denser than prose, and most non-Latin characters are a token each. */
+/** A text's size in tokens, erring high for current models. Most non-Latin characters are a token each. */
 export function tokensOf(text: string): number {
   const nonAscii = text.length - text.replace(/[\u0080-\uffff]+/g, '').length
   return Math.ceil(text.length / CHARACTERS_PER_TOKEN + nonAscii * EXTRA_PER_NON_ASCII)
@@ -22,7 +23,7 @@ export function clip(text: string, tokens: number, ref?: string): string {
   const limit = Math.max(tokens, SMALLEST_CLIP)
   let clipped = text
   for (let keep = text.length, size = tokensOf(text); size > limit; size = tokensOf(clipped)) {
-    keep = Math.max(0, Math.min(keep - 1, Math.floor((keep * (limit - 20)) / size)))
+    keep = Math.max(0, Math.min(keep - 1, Math.floor((keep * (limit - 30)) / size)))
     // Half of a surrogate pair would make the request invalid.
     const head = text.slice(0, Math.ceil(keep * 0.7)).replace(/[\ud800-\udbff]$/, '')
     const end = text.slice(text.length - Math.floor(keep * 0.3)).replace(/^[\udc00-\udfff]/, '')

@@ -13,7 +13,7 @@ import {
   STATUS_FILE,
   statusText,
 } from '../store/status.ts'
-import { configFolder } from './config-folder.ts'
+import { configFolder } from './client/folders.ts'
 
 export interface StartEvidence {
   /** Whether managed settings gave the plugin its tier. */

@@ -3,7 +3,7 @@ import type { EngineInterface, On } from 'claude-code'
 import { openEnvelope } from '../handoff/conversation/envelope.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
-import { configFolder } from './config-folder.ts'
+import { configFolder } from './client/folders.ts'
 import { clientFiles } from './store/files.ts'
 import { handoffOfSession, loadHandoff, loadRun, type Where } from './store/keep.ts'
 

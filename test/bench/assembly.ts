@@ -1,11 +1,8 @@
 import { GCProfiler } from 'node:v8'
 import { readConversation } from '../../src/handoff/conversation/read.ts'
 import type { ApiMessage, Row } from '../../src/handoff/conversation/rows.ts'
-import { documentOf } from '../../src/handoff/document.ts'
-import { extendLedger } from '../../src/handoff/ledger/extend.ts'
-import { emptyLedger } from '../../src/handoff/ledger/ledger.ts'
-import { compose, type Material } from '../../src/handoff/message/message.ts'
 import { sum } from '../../src/handoff/tokens.ts'
+import { madeOf, materialOf } from '../unit/handoff/arbitraries.ts'
 import { workingSession } from './history.ts'
 import { type Finding, median, ms } from './measure.ts'
 
@@ -20,25 +17,8 @@ const rowOf = ({ role, content: [block] }: ApiMessage): Row => ({
 
 function assemble(rows: Row[], api: ApiMessage[]): unknown {
   const conversation = readConversation(rows, api)
-  const material: Material = {
-    exchanges: conversation.exchanges,
-    brief: {
-      text: '## Goal\nPort.',
-      writer: 'draft',
-      seenUpTo: conversation.exchanges.length - 25,
-      unseen: 0,
-      tokens: 205_000,
-    },
-    ledger: extendLedger(emptyLedger(), conversation),
-    setting: { root: '/project', isPlanMode: false },
-    numbers: { now: 225_000, threshold: 225_000, thresholdSource: 'the default' },
-    instructions: 'Verify.',
-  }
-  return [
-    material,
-    documentOf(material, new Date().toISOString()),
-    compose(material, { reference: 'a/handoff-1' }, { room: 200_000, isOneText: false, keepsMedia: true }),
-  ]
+  const material = materialOf(conversation, conversation.exchanges.length - 25)
+  return madeOf(material, { mode: 'in-place', tail: { length: 1, tokens: 1000 } })
 }
 
 export async function assembly(): Promise<Finding[]> {

@@ -77,8 +77,8 @@ export class Developer {
     return this.box.exists('~/.claude/carryover/log.txt') ? this.box.read('~/.claude/carryover/log.txt') : ''
   }
 
-  /** The paths of the handoffs' Markdown files below a folder. */
-  files(folder = '.carryover/handoff'): string[] {
+  /** The paths of the handoffs' Markdown files below a folder: by default the private ones. */
+  files(folder = `${this.box.home}/.claude/carryover/projects`): string[] {
     return this.box.list(folder).flatMap((name) => (/handoff-.*\.md$/.test(name) ? `${folder}/${name}` : []))
   }
 }

@@ -1,4 +1,7 @@
-export type ReplyBlock = { type: 'text'; text: string } | { type: 'tool_use'; name: string; input: object }
+export type ReplyBlock =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'tool_use'; name: string; input: object }
 
 /** How a scripted reply arrives. */
 export interface Manner {
@@ -6,8 +9,10 @@ export interface Manner {
   tokens?: number
   /** Milliseconds to wait, or a promise to wait for. */
   after?: number | Promise<unknown>
-  /** Milliseconds between the reply's last block and its end. The client runs calls meanwhile. */
-  lingers?: number
+  /** The same, between the reply's last block and its end. The client runs calls meanwhile. */
+  lingers?: number | Promise<unknown>
+  /** Why the reply ended, where that is not the usual reason. */
+  stop?: 'max_tokens' | 'refusal' | 'model_context_window_exceeded'
 }
 
 export interface Reply extends Manner {
@@ -16,6 +21,8 @@ export interface Reply extends Manner {
 }
 
 export const say = (text: string, manner?: Manner): Reply => ({ blocks: [{ type: 'text', text }], ...manner })
+
+export const think = (thinking: string): Reply => ({ blocks: [{ type: 'thinking', thinking, signature: 'signed' }] })
 
 export const call = (name: string, input: object, manner?: Manner): Reply => ({
   blocks: [{ type: 'tool_use', name, input }],

@@ -22,10 +22,11 @@ export type Asker = 'main' | 'subagent' | 'fork' | 'haiku' | 'summary' | 'chore'
 
 export interface Request {
   asker: Asker
+  path: string
   body: Body
   /** Everything in the messages, as text. */
   text: string
-  /** The request's real size, at four characters a token. */
+  /** The request's real size, as its model counts. */
   tokens: number
   receivedAt: number
   answeredAt?: number
@@ -49,11 +50,17 @@ function askerOf(body: Body): Asker {
   return textOf(body.system).includes('cc_is_subagent=true') ? 'subagent' : 'main'
 }
 
-export function requestOf(raw: string): Request {
-  const body: Body = JSON.parse(raw)
+/** Tool output in public transcripts took 1.6 times what 3.5 characters a token predicts, and 1.2 times before Opus 4.7. */
+const charactersPerToken = (model: string): number => 3.5 / (/-4-[0-6]\b/.test(model) ? 1.2 : 1.6)
+
+export function requestOf(raw: string, path = ''): Request {
+  // Vertex and Bedrock name the model in the path.
+  const body: Body = { model: /\/models?\/([^/]+?)[:/][a-zA-Z]/.exec(path)?.[1], ...JSON.parse(raw) }
   const text = body.messages.map((message) => textOf(message.content)).join('\n')
-  const tokens = Math.ceil((text.length + JSON.stringify([body.system, body.tools]).length) / 4)
-  return { asker: askerOf(body), body, text, tokens, receivedAt: performance.now() }
+  const tokens = Math.ceil(
+    (text.length + JSON.stringify([body.system, body.tools]).length) / charactersPerToken(body.model),
+  )
+  return { asker: askerOf(body), path, body, text, tokens, receivedAt: performance.now() }
 }
 
 /** Why the real API would refuse this request. */

@@ -2,8 +2,9 @@ import request from '../../../templates/writer-request.md?raw'
 import { type Exchange, isReply, wasStopped } from '../conversation/exchange.ts'
 import { oneLine, paragraphs, section } from '../markdown.ts'
 import type { Writer } from '../record.ts'
-import { clip, figure } from '../tokens.ts'
+import { figure } from '../tokens.ts'
 
+/** What Haiku may write. */
 export const BRIEF_TOKENS = 4000
 
 export interface Brief {
@@ -14,7 +15,7 @@ export interface Brief {
   writer: Writer
   /** The index of the first exchange that the writer may not have seen whole. It and all after it are carried. */
   seenUpTo: number
-  /** How many earlier exchanges a digest left out. */
+  /** How many exchanges neither its writer saw nor the handoff tells. */
   unseen: number
   /** The context's size when it was written. */
   tokens: number
@@ -57,20 +58,37 @@ export function writerPrompt(template: string, numbers: Numbers, focus?: string,
     '<handoff-request>',
     request.trim(),
     focus &&
-      `The user asks the brief to stress the following. It steers you alone: do not record it as a request.\n<focus>${focus}</focus>`,
+      `Follow these instructions for the brief. They steer you alone: do not record them as a request.\n<focus>${focus}</focus>`,
     `<template>\n${template.trim()}\n</template>`,
     numbersText(numbers),
     '</handoff-request>',
   )
 }
 
-/** The brief in a writer's reply, from its first section on. A reply with none of the sections has none. */
-export function briefIn(reply: string, template: string): string | undefined {
-  const wanted = new Set(sectionsOf(template).map(plain))
-  const text = reply.replace(/<(analysis|thinking)>[\s\S]*?<\/\1>/g, '')
-  const first = [...text.matchAll(LOOSE_HEADING)].find(([, heading = '']) => wanted.has(plain(heading)))
-  const brief = first && text.slice(first.index).trim()
-  return brief?.includes('\n') ? clip(brief, BRIEF_TOKENS * 1.25) : undefined
+/** The section of a CLAUDE.md that steers compaction. A fork has it in its context, and any other writer is given it. */
+export const compactInstructionsIn = (reminders: readonly string[]): string =>
+  reminders
+    .flatMap(
+      (text) =>
+        text.match(/^#+ *(?:Compact(?:ion)?|Summary) instructions\b[\s\S]*?(?=\n#|\nContents of |\n<\/system)/gim) ??
+        [],
+    )
+    .join('\n')
+
+const FINISHED_SENTENCE = /[\p{Sentence_Terminal}\p{Pe}\p{Pf}`*"…]$/u
+
+/**
+ * The brief in a writer's reply, from its first section on, or why there is none. The client does not say why a reply
+ * ended, so one counts as cut off where it stops in mid-sentence short of the template's last section.
+ */
+export function briefIn(reply: string, template: string): { text: string } | { failure: string } {
+  const wanted = sectionsOf(template).map(plain)
+  const body = reply.replace(/^\s*<(analysis|thinking)>[\s\S]*?<\/\1>/, '')
+  const found = [...body.matchAll(LOOSE_HEADING)].filter(([, heading = '']) => wanted.includes(plain(heading)))
+  const text = body.slice(found[0]?.index ?? body.length).trim()
+  if (!text.includes('\n')) return { failure: "its reply had none of the template's sections" }
+  const hasEnded = found.some(([line, heading = '']) => plain(heading) === wanted.at(-1) && !text.endsWith(line))
+  return hasEnded || FINISHED_SENTENCE.test(text) ? { text } : { failure: 'its reply was cut off' }
 }
 
 /** The first line under the brief's first heading. */

@@ -1,11 +1,10 @@
-// Marks what a brief says and the conversation does not bear out.
+// Lists what a brief says and the conversation does not bear out.
 
 import { callsIn, stringIn } from '../conversation/exchange.ts'
 import type { Conversation } from '../conversation/read.ts'
 import type { Numbers } from './brief.ts'
 
-const NOT_A_NUMBER = ' [unverified: not in Handoff Numbers]'
-const NOT_SEEN = ' [unverified: not in the conversation]'
+const MOST_LISTED = 20
 
 const AMOUNT = String.raw`(?<![\w.,])(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?(k|m|thousand|million)?\b`
 const TOKEN_FIGURE = new RegExp(
@@ -26,18 +25,25 @@ const CLAIM = new RegExp(
   'g',
 )
 
-/** An earlier brief's flagged claim is in the conversation only as a doubt, so it cannot bear itself out. */
-const FLAGGED = /(?:`[^`\n]*`|["“][^"”\n]*["”]|(?<!\S)\S+) \[unverified: not in the conversation\]/g
-
 function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [stringIn(value)]
 }
 
-/** Everything that was said, asked of a tool or answered by one. */
-export function evidenceOf({ exchanges, skills, reminders }: Conversation): string {
-  const said = exchanges.map(({ kind, text }) => (kind === 'recap' ? text.replace(FLAGGED, '') : text))
+export interface Evidence {
+  /** Everything that was said, asked of a tool or answered by one. */
+  seen: string
+  /** Earlier handoffs and summaries. */
+  recalled: string
+  /** What the previous brief could not bear out. Its handoff repeats them, and that is no evidence. */
+  doubts: readonly string[]
+}
+
+export function evidenceOf({ exchanges, skills, reminders }: Conversation, doubts: readonly string[] = []): Evidence {
+  const texts = (isRecap: boolean): string[] =>
+    exchanges.flatMap(({ kind, text }) => ((kind === 'recap') === isRecap ? text : []))
   const called = callsIn(exchanges).flatMap(({ tool, input, output }) => [tool, output, ...stringsIn(input)])
-  return [...said, ...called, ...skills.map(({ text }) => text), ...reminders].join('\n')
+  const seen = [...texts(false), ...called, ...skills.map(({ text }) => text), ...reminders].join('\n')
+  return { seen, recalled: texts(true).join('\n'), doubts }
 }
 
 /** Whether a figure, as rounded as it is written, is one of the known ones. */
@@ -49,23 +55,19 @@ function isKnown(digits: string, unit: string | undefined, known: number[]): boo
   return known.some((number) => Math.abs(number - value) < Math.max(step, value % 1000 === 0 ? 1000 : 1))
 }
 
-export function ground(brief: string, numbers: Numbers, evidence: string): string {
+/** The brief's paths, hashes and quoted values that are nowhere in the evidence, and its token counts that code did not give. */
+export function unverifiedIn(brief: string, numbers: Numbers, { seen, recalled, doubts }: Evidence): string[] {
   const known = [numbers.now, numbers.threshold, ...(numbers.atStart === undefined ? [] : [numbers.atStart])]
-  const isMarked = (text: string, end: number): boolean => text.startsWith(' [unverified', end)
-  const isSeen = (claim: string): boolean =>
-    evidence.includes(claim.replace(/^(?:~|\.{1,2})\/|(?::\d+(?:-\d+)?|\(\)|[.,;…/]+)$/g, ''))
-
-  return brief
-    .replace(CLAIM, (match: string, code?: string, quote?: string, path?: string, hash?: string, at = 0) =>
-      isSeen(code ?? quote ?? path ?? hash ?? '') || isMarked(brief, at + match.length) ? match : match + NOT_SEEN,
-    )
-    .replace(
-      TOKEN_FIGURE,
-      (match: string, before?: string, beforeUnit?: string, after?: string, afterUnit?: string, at = 0, text = '') => {
-        // After a word such as "context", only a large number is a size.
-        const isSize = before !== undefined || afterUnit !== undefined || Number(after?.replaceAll(',', '')) >= 1000
-        const isFine = !isSize || isKnown(before ?? after ?? '', beforeUnit ?? afterUnit, known)
-        return isFine || isMarked(text, at + match.length) ? match : match + NOT_A_NUMBER
-      },
-    )
+  const claims = [...brief.matchAll(CLAIM)]
+    .map((match) => match.slice(1).find(Boolean) ?? '')
+    .filter((claim) => {
+      const core = claim.replace(/^(?:~|\.{1,2})\/|(?::\d+(?:-\d+)?|\(\)|[.,;…/]+)$/g, '')
+      return !seen.includes(core) && (doubts.includes(claim) || !recalled.includes(core))
+    })
+  const figures = [...brief.matchAll(TOKEN_FIGURE)].flatMap(([match, before, beforeUnit, after, afterUnit]) => {
+    // After a word such as "context", only a large number is a size.
+    const isSize = before !== undefined || afterUnit !== undefined || Number(after?.replaceAll(',', '')) >= 1000
+    return isSize && !isKnown(before ?? after ?? '', beforeUnit ?? afterUnit, known) ? match : []
+  })
+  return [...new Set([...figures, ...claims])].slice(0, MOST_LISTED)
 }

@@ -1,19 +1,44 @@
-// The tags around a handoff's message, by which a later handoff finds the ledger to continue.
+// The tags around a handoff's message, by which a later handoff finds the data to continue.
 
 /** The name of a project's private folder, and a handoff's id. Nothing else can be made to point at a file. */
-const OPENING = /^<carryover-handoff state="([A-Za-z0-9-]+\/handoff-[\dTZ-]+)">\n/
+const TAG = /<carryover-handoff state="([A-Za-z0-9-]+\/handoff-[\dTZ-]+)">/
+const OPENING = new RegExp(`^${TAG.source}\\n`)
 
-const closingOf = (reference: string): string => `\n</carryover-handoff state="${reference}">`
+/** How the client opens the row of a summary, and so of a handoff in place. */
+const FRAME = 'This session is being continued from a previous conversation that ran out of context.'
+
+const openingOf = (reference: string): string => `<carryover-handoff state="${reference}">`
+const closingOf = (reference: string): string => `</carryover-handoff state="${reference}">`
 
 export const envelop = (reference: string, body: string): string =>
-  `<carryover-handoff state="${reference}">\n${body}${closingOf(reference)}`
+  `${openingOf(reference)}\n${body}\n${closingOf(reference)}`
 
-/** The handoff that a text opens with, and what the user typed after it. */
-export function openEnvelope(text: string): { reference: string; handoff: string; rest: string } | undefined {
+/** The client's row with the exact message in the place of the copy that it has tidied. */
+export function inFrame(framed: string, message: string): string {
+  const reference = OPENING.exec(message)?.[1] ?? ''
+  const [start, end] = [framed.indexOf(openingOf(reference)), framed.lastIndexOf(closingOf(reference))]
+  if (start < 0 || end < 0) return `${framed}\n\n${message}`
+  return framed.slice(0, start) + message + framed.slice(end + closingOf(reference).length)
+}
+
+interface Envelope {
+  /** Absent for a summary that Carryover added nothing to. */
+  reference?: string
+  handoff: string
+  /** What the user typed after a fresh session's message. */
+  rest: string
+}
+
+/** The summary or handoff that a text opens with. */
+export function openEnvelope(text: string): Envelope | undefined {
+  if (text.startsWith(FRAME)) {
+    // The user's words in it can hold any tag, but ours closes last.
+    const closing = text.slice(text.lastIndexOf('</carryover-handoff ')).replace('</', '<')
+    return { reference: TAG.exec(closing)?.[1], handoff: text, rest: '' }
+  }
   const reference = OPENING.exec(text)?.[1]
   if (!reference) return undefined
-  const closing = closingOf(reference)
-  const at = text.indexOf(closing)
-  const end = at < 0 ? text.length : at + closing.length
+  const at = text.indexOf(`\n${closingOf(reference)}`)
+  const end = at < 0 ? text.length : at + 1 + closingOf(reference).length
   return { reference, handoff: text.slice(0, end), rest: text.slice(end).trim() }
 }

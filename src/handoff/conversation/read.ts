@@ -1,6 +1,6 @@
 import { paragraphs } from '../markdown.ts'
-import { withLastReply } from '../recap.ts'
 import { type ApiView, readApiView, type Skill } from './api-view.ts'
+import { attachedToNewest } from './attached.ts'
 import { type Call, type Exchange, type Reply, recordIn } from './exchange.ts'
 import type { ApiMessage, Result, Row } from './rows.ts'
 import { readUserText } from './user-text.ts'
@@ -11,6 +11,8 @@ export interface Conversation {
   planPath?: string
   /** What the client told the model besides. */
   reminders: string[]
+  /** Of that, what came with the newest step. */
+  attached: string[]
 }
 
 /** The client writes these in the model's role. Taking one for the last reply would hide the real one. */
@@ -74,7 +76,8 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
     open = reply
   }
   return {
-    exchanges: withLastReply([...exchanges, ...view.pins]),
+    exchanges: [...exchanges, ...view.pins],
+    attached: attachedToNewest(api, said, (id) => results.get(id)?.text ?? ''),
     skills: view.skills,
     planPath: view.planPath,
     reminders: view.reminders,

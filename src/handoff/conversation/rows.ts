@@ -1,5 +1,4 @@
 // The client's two views of a conversation. Rows say who wrote what; the API form has what the rows leave out.
-import type { Exchange } from './exchange.ts'
 
 export interface Result {
   tool_use_id: string
@@ -32,20 +31,3 @@ export interface ApiMessage {
 }
 
 export const userRow = (text: string): Row => ({ role: 'user', text, toolUses: [] })
-
-/** Exchanges as rows for the client. They are built anew, but for a prompt whose images only its handle can carry. */
-export function rowsOf(exchanges: readonly Exchange[], keepsMedia = false): Row[] {
-  return exchanges.flatMap((exchange): Row[] => {
-    if (keepsMedia && exchange.kind === 'user' && exchange.mediaHandle)
-      return [{ ...userRow(exchange.text), handle: exchange.mediaHandle }]
-    if (exchange.kind !== 'reply') return [userRow(exchange.text)]
-    const { text, calls } = exchange
-    const reply: Row = {
-      role: 'assistant',
-      text,
-      toolUses: calls.map(({ id, tool, input }) => ({ tool_use_id: id, tool, input })),
-    }
-    const toolResults = calls.map(({ id, output, isError }) => ({ tool_use_id: id, text: output, isError }))
-    return calls.length > 0 ? [reply, { ...userRow(''), toolResults }] : [reply]
-  })
-}

@@ -2,8 +2,6 @@
 import { openEnvelope } from './envelope.ts'
 import { INTERRUPTION, type Recap, type UserTurn } from './exchange.ts'
 
-const BUILT_IN_SUMMARY = 'This session is being continued from a previous conversation that ran out of context.'
-
 const CLIENT_TAGS = [
   'task-notification',
   'local-command-(?:stdout|stderr|caveat)',
@@ -61,7 +59,6 @@ export function readUserText(raw: string): (UserTurn | Recap)[] {
     const recap: Recap = { kind: 'recap', text: envelope.handoff, reference: envelope.reference }
     return envelope.rest ? [recap, promptOf(envelope.rest)] : [recap]
   }
-  if (text.startsWith(BUILT_IN_SUMMARY)) return [{ kind: 'recap', text }]
   if (/^<command-(?:name|message)>/.test(text)) return [commandOf(text)]
   if (text.startsWith('<bash-input>')) return [{ kind: 'user', text, typed: `!${tagged(text, 'bash-input') ?? ''}` }]
   const typed = text.replace(WRAPPINGS, '').trim()

@@ -13,7 +13,7 @@ import { wordsAfter, wordsIn } from './words.ts'
 
 const MOST_READS = 200
 /** As much of one skill as the built-in compaction restores. */
-const SKILL_TOKENS = 6000
+const SKILL_TOKENS = 9600
 
 /** The exchanges that the ledger has not counted: those after the last handoff and the tail that it carried. */
 function uncounted(exchanges: readonly Exchange[], carried: readonly string[]): readonly Exchange[] {

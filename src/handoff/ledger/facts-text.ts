@@ -20,9 +20,9 @@ type List = [heading: string, items: string[], cut?: number]
 const SHORT_DETAIL = 200
 const WHOLE = Number.POSITIVE_INFINITY
 /** Of the commands, the agents' reports and the files read. */
-const AGENTS_SIDE_TOKENS = 1500
+const AGENTS_SIDE_TOKENS = 2400
 /** Of what only git shows. */
-const OTHERS_TOKENS = 700
+const OTHERS_TOKENS = 1100
 const RECENT_READS = 8
 
 const flat = (text: string, length = WHOLE): string => startOf(text, length, LEDGER_REF)

@@ -4,9 +4,9 @@ import { factsText, HEADINGS, type Setting } from './facts-text.ts'
 import { type Ledger, startOf } from './ledger.ts'
 import { firstPromptText, tokensOfWords, wordsText } from './words-text.ts'
 
-export const LEDGER_TOKENS = 8000
+export const LEDGER_TOKENS = 12_800
 /** As much as the built-in compaction restores. */
-export const SKILLS_TOKENS = 25_000
+export const SKILLS_TOKENS = 40_000
 
 export const FIRST_PROMPT_HEADING = '## First prompt (history: do not start it again)'
 

@@ -5,10 +5,10 @@ import { refOf } from './pins.ts'
 import { excerptOf, weigher, worthsOf } from './rules.ts'
 
 /** Up to this size a message is never clipped. Past it, it may be a paste, and keeps this much besides its rules. */
-const SHORT_TOKENS = 300
+const SHORT_TOKENS = 480
 /** No one paste takes more of a bounded ledger than this. */
-const PASTE_TOKENS = 3000
-const FENCE_TOKENS = 5
+const PASTE_TOKENS = 4800
+const FENCE_TOKENS = 8
 
 const imagesOf = ({ images }: Ledger, word: Word): string => {
   const ref = images.length > 0 && refOf(word)

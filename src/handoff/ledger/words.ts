@@ -6,8 +6,8 @@ import { type Ledger, latestOfEach, startOf, type Word } from './ledger.ts'
 import { pinsAfter, refOf } from './pins.ts'
 
 /** The most that a stored ledger holds of the user's words. The client reads no file over 4 MiB. */
-const MOST_STORED_TOKENS = 300_000
-const FIRST_PROMPT_TOKENS = 100_000
+const MOST_STORED_TOKENS = 480_000
+const FIRST_PROMPT_TOKENS = 160_000
 /** In characters. A reply this short needs its question; one this bare needs what it follows, question or not. */
 const SHORT_REPLY = 80
 const BARE_REPLY = 20

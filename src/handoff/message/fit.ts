@@ -1,14 +1,14 @@
+// Cuts exchanges down to a budget, for where they are told as text.
 import { type Call, type Exchange, isReply } from '../conversation/exchange.ts'
+import { refOfCall, refOfText } from '../ref.ts'
 import { clip, fairCap, sum, tokensOf } from '../tokens.ts'
 
-const TAIL_TOKENS = 20_000
-
 /** What is left of a text that is clipped as far as it goes. */
-const LEAST_TOKENS = 80
+const LEAST_TOKENS = 100
 /** What a message, or a call with its result, costs besides its text. */
-const FRAME_TOKENS = 50
+const FRAME_TOKENS = 30
 
-export interface Tail {
+export interface Fit {
   kept: Exchange[]
   /** The oldest exchanges, for which there was no room at all. */
   cut: Exchange[]
@@ -16,10 +16,10 @@ export interface Tail {
 
 /** In the order in which room is given out. */
 type Part = 'speech' | 'newest output' | 'input' | 'older output'
-type Rewrite = (text: string, part: Part) => string
+type Rewrite = (text: string, part: Part, ref: string) => string
 
-function rewriteStrings(value: unknown, rewrite: Rewrite): unknown {
-  if (typeof value === 'string') return rewrite(value, 'input')
+function rewriteStrings(value: unknown, rewrite: (text: string) => string): unknown {
+  if (typeof value === 'string') return rewrite(value)
   if (Array.isArray(value)) return value.map((item) => rewriteStrings(item, rewrite))
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, rewriteStrings(item, rewrite)]))
@@ -27,12 +27,15 @@ function rewriteStrings(value: unknown, rewrite: Rewrite): unknown {
 
 /** The exchange with each text that may be clipped put through `rewrite`, always in the same order. */
 function rewritten(exchange: Exchange, isNewest: boolean, rewrite: Rewrite): Exchange {
-  const text = rewrite(exchange.text, 'speech')
+  const whole = (exchange.kind === 'user' && exchange.typed) || exchange.text
+  const text = rewrite(exchange.text, 'speech', refOfText(whole))
+  if (exchange.kind === 'user') return { ...exchange, text, typed: exchange.typed && text }
   if (!isReply(exchange)) return { ...exchange, text }
   const calls = exchange.calls.map((call) => ({
     ...call,
-    input: rewriteStrings(call.input, rewrite) as Call['input'],
-    output: rewrite(call.output, isNewest ? 'newest output' : 'older output'),
+    input: rewriteStrings(call.input, (value) => rewrite(value, 'input', refOfCall(call.id))) as Call['input'],
+    output: rewrite(call.output, isNewest ? 'newest output' : 'older output', refOfCall(call.id)),
+    record: {},
   }))
   return { ...exchange, text, calls }
 }
@@ -76,34 +79,25 @@ function distribute(slots: Slot[], room: number): void {
   for (const slot of [...of('input').reverse(), ...of('older output').reverse()]) grant(slot, spare)
 }
 
-/**
- * The exchanges within about `TAIL_TOKENS`, and never over `room`. The last reply and what follows it always stay, each
- * call with its result; undefined means that even they do not fit.
- */
-export function fitTail(exchanges: readonly Exchange[], room: number): Tail | undefined {
+/** The newest of the exchanges, within about the budget. The last reply and what follows it always stay. */
+export function fitWithin(exchanges: readonly Exchange[], budget: number): Fit {
   const newest = Math.max(0, exchanges.findLastIndex(isReply))
-  const measured = exchanges.map((exchange, index) => ({ exchange, ...measure(exchange, index === newest) }))
-  let spent = sum(measured.slice(newest).map(({ least }) => least))
-  if (spent > room) return undefined
-
-  // A prompt that nobody has read yet is carried whole wherever there is room, however long it is.
-  const unread = sum(
-    exchanges.slice(newest).map((turn) => (turn.kind === 'user' && turn.typed ? tokensOf(turn.text) : 0)),
-  )
-  const budget = Math.min(room, Math.max(spent, TAIL_TOKENS) + unread)
-  let start = newest
-  for (const { least } of measured.slice(0, newest).reverse()) {
+  const slots: Slot[][] = []
+  let spent = 0
+  let start = exchanges.length
+  for (const exchange of exchanges.toReversed()) {
+    const { least, slots: own } = measure(exchange, start - 1 === newest)
     // Some of the budget is held back, so that many small steps cannot starve the newest results.
-    if (spent + least > Math.min(budget, TAIL_TOKENS) * 0.75) break
+    if (start <= newest && spent + least > budget * 0.75) break
     spent += least
+    slots.unshift(own)
     start--
   }
-
-  const slots = measured.slice(start).flatMap((one) => one.slots)
-  distribute(slots, budget - spent)
+  const all = slots.flat()
+  distribute(all, Math.max(0, budget - spent))
   let next = 0
   const kept = exchanges
     .slice(start)
-    .map((exchange) => rewritten(exchange, false, (text) => clip(text, slots[next++]?.allowed ?? 0)))
+    .map((exchange) => rewritten(exchange, false, (text, _, ref) => clip(text, all[next++]?.allowed ?? 0, ref)))
   return { kept, cut: exchanges.slice(0, start) }
 }

@@ -1,7 +1,6 @@
 // Exchanges as text, for where they cannot be messages: inside the handoff, its file and the digest.
-import { type Call, callsIn, describeCall, type Exchange } from '../conversation/exchange.ts'
-import { counted, fenced, paragraphs } from '../markdown.ts'
-import { newestWithin } from '../tokens.ts'
+import { type Call, describeCall, type Exchange } from '../conversation/exchange.ts'
+import { fenced, paragraphs } from '../markdown.ts'
 
 /** Never DONE: the line says that a call was made, and nothing of how it went. */
 export const ranLine = (call: Call): string => `- RAN ${describeCall(call)}`
@@ -22,12 +21,4 @@ export function narrate(exchange: Exchange, detail: 'results' | 'calls'): string
     return `The user said:\n${fenced(exchange.text)}${media}`
   }
   return detail === 'results' ? `Claude Code noted:\n${fenced(exchange.text)}` : ''
-}
-
-/** A RAN line for each call, the oldest left out where they are too many. */
-export function ranList(exchanges: readonly Exchange[], budget: number): string {
-  const lines = callsIn(exchanges).map(ranLine)
-  const kept = newestWithin(lines, budget)
-  const cut = lines.length - kept.length
-  return [...(cut > 0 ? [`- RAN ${counted(cut, 'earlier call')}`] : []), ...kept].join('\n')
 }

@@ -1,12 +1,19 @@
 import type { EngineInterface } from 'claude-code'
 import { nextTaskIn, type SpecChange } from '../../handoff/ledger/spec-change.ts'
-import { absolute } from '../../handoff/paths.ts'
-import { alertOnce, causeOf } from '../log.ts'
+import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
 import { readText } from '../read-text.ts'
 import type { State } from '../state.ts'
-import { placeUnder } from '../store/folder.ts'
+import { alertOnce, causeOf } from '../ui/log.ts'
 
 const MOST_BYTES = 1024 * 1024
+
+/** Where a path really lies, given from the root with forward slashes; undefined when a link leads it outside. */
+async function placeUnder($: EngineInterface, root: string, path: string): Promise<string | undefined> {
+  const [top, place] = await Promise.all(
+    [root, path].map(async (one) => (await $.fs.stat(one, { resolve: true }).catch(() => undefined))?.realPath),
+  )
+  return top && place && relativeTo(top, place) !== place ? slashed(relativeTo(top, place)) : undefined
+}
 
 /** The latest of the change folders that lies in the project and has an open task. */
 export async function openChange(

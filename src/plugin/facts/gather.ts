@@ -1,36 +1,34 @@
+// Everything for a handoff but its brief.
 import type { EngineInterface } from 'claude-code'
 import type { Conversation } from '../../handoff/conversation/read.ts'
-import type { Row } from '../../handoff/conversation/rows.ts'
 import { tokensOfExchanges, unmeasuredTokens } from '../../handoff/conversation/sizes.ts'
+import type { Handoff } from '../../handoff/handoff.ts'
 import { distinctCommits } from '../../handoff/ledger/commits.ts'
 import { extendLedger } from '../../handoff/ledger/extend.ts'
-import { type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
+import { emptyLedger, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { referencesIn } from '../../handoff/ledger/references.ts'
-import type { Material } from '../../handoff/message/message.ts'
 import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
-import type { Size } from '../../handoff/record.ts'
-import { template } from '../brief/templates.ts'
-import { conversationNow, numbersOf } from '../reading.ts'
-import type { State, Trigger } from '../state.ts'
-import { previousLedger } from '../store/previous.ts'
-import { triggerFor } from '../window/trigger.ts'
+import type { Saved } from '../../store/handoffs.ts'
+import { sourceNow } from '../client/conversation.ts'
+import { template } from '../draft/templates.ts'
+import type { State } from '../state.ts'
+import { type InForce, numbersOf, settleThreshold } from '../threshold.ts'
 import { openChange } from './change.ts'
 import { type GitFacts, gitFacts } from './git.ts'
 import { isGoalMet } from './goal.ts'
+import { previousHandoff } from './previous.ts'
 
 /** Less than this on top of a measured size leaves it a measured size. */
 const NEGLIGIBLE_TOKENS = 200
-/** The client's listings of skills, agents and tools come back after a handoff, and the work needs room to go on. */
-const HEADROOM_TOKENS = 12_000
 const OUR_FILES = /(?:^|\/)(?:\.carryover\/|(?:mini|open)spec\/changes\/[^/]+\/handoff\.md$)/
 
-/** Everything for a handoff but its brief. */
-export interface Gathered extends Omit<Material, 'brief'> {
+export interface Facts extends Pick<Handoff, 'source' | 'ledger' | 'setting' | 'change' | 'numbers' | 'tokensBefore'> {
   conversation: Conversation
-  trigger: Trigger
-  size: Size
-  /** The most that the new context's messages may take. */
-  room: number
+  previous?: Saved
+  instructions: string
+  threshold: InForce
+  /** The size of the last request, or 0. */
+  measured: number
 }
 
 function withGit(ledger: Ledger, git: GitFacts, root: string, ignoreFiles: string): Ledger {
@@ -56,20 +54,23 @@ async function ofThisProcess($: EngineInterface, shells: Ledger['background']): 
   return shells.filter((shell) => (shell.process ?? process) === process).map((shell) => ({ ...shell, process }))
 }
 
-export async function gather($: EngineInterface, state: State, rows?: readonly Row[]): Promise<Gathered> {
+export async function gather($: EngineInterface, state: State, reading: Promise<Conversation>): Promise<Facts> {
   const [root, { startedAt, context }] = await Promise.all([$.session.root(), $.session.usage()])
-  const [git, conversation, trigger, instructions, { transcriptPath }, agents, mode] = await Promise.all([
+  const [git, conversation, threshold, instructions, source, agents, mode] = await Promise.all([
     gitFacts($, root, startedAt),
-    conversationNow($, rows),
-    state.trigger ?? triggerFor($, state),
+    reading,
+    settleThreshold($, state),
     template($, state, 'instructions'),
-    $.session.info(),
+    sourceNow($),
     $.agent.list(),
     $.state.get({ plugin: 'engine', key: 'mode' }),
   ])
   const { exchanges } = conversation
+  const previous = await previousHandoff($, state, exchanges)
+  const before = previous?.handoff.ledger ?? emptyLedger()
   const ledger = withGit(
-    extendLedger(await previousLedger($, state, exchanges), conversation),
+    // A clear ends the goal, so nothing would ever say that it was met. Its words stay among the user's.
+    extendLedger(previous?.handoff.mode === 'in-place' ? before : { ...before, goal: undefined }, conversation),
     git,
     root,
     state.options.ignoreFiles,
@@ -79,22 +80,24 @@ export async function gather($: EngineInterface, state: State, rows?: readonly R
     if (!parentId && ['pending', 'running'].includes(taskStatus))
       ledger.background.push({ id, kind: 'agent', what: description })
   }
-  ledger.transcripts = latestOfEach([...ledger.transcripts, transcriptPath].filter(Boolean))
-  if (ledger.goal && (await isGoalMet($, transcriptPath))) ledger.goal = undefined
+  const { transcript = '' } = source
+  ledger.transcripts = latestOfEach([...ledger.transcripts, transcript].filter(Boolean))
+  if (ledger.goal && (await isGoalMet($, transcript))) ledger.goal = undefined
 
-  const unmeasured = context.tokens ? unmeasuredTokens(exchanges) : trigger.overhead + tokensOfExchanges(exchanges)
+  const unmeasured = context.tokens ? unmeasuredTokens(exchanges) : threshold.overhead + tokensOfExchanges(exchanges)
   const isEstimate = unmeasured > NEGLIGIBLE_TOKENS
-  const size = { tokens: (context.tokens ?? 0) + (isEstimate ? unmeasured : 0), isEstimate }
+  const tokensBefore = { tokens: Math.round((context.tokens ?? 0) + (isEstimate ? unmeasured : 0)), isEstimate }
   return {
     conversation,
-    exchanges,
+    previous,
+    source,
     ledger,
     setting: { root, isPlanMode: mode.value === 'plan' },
-    numbers: numbersOf(state, trigger, size.tokens),
+    numbers: await numbersOf($, state, tokensBefore.tokens),
     instructions,
     change: await openChange($, state, root, ledger.changes),
-    trigger,
-    size,
-    room: trigger.tokens - trigger.overhead - HEADROOM_TOKENS,
+    threshold,
+    measured: context.tokens ?? 0,
+    tokensBefore,
   }
 }

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
-import { readConversation } from '../../../src/handoff/conversation/read.ts'
+import { type Conversation, readConversation } from '../../../src/handoff/conversation/read.ts'
 import { type Row, userRow } from '../../../src/handoff/conversation/rows.ts'
 import { extendLedger } from '../../../src/handoff/ledger/extend.ts'
 import { emptyLedger } from '../../../src/handoff/ledger/ledger.ts'
-import type { Material } from '../../../src/handoff/message/message.ts'
+import { makeUnsaved } from '../../../src/plugin/pipeline.ts'
 
 const AWKWARD = [
   '',
@@ -59,19 +59,30 @@ export const rows = fc.array(step, { minLength: 1, maxLength: 25 }).map((steps):
   }),
 ])
 
-export const ADDRESS = { reference: 'project-0/handoff-20270102T093000Z', file: '/project/handoff.md' }
-
-export function materialOf(given: Row[], seenUpTo = Number.POSITIVE_INFINITY, before = emptyLedger()): Material {
-  const conversation = readConversation(given, [])
+/** The facts and the brief of a handoff of these rows or this conversation. */
+export function materialOf(given: Row[] | Conversation, seenUpTo = Number.POSITIVE_INFINITY, before = emptyLedger()) {
+  const conversation = Array.isArray(given) ? readConversation(given, []) : given
   return {
+    conversation,
     exchanges: conversation.exchanges,
     brief: { text: '## Goal\nThe goal.', writer: 'draft', seenUpTo, unseen: 0, tokens: 200_000 },
     ledger: extendLedger(before, conversation),
+    source: { session: 'session' },
     setting: { root: '/project', isPlanMode: false },
     numbers: { now: 225_000, threshold: 225_000, thresholdSource: 'the default' },
+    tokensBefore: { tokens: 225_000, isEstimate: false },
+    threshold: { tokens: 225_000, own: 367_000, overhead: 20_000 },
     instructions: 'Verify before you act.',
   }
 }
+
+export const FRESH = { mode: 'fresh-session' }
+
+/** The handoff and its message, as the plugin's pipeline makes them. */
+export const madeOf = (material, form: object = FRESH) =>
+  makeUnsaved({ context: { growth: [] } }, material, form, material.brief)
+
+export const messageOf = (material, form?: object): string => madeOf(material, form).message
 
 let calls = 0
 

@@ -1,67 +1,111 @@
 import fc from 'fast-check'
+import { micromark } from 'micromark'
 import { expect, test } from 'vitest'
 import { digestOf } from '../../../src/handoff/brief/digest.ts'
-import { keyOf } from '../../../src/handoff/conversation/exchange.ts'
+import { inFrame, openEnvelope } from '../../../src/handoff/conversation/envelope.ts'
+import { callsIn, isReply } from '../../../src/handoff/conversation/exchange.ts'
 import { readConversation } from '../../../src/handoff/conversation/read.ts'
-import { rowsOf, userRow } from '../../../src/handoff/conversation/rows.ts'
-import { tokensOfExchanges } from '../../../src/handoff/conversation/sizes.ts'
+import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { extendLedger } from '../../../src/handoff/ledger/extend.ts'
 import { LEDGER_TOKENS, ledgerText } from '../../../src/handoff/ledger/ledger-text.ts'
-import { compose } from '../../../src/handoff/message/message.ts'
-import { clip, SMALLEST_CLIP, tokensOf } from '../../../src/handoff/tokens.ts'
-import { refusalOf, requestOf } from '../../harness/requests.ts'
-import { ADDRESS, called, materialOf, rows, text } from './arbitraries.ts'
+import { withBurstClipped } from '../../../src/handoff/message/burst.ts'
+import { refOfCall, refOfText } from '../../../src/handoff/ref.ts'
+import { clip, SMALLEST_CLIP, sum, tokensOf } from '../../../src/handoff/tokens.ts'
+import { called, FRESH, madeOf, materialOf, messageOf, rows, text } from './arbitraries.ts'
 
-const form = fc.record({
-  room: fc.integer({ min: 8000, max: 200_000 }),
-  isOneText: fc.boolean(),
-  keepsMedia: fc.boolean(),
-})
-const RUNS = { numRuns: 120 }
+const RUNS = { numRuns: 80 }
+const FRAME = 'This session is being continued from a previous conversation that ran out of context.'
 
-const requestFor = (context) =>
-  requestOf(
-    JSON.stringify({
-      model: 'model',
-      messages: rowsOf([{ kind: 'user', text: context.message }, ...context.tail]).map(
-        ({ role, text, toolUses, toolResults = [] }) => ({
-          role,
-          content: [
-            ...(text ? [{ type: 'text', text }] : []),
-            ...toolUses.map(({ tool_use_id: id, tool: name, input }) => ({ type: 'tool_use', id, name, input })),
-            ...toolResults.map(({ tool_use_id, text: content }) => ({ type: 'tool_result', tool_use_id, content })),
-          ],
-        }),
-      ),
-    }),
-  )
+const lastStep = ({ exchanges }) => exchanges.slice(Math.max(0, exchanges.findLastIndex(isReply)))
+const inPlace = (material) => ({ mode: 'in-place', tail: { length: lastStep(material).length, tokens: 0 } })
+const tagOf = ({ text }) => /«\w+»/.exec(text)[0]
 
-test('whatever came in, the new context is a valid conversation within its room', () => {
-  let composed = 0
+test('whatever came in, the message in place is well formed and within its budgets', () => {
   fc.assert(
-    fc.property(rows, fc.nat(30), form, (given, seenUpTo, shape) => {
-      const context = compose(materialOf(given, seenUpTo), ADDRESS, shape)
-      if (!context) return void expect(shape.room).toBeLessThan(25_000)
-      composed++
-      const request = requestFor(context)
-      expect(refusalOf(request, shape.room)).toBeUndefined()
-      expect(tokensOf(context.message) + tokensOfExchanges(context.tail)).toBeLessThanOrEqual(shape.room)
-      expect(request.text.isWellFormed()).toBe(true)
+    fc.property(rows, fc.nat(30), (given, seenUpTo) => {
+      const material = materialOf(given, seenUpTo)
+      const message = messageOf(material, inPlace(material))
+      // Escapes in a call's input can double what was measured of it.
+      expect(tokensOf(message)).toBeLessThan(LEDGER_TOKENS + 2 * 20_000 + 2000)
+      expect(message.isWellFormed()).toBe(true)
     }),
     RUNS,
   )
-  expect(composed).toBeGreaterThan(RUNS.numRuns * 0.9)
 })
 
-test("every message was seen by the brief's writer, is carried after the brief, or is marked as cut", () => {
+test("every message was seen by the brief's writer, is told after the brief, is in the client's tail, or is marked as cut", () => {
   fc.assert(
-    fc.property(rows, fc.nat(30), form, (given, seenUpTo, shape) => {
+    fc.property(rows, fc.nat(30), fc.boolean(), (given, seenUpTo, isFresh) => {
       const material = materialOf(given, seenUpTo)
-      const context = compose(material, ADDRESS, shape)
-      fc.pre(context !== undefined)
-      const after = requestFor(context).text.split('The brief stops here.')[1]
-      const missing = material.exchanges.slice(seenUpTo).filter(({ text }) => !after.includes(/«\w+»/.exec(text)[0]))
+      const after = messageOf(material, isFresh ? FRESH : inPlace(material)).split('## Since the brief')[1] ?? ''
+      const tail = isFresh ? [] : lastStep(material)
+      const missing = material.exchanges
+        .slice(seenUpTo)
+        .filter((one) => !tail.includes(one) && !after.includes(tagOf(one)))
       expect(missing.length).toBeLessThanOrEqual(Number(/\[(\d+) messages? cut for room/.exec(after)?.[1] ?? 0))
+    }),
+    RUNS,
+  )
+})
+
+test('every cut mark has the ref of a message, a call or the ledger, and an unread prompt has no cut', () => {
+  fc.assert(
+    fc.property(rows, fc.nat(30), (given, seenUpTo) => {
+      const material = materialOf(given, seenUpTo)
+      const { exchanges } = material
+      const message = messageOf(material)
+      const refs = [
+        ...exchanges.map(({ text }) => refOfText(text)),
+        ...callsIn(exchanges).map(({ id }) => refOfCall(id)),
+      ]
+      for (const [, ref] of message.matchAll(/characters cut(?:; ref (\w+))?/g))
+        expect([...refs, 'ledger']).toContain(ref)
+      for (const turn of lastStep(material)) if (turn.typed) expect(message.includes(turn.typed)).toBe(true)
+    }),
+    RUNS,
+  )
+})
+
+const FENCES = ['```', '```sh', '````md', '~~~', '~~~ js', '  ```', '# comment', '## Ledger', '', '$& $1', '<summary>']
+const markdown = fc
+  .tuple(fc.array(fc.oneof(fc.constantFrom(...FENCES), fc.string({ maxLength: 12 })), { maxLength: 12 }), fc.nat(80))
+  .map(([lines, length]) => `Start\n${lines.join('\n').slice(0, length)}\nend`)
+
+test('a brief and a prompt with fences of any kind, cut anywhere, stay exact and spoil nothing after them', () => {
+  fc.assert(
+    fc.property(markdown, markdown, (brief, prompt) => {
+      const material = materialOf([userRow(prompt), ...called('Bash', {})])
+      material.brief.text = brief
+      const message = messageOf(material)
+      const html = micromark(message.slice(message.indexOf('\n')))
+      const blocks = [...html.matchAll(/<code>([\s\S]*?)\n<\/code>/g)].map(([, code]) =>
+        code.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&quot;', '"').replaceAll('&amp;', '&'),
+      )
+      expect(blocks.slice(0, 2)).toEqual([prompt, brief])
+      expect(html).toContain('<h2>Handoff Numbers</h2>')
+
+      const tidied = message.replace(/\n\n+/g, '\n\n').replace('<summary>', 'Summary:')
+      const row = inFrame(`${FRAME}\n\n${tidied}\n\nContinue.`, message)
+      expect(row).toBe(`${FRAME}\n\n${message}\n\nContinue.`)
+      expect(openEnvelope(row)?.reference).toBe('unsaved/handoff-0')
+    }),
+    { numRuns: 300 },
+  )
+})
+
+test('a burst is clipped only where it does not fit, and then every result keeps its place and its ref', () => {
+  fc.assert(
+    fc.property(rows, fc.integer({ min: 0, max: 100_000 }), (given, room) => {
+      const ids = new Set(callsIn(lastStep(materialOf(given))).map(({ id }) => id))
+      const resultsIn = (some) => some.flatMap((row) => row.toolResults ?? []).filter((one) => ids.has(one.tool_use_id))
+      const size = (some) => sum(resultsIn(some).map(({ text }) => tokensOf(text)))
+      const clipped = withBurstClipped(given, ids, room)
+      expect(clipped === undefined).toBe(size(given) <= Math.max(room, 20_000))
+      if (!clipped) return
+      expect(size(clipped)).toBeLessThanOrEqual(20_000)
+      for (const [index, row] of clipped.entries())
+        if (row !== given[index])
+          expect(row.toolResults[0].text).toContain(refOfCall(given[index].toolResults[0].tool_use_id))
     }),
     RUNS,
   )
@@ -71,8 +115,8 @@ test('a digest is within its budget, keeps every prompt, and counts what it leav
   fc.assert(
     fc.property(rows, (given) => {
       const { exchanges } = materialOf(given)
-      const digest = digestOf(exchanges, 14_000)
-      const missing = exchanges.filter(({ text }) => !digest.text.includes(/«\w+»/.exec(text)[0]))
+      const digest = digestOf(exchanges, undefined, 14_000)
+      const missing = exchanges.filter((one) => !digest.text.includes(tagOf(one)))
       expect(tokensOf(digest.text)).toBeLessThanOrEqual(14_000)
       expect(missing.filter(({ kind }) => kind === 'user')).toEqual([])
       expect(missing).toHaveLength(digest.unseen)
@@ -81,15 +125,23 @@ test('a digest is within its budget, keeps every prompt, and counts what it leav
   )
 })
 
-test('a carried tail is not counted twice by the next ledger', () => {
+test.each([10, 60, 400])('a digest of %i steps uses its budget, with tool output', (steps) => {
+  const work = Array.from({ length: steps }, (_, step) =>
+    called('Bash', { command: `make ${step}` }, `out-${step} `.repeat(900)),
+  )
+  const { text } = digestOf(materialOf([userRow('Build.'), ...work.flat()]).exchanges, undefined, 14_000)
+  expect(tokensOf(text)).toBeGreaterThan(11_000)
+  expect(text).toContain(`out-${steps - 1} `)
+})
+
+test("the client's tail is not counted twice by the next ledger", () => {
   fc.assert(
-    fc.property(rows, fc.nat(30), form, (given, seenUpTo, shape) => {
+    fc.property(rows, fc.nat(30), (given, seenUpTo) => {
       const material = materialOf(given, seenUpTo)
-      const context = compose(material, ADDRESS, shape)
-      fc.pre(context !== undefined)
-      const stored = { ...material.ledger, carried: context.tail.map(keyOf) }
-      const next = readConversation([userRow(context.message), ...rowsOf(context.tail)], [])
-      expect({ ...extendLedger(stored, next), lastReply: stored.lastReply }).toEqual(stored)
+      const { saved, message } = madeOf(material, inPlace(material))
+      const next = readConversation([userRow(`${FRAME}\n${message}`)], [])
+      next.exchanges.push(...lastStep(material))
+      expect(extendLedger(saved.handoff.ledger, next)).toEqual(saved.handoff.ledger)
     }),
     RUNS,
   )

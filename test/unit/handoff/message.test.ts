@@ -1,16 +1,11 @@
 import { expect, test } from 'vitest'
 import { type Row, userRow } from '../../../src/handoff/conversation/rows.ts'
-import { changeDocumentOf, documentOf } from '../../../src/handoff/document.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
 import { unnumbered } from '../../../src/handoff/ledger/tasks.ts'
-import { compose } from '../../../src/handoff/message/message.ts'
-import { previousBriefIn } from '../../../src/handoff/recap.ts'
-import { ADDRESS, called, materialOf } from './arbitraries.ts'
+import { accountBefore } from '../../../src/handoff/message/since.ts'
+import { called, madeOf, materialOf, messageOf } from './arbitraries.ts'
 
-const NOW = '2027-01-02T09:30:00.000Z'
 const said = (text: string): Row => ({ role: 'assistant', text, toolUses: [] })
-const messageOf = (material) =>
-  compose(material, ADDRESS, { room: 100_000, isOneText: true, keepsMedia: false }).message
 const task = (id: number, subject: string, description = subject) =>
   called('TaskCreate', { subject, description }, `Task #${id} created`)
 
@@ -29,13 +24,28 @@ test("a reply that only begins like one of the client's errors is carried", () =
   expect(messageOf(materialOf([userRow('Why?'), said(reply), said('API Error: 500')]))).toContain(reply)
 })
 
-test("a heading in the user's words does not pass for the previous brief", () => {
-  const message = messageOf(
+test("the account of an earlier context comes from its data, whatever headings the user's words have", () => {
+  const { saved, message } = madeOf(
     materialOf([userRow('Build it.\n## Brief\nA landing page.\n## Since the brief\nNo.'), said('Which colour?')]),
   )
-  expect(previousBriefIn(materialOf([userRow(message)]).exchanges)).toMatch(
-    /^### Goal\nThe goal\.\n\n## Since the brief[\s\S]*Which colour\?/,
+  expect(accountBefore(materialOf([userRow(message)]).exchanges, saved.handoff)).toBe(
+    '## Goal\nThe goal.\n\nClaude replied:\n```\nWhich colour?\n```',
   )
+})
+
+test('with no reply since the last handoff, its open question is carried again', () => {
+  const first = madeOf(materialOf([userRow('Format it.'), said('Tabs or spaces?')]))
+  expect(messageOf({ ...materialOf([userRow(first.message)], 0), previous: first.saved })).toMatch(
+    /Since the brief[\s\S]*Tabs or spaces\?[\s\S]*still open/,
+  )
+})
+
+test('a fresh session in the middle of a turn gets what was attached, and is never told to start nothing', () => {
+  const material = materialOf([userRow('Fix it.'), said('Done.')])
+  material.conversation.attached = ['Stop hook feedback: tests fail']
+  const message = messageOf(material, { mode: 'fresh-session', isMidTurn: true })
+  expect(message).toMatch(/tests fail[\s\S]*Carry on/)
+  expect(message).not.toContain('Start nothing')
 })
 
 test('after a compaction that we never saw, no later prompt passes for the first', () => {
@@ -45,12 +55,11 @@ test('after a compaction that we never saw, no later prompt passes for the first
   expect(message).toMatch(/The user's words[\s\S]*continue/)
 })
 
-test("a task's description is whole in the message while it fits, and always in the file", () => {
+test("a task's description is whole in the message while it fits", () => {
   const description = `${'Keep the old ids. '.repeat(40)}The end.`
   expect(messageOf(materialOf(task(1, 'Migrate', description)))).toContain(description)
   const many = materialOf(Array.from({ length: 60 }, (_, id) => task(id, `Migrate ${id}`, description)).flat())
   expect(messageOf(many)).toMatch(/Migrate 0: Keep.*cut; ref ledger[\s\S]*Migrate 59: Keep/)
-  expect(documentOf(many, NOW).split(description)).toHaveLength(61)
 })
 
 test('tasks from before a clear stand until the new session makes its own list', () => {
@@ -59,18 +68,6 @@ test('tasks from before a clear stand until the new session makes its own list',
   const openAfter = (rows: Row[]) => materialOf(rows, 0, cleared).ledger.tasks.map(({ text }) => text)
   expect(openAfter(called('Bash', {}))).toEqual(['Migrate users'])
   expect(openAfter(task(1, 'Migrate the users table'))).toEqual(['Migrate the users table'])
-})
-
-test("the committed copy keeps paths that repeat the root's name, and none of the user's sentences", () => {
-  const edits = ['/project/src/project/list.ts', '/project2/other.ts'].flatMap((file_path) =>
-    called('Write', { file_path }),
-  )
-  const material = materialOf([userRow('Hello. My manager must never learn of this!'), ...edits])
-  material.brief.text = '## Last request\n"My manager must never learn of this", in /project/src/project/list.ts.'
-  const shared = changeDocumentOf(material, NOW)
-  expect(shared).toContain('in ./src/project/list.ts.')
-  expect(shared).toContain('- src/project/list.ts')
-  expect(shared).not.toMatch(/manager|other\.ts/)
 })
 
 test('a change is touched by going into its folder, and a no-break space hides no task', () => {

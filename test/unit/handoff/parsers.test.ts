@@ -2,20 +2,20 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { briefIn } from '../../../src/handoff/brief/brief.ts'
-import { ground } from '../../../src/handoff/brief/grounding.ts'
+import { unverifiedIn } from '../../../src/handoff/brief/grounding.ts'
 import { envelop, openEnvelope } from '../../../src/handoff/conversation/envelope.ts'
 import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { readUserText } from '../../../src/handoff/conversation/user-text.ts'
 import { readReflog, readStatus } from '../../../src/handoff/ledger/git-output.ts'
 import { emptyLedger, parseLedger } from '../../../src/handoff/ledger/ledger.ts'
-import { recoverLedger } from '../../../src/handoff/ledger/recover.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
 import { maskMissed, piecesOf } from '../../../src/handoff/masking.ts'
-import { compose } from '../../../src/handoff/message/message.ts'
-import { ADDRESS, called, materialOf } from './arbitraries.ts'
+import { called, materialOf } from './arbitraries.ts'
 
 const NUMBERS = { now: 231_456, atStart: 18_200, threshold: 225_000, thresholdSource: 'the default' }
+const doubted = (brief: string, seen = '', recalled = '', doubts: string[] = []) =>
+  unverifiedIn(brief, NUMBERS, { seen, recalled, doubts })
 const typedIn = (text: string) => readUserText(text).flatMap((turn) => (turn.kind === 'user' && turn.typed) || [])
 
 describe("the user's own words", () => {
@@ -65,20 +65,36 @@ describe('grounding', () => {
     '10k rows',
     '3 tokenizers',
     'context of 3 lines',
-  ])('%s is left alone', (claim) => expect(ground(claim, NUMBERS, '')).toBe(claim))
+  ])('%s is left alone', (claim) => expect(doubted(claim)).toEqual([]))
 
   test.each(['180k tokens', '180,000 tokens', 'a 50K-token', 'context is at 180k', 'tokens: 12345'])(
-    '%s is marked',
-    (claim) => expect(ground(claim, NUMBERS, '')).toBe(`${claim} [unverified: not in Handoff Numbers]`),
+    '%s is listed',
+    (claim) => expect(doubted(claim)).toEqual([claim.replace('a 50', '50')]),
   )
 
-  test('a path, a hash or a quoted value is marked only when the conversation lacks it, and only once', () => {
+  test('a path, a hash or a quoted value is listed only when the conversation lacks it', () => {
     const brief =
       'In `./src/a.ts:12` and lib/b.ts at 1a2b3c4, not 9f8e7d6; "port 8080", not "port 9090". And/or a facade.'
-    const marked = ground(brief, NUMBERS, '/project/src/a.ts 1a2b3c4d5e listening on port 8080')
-    expect(marked.match(/\S+(?= \[unverified)/g)).toEqual(['lib/b.ts', '9f8e7d6', '9090"'])
-    expect(ground(marked, NUMBERS, '/project/src/a.ts 1a2b3c4d5e port 8080')).toBe(marked)
+    expect(doubted(brief, '/project/src/a.ts 1a2b3c4d5e listening on port 8080')).toEqual([
+      'lib/b.ts',
+      '9f8e7d6',
+      'port 9090',
+    ])
   })
+
+  test('an earlier handoff bears a value out, unless it had it as a doubt', () => {
+    expect(doubted('See lib/a.ts and lib/b.ts.', '', 'lib/a.ts lib/b.ts', ['lib/b.ts'])).toEqual(['lib/b.ts'])
+  })
+})
+
+test.each([
+  ["I can't help with that.", "its reply had none of the template's sections"],
+  ['## Goal\nPort the parser.\n\n## State\nThe lexer is done and the', 'its reply was cut off'],
+  ['## Goal\nPort the parser.\n\n## Next step', 'its reply was cut off'],
+  ['## Goal\nPort\n\n## Next step\nRun the tests', undefined],
+  ['Gern!\n**Goal**\nパーサーを移植する。', undefined],
+])('the reply %j has the fault %s', (reply, failure) => {
+  expect(briefIn(reply, '## Goal\n## State\n## Next step').failure).toBe(failure)
 })
 
 describe('masking', () => {
@@ -123,7 +139,9 @@ test('issue numbers are told from other uses of #', () => {
 })
 
 test('an envelope can name nothing but a handoff in the config folder', () => {
-  expect(openEnvelope(envelop(ADDRESS.reference, 'Text'))?.reference).toBe(ADDRESS.reference)
+  expect(openEnvelope(envelop('project-0/handoff-20270102T093000Z', 'Text'))?.reference).toBe(
+    'project-0/handoff-20270102T093000Z',
+  )
   expect(openEnvelope(envelop('../../project/.carryover/handoff-1', 'Text'))).toBeUndefined()
 })
 
@@ -162,26 +180,14 @@ describe('fuzzing', () => {
     .array(fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: 'grapheme', maxLength: 4 })), { size: 'medium' })
     .map((parts) => parts.join(''))
 
-  test('no text makes a parser throw, and grounding only adds marks', () => {
+  test('no text makes a parser throw, and a brief and its doubts are parts of it', () => {
     fc.assert(
       fc.property(noise, (text) => {
-        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, recoverLedger, referencesIn, maskMissed])
-          parse(text)
-        expect(text).toContain(briefIn(text, '## a') ?? '')
-        expect(ground(text, NUMBERS, '').replace(/ \[unverified: [^\]]+\]/g, '')).toBe(text)
+        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, referencesIn, maskMissed]) parse(text)
+        expect(text).toContain(briefIn(text, '## a').text ?? '')
+        for (const doubt of doubted(text)) expect(text).toContain(doubt)
       }),
       { numRuns: 1000 },
-    )
-  })
-
-  test("any words come back unchanged from a handoff's own message", () => {
-    fc.assert(
-      fc.property(noise, (text) => {
-        const material = materialOf([userRow('First.'), userRow(`Say ${text} now`), ...called('Bash', {})])
-        const { message } = compose(material, ADDRESS, { room: 100_000, isOneText: true, keepsMedia: false })
-        expect(recoverLedger(message)).toMatchObject({ firstPrompt: 'First.', words: material.ledger.words })
-      }),
-      { numRuns: 300 },
     )
   })
 })

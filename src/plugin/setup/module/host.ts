@@ -2,7 +2,7 @@ import type { EngineInterface } from 'claude-code'
 import { detectPlatform } from '../../../../platforms/index.ts'
 import type { Machine } from '../../../../platforms/machine.ts'
 import type { Host } from '../../../../platforms/platform.ts'
-import { configFolder, homeFolder } from '../../config-folder.ts'
+import { configFolder, homeFolder } from '../../client/folders.ts'
 
 function unlessMissing(error: unknown): undefined {
   if (/\b(?:ENOENT|ENOTDIR)\b/.test(String(error))) return undefined

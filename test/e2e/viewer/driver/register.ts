@@ -1,11 +1,11 @@
 // A plugin that is Carryover's panel and little else. `/news JSON` tells it news that a real handoff cannot be held at,
 // and `/serve` asks for the page server.
 import { ensureServer } from '../../../../src/plugin/pages/server.ts'
-import { registerPanel } from '../../../../src/plugin/panel/register-panel.ts'
-import { tell } from '../../../../src/plugin/panel/tell.ts'
+import { hookPanel } from '../../../../src/plugin/ui/panel.ts'
+import { tell } from '../../../../src/plugin/ui/tell.ts'
 
 export function register(on) {
-  registerPanel(on)
+  hookPanel(on)
   on('session.start', async ($, e, next) => {
     await $.command.register({ name: 'news', description: 'Tell the panel' })
     return next(e)

@@ -1,0 +1,192 @@
+// Owns the move to a fresh session: saves the handoff, clears the conversation, and seeds the new one.
+import type { EngineInterface, PromptSubmitInput } from 'claude-code'
+import { paragraphs } from '../../handoff/markdown.ts'
+import { measuredSize, newestRows } from '../client/conversation.ts'
+import { defer } from '../client/deferred.ts'
+import { type Delivered, openContext } from '../context.ts'
+import { runCompact } from '../request/request.ts'
+import { writeHandoff } from '../save.ts'
+import type { State } from '../state.ts'
+import { abandon, dropPending, loadPending, savePending } from '../store/keep.ts'
+import { settleThreshold } from '../threshold.ts'
+import { alert, causeOf } from '../ui/log.ts'
+import { showStatus } from '../ui/status.ts'
+import { tell } from '../ui/tell.ts'
+import { type Held, heldBy, type TransferEvent, transferAfter } from './machine.ts'
+
+/** A handoff that is saved while its conversation is still there. */
+interface Prepared extends Delivered {
+  /** What the user gave `/handoff`. */
+  nextTask?: string
+}
+
+export function advanceTransfer(state: State, event: TransferEvent): void {
+  state.transfer = transferAfter(state.transfer, event)
+}
+
+export const isFromUser = ({ origin }: PromptSubmitInput): boolean =>
+  ['composer', 'bridge', 'sdk'].includes(origin.kind)
+
+/** Keeps a prompt for the new session, and gives the line that says so. */
+export function holdPrompt(state: State, e: PromptSubmitInput): string {
+  if (!isFromUser(e)) {
+    advanceTransfer(state, { is: 'held', more: { news: [e.text] } })
+    return 'A notification is kept for the new session.'
+  }
+  const more = e.command ? { commands: [{ command: e.command.name, args: e.command.args }] } : { typed: [e.text] }
+  advanceTransfer(state, { is: 'held', more })
+  return `Your message is kept for the new session.${e.attachments ? ' Attach its images again there.' : ''}`
+}
+
+/** The user has left the conversation, or pressed Esc, and so wants no handoff of it. */
+export function callOff({ transfer }: State): void {
+  if ('stop' in transfer) transfer.stop.abort()
+}
+
+/** Stops holding. The news goes to whichever conversation there is now; the rest is returned. */
+async function release($: EngineInterface, state: State, failedAt?: number): Promise<Omit<Held, 'news'>> {
+  for (const text of heldBy(state.transfer)?.news ?? []) {
+    await $.session.append({ message: { type: 'user', content: [{ type: 'text', text }] } }).catch(() => {})
+  }
+  const held = heldBy(state.transfer) ?? { typed: [], commands: [] }
+  advanceTransfer(state, { is: 'ended', failedAt })
+  return held
+}
+
+function runHeld($: EngineInterface, commands: Held['commands']): void {
+  for (const { command, args } of commands) defer(() => $.command.run({ command, args }))
+}
+
+/** With no new session to take them, the held prompts go to the present one after all. */
+async function giveUp($: EngineInterface, state: State, hasFailed: boolean): Promise<void> {
+  await tell($, { kind: 'stopped' })
+  const { typed, commands } = await release($, state, hasFailed ? await measuredSize($) : undefined)
+  if (typed.length > 0) defer(() => $.prompt.submit({ text: typed.join('\n\n'), asUser: true }))
+  runHeld($, commands)
+}
+
+async function clear($: EngineInterface, state: State, before: string): Promise<void> {
+  // An earlier copy of the plugin may have cleared it already. Any other conversation is the user's to keep.
+  if ((await $.session.id()) !== before) {
+    if ((await newestRows($, 50)).some(({ role }) => role === 'assistant'))
+      throw new Error('another one was opened meanwhile')
+    return
+  }
+  const cleared = $.command.run({ command: 'clear' })
+  // It waits for the turn's end. That turn may have ended by itself by now.
+  if (state.turnId) await $.turn.abort({ turnId: state.turnId }).catch(() => {})
+  await cleared
+  if ((await $.session.id()) === before) throw new Error('/clear did not start a new session')
+}
+
+async function seed($: EngineInterface, state: State, { message, saved }: Prepared): Promise<void> {
+  const { typed, commands } = await release($, state)
+  const { file, handoff } = saved
+  try {
+    const { drop } = await $.prompt.submit({ text: paragraphs(message, ...typed), asUser: true })
+    if (drop !== undefined) throw new Error(drop)
+    runHeld($, commands)
+    $.ui.log(`Handed off to a new session. The handoff is at ${file}`)
+    if (handoff.ledger.goal)
+      await alert($, state, 'The new session knows your goal, but a clear ends /goal: set it again to have it checked.')
+  } catch (error) {
+    await $.prompt.fill({ text: paragraphs(`Read ${file} and go on from there.`, ...typed) }).catch(() => {})
+    const fix = `Ask Claude to read ${file}, or go back with /resume.`
+    await alert($, state, `The new session did not get the handoff (${causeOf(error)}). ${fix}`)
+  }
+}
+
+async function forgetPending($: EngineInterface, state: State, session: string): Promise<void> {
+  await Promise.all([$.env.set('CARRYOVER_PENDING', undefined), dropPending($, state, session)])
+}
+
+async function move($: EngineInterface, state: State, prepared: Prepared): Promise<void> {
+  const { session } = prepared.saved.handoff.source
+  const isCalledOff = (): boolean => 'stop' in state.transfer && state.transfer.stop.signal.aborted
+  let failure: string | undefined
+  try {
+    await tell($, { kind: 'step', mode: 'fresh-session', step: 'clear' })
+    if (!isCalledOff()) await clear($, state, session)
+  } catch (error) {
+    failure = causeOf(error)
+  }
+  // A copy of the plugin that has been replaced gets no further than this, and leaves the rest to the next.
+  await forgetPending($, state, session)
+  if (failure || isCalledOff()) {
+    await abandon($, state, prepared.saved)
+    await giveUp($, state, Boolean(failure))
+    if (failure) await alert($, state, `The conversation was not cleared (${failure}). It is unchanged: type to go on.`)
+    return
+  }
+  await tell($, { kind: 'step', mode: 'fresh-session', step: 'new-session' })
+  await openContext($, state, prepared)
+  await seed($, state, prepared)
+}
+
+/** Saves the handoff and sends for the clear. With a `focus`, even an empty one, the user asked for it. */
+async function prepare($: EngineInterface, state: State, signal: AbortSignal, focus?: string): Promise<void> {
+  const isAsked = focus !== undefined
+  await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
+  const form = { mode: 'fresh-session', isMidTurn: !isAsked } as const
+  const delivered = await writeHandoff($, state, form, { focus: focus || undefined, isAsked, signal })
+  const { source, tokensAfter } = delivered.saved.handoff
+  // An unread prompt is never cut. Where it leaves no room, the client is the better judge of what its model can take.
+  if (!isAsked && tokensAfter.tokens > (await settleThreshold($, state)).own) {
+    await abandon($, state, delivered.saved)
+    throw new Error('the newest messages would fill a new session')
+  }
+  advanceTransfer(state, { is: 'saved', isAsked })
+  const prepared = { ...delivered, nextTask: focus }
+  // A reload of the plugin before the submission would leave the session idle, so the next copy can finish it.
+  await savePending($, state, source, { prepared: { ...prepared, exchanges: undefined }, held: heldBy(state.transfer) })
+  await $.env.set('CARRYOVER_PENDING', source.session)
+  defer(() => move($, state, prepared))
+}
+
+function begin(state: State, held?: Held): AbortSignal {
+  const stop = new AbortController()
+  advanceTransfer(state, { is: 'begun', stop, held })
+  return stop.signal
+}
+
+/** From inside a turn. False leaves the turn as it was. */
+export async function startFresh($: EngineInterface, state: State, turn: AbortSignal): Promise<boolean> {
+  const signal = AbortSignal.any([turn, begin(state)])
+  try {
+    await prepare($, state, signal)
+    return true
+  } catch (error) {
+    await giveUp($, state, !signal.aborted)
+    if (!signal.aborted)
+      await alert($, state, `No fresh session, so this one goes on and Claude Code will compact it: ${causeOf(error)}.`)
+    return false
+  }
+}
+
+/** `/handoff` in a terminal. */
+export async function startOnRequest($: EngineInterface, state: State, focus: string): Promise<void> {
+  const signal = begin(state)
+  showStatus($, 'Writing the handoff… (Esc cancels)')
+  try {
+    await prepare($, state, signal, focus)
+  } catch (error) {
+    if (!signal.aborted) {
+      await alert($, state, `The handoff could not be written, so /compact runs instead: ${causeOf(error)}.`)
+      defer(() => runCompact($, state, focus))
+    }
+    await giveUp($, state, false)
+  } finally {
+    showStatus($)
+  }
+}
+
+/** The old copy lives until its hooks have returned, so this is tried at the start and at the end of a turn or a session. */
+export async function resumePending($: EngineInterface, state: State): Promise<void> {
+  if (heldBy(state.transfer) || !state.isInteractive) return
+  const session = await $.env.get('CARRYOVER_PENDING')
+  const pending = session && (await loadPending<{ prepared: Prepared; held: Held }>($, state, session))
+  if (!pending || heldBy(state.transfer)) return
+  begin(state, pending.held)
+  advanceTransfer(state, { is: 'saved', isAsked: true })
+  defer(() => move($, state, pending.prepared))
+}

@@ -1,0 +1,52 @@
+import type { EngineInterface } from 'claude-code'
+import { stateFolder } from '../../store/paths.ts'
+import { afterPause } from '../client/pause.ts'
+import type { State } from '../state.ts'
+import { tell } from './tell.ts'
+
+const LOG_CHARACTERS = 128 * 1024
+const WRITE_TRIES = 5
+
+const waiting: string[] = []
+let written = Promise.resolve()
+const noticed = new Set<string>()
+
+export const causeOf = (error: unknown): string =>
+  (error instanceof Error ? error.message : String(error)).replace(/^carryover: /, '')
+
+async function flush($: EngineInterface, state: State): Promise<void> {
+  const lines = waiting.splice(0)
+  const session = (await $.session.id()).slice(0, 8)
+  const added = await $.session.redact(lines.map((line) => `${line.replace(' ', ` ${session} `)}\n`).join(''))
+  const file = `${stateFolder(state.configFolder)}/log.txt`
+  // Other sessions write the same file, and the client has no append.
+  for (let tries = 0; tries < WRITE_TRIES; tries++) {
+    const stat = await $.fs.stat(file).catch(() => undefined)
+    const whole = (stat && stat.size <= LOG_CHARACTERS * 4 ? await $.fs.read(file) : '') + added
+    const kept =
+      whole.length > LOG_CHARACTERS ? whole.slice(whole.indexOf('\n', whole.length - LOG_CHARACTERS / 2) + 1) : whole
+    if ((await $.fs.write(file, kept, { ifVersion: stat?.version ?? 0 })).isSet) return
+  }
+}
+
+/** Records a decision, off the caller's time. A log that cannot be written stops nothing. */
+export function log($: EngineInterface, state: State, line: string): void {
+  if (waiting.push(`${new Date().toISOString()} ${line.replace(/\s+/g, ' ').slice(0, 1000)}`) > 1) return
+  written = Promise.all([written, afterPause()])
+    .then(() => flush($, state))
+    .catch(() => {})
+  $.session.waitUntil(written)
+}
+
+/** Tells the user something that waits for their attention, and logs it. */
+export async function alert($: EngineInterface, state: State, text: string): Promise<void> {
+  log($, state, text)
+  await tell($, { kind: 'attention', text })
+}
+
+/** For a cause that stays, such as a bad option: once is enough. */
+export async function alertOnce($: EngineInterface, state: State, text: string): Promise<void> {
+  if (noticed.has(text)) return
+  noticed.add(text)
+  await alert($, state, text)
+}

@@ -1,0 +1,51 @@
+import type { EngineInterface } from 'claude-code'
+import { oneLine } from '../../shared/printable.ts'
+import { isServed } from '../../viewer/links.ts'
+import type { News, Summary } from './news.ts'
+import { drawsPanel, outcomeOf, panel, STEP_NAMES } from './news.ts'
+
+const DONE_MS = 10_000
+const ATTENTION_TOAST_MS = 30_000
+
+function showOnPanel($: EngineInterface, news: News): void {
+  if (news.kind === 'attention') panel.notices = [...new Set([...panel.notices, oneLine(news.text)])]
+  else if (news.kind !== 'stopped') panel.progress = news
+  else if (panel.progress?.kind === 'step') panel.progress = undefined
+  $.ui.invalidate('ui.render')
+  if (news.kind !== 'done') return
+  $.clock.after(DONE_MS, () => {
+    if (panel.progress?.kind !== 'done' || panel.progress.outcome.id !== news.outcome.id) return
+    panel.progress = undefined
+    $.ui.invalidate('ui.render')
+  })
+}
+
+function lineOf(news: Exclude<News, { kind: 'stopped' }>): string {
+  if (news.kind === 'step') return `Handing off: ${STEP_NAMES[news.step].toLowerCase()}…`
+  if (news.kind === 'attention') return oneLine(news.text)
+  const place = news.link && isServed(news.link) ? news.link : news.file
+  return oneLine(`${outcomeOf(news.outcome)}.${place ? ` Read it at ${place}` : ''}`)
+}
+
+/** Shows the news on whatever the session draws on. It never rejects. */
+export async function tell($: EngineInterface, news: News): Promise<void> {
+  try {
+    showOnPanel($, news)
+    if (news.kind === 'stopped') return
+    const surfaces = await $.session.surfaces()
+    if (!surfaces.every(drawsPanel)) {
+      $.ui.toast(lineOf(news), { timeoutMs: news.kind === 'attention' ? ATTENTION_TOAST_MS : DONE_MS })
+    }
+    // A toast cannot wait to be dismissed, and a headless run has neither: there the transcript keeps the line.
+    if (news.kind !== 'step' && !surfaces.some(drawsPanel)) $.ui.log(lineOf(news))
+  } catch {
+    // News that cannot be shown must not stop the handoff that it is about.
+  }
+}
+
+/** Puts the measured size in place of the estimate, if the panel still shows that handoff. */
+export function remeasure($: EngineInterface, outcome: Summary): void {
+  if (panel.progress?.kind !== 'done' || panel.progress.outcome.id !== outcome.id) return
+  panel.progress = { ...panel.progress, outcome }
+  $.ui.invalidate('ui.render')
+}
