@@ -51,7 +51,13 @@ const forNode: BuildOptions = {
 }
 
 // The client reads a mod to list what it hooks and calls, and admins audit it: each stays one unminified file.
-const forClient: BuildOptions = { ...common, platform: 'neutral', plugins: [rawText, usedFilesOnly] }
+const forClient: BuildOptions = {
+  ...common,
+  minifyWhitespace: true,
+  minifyIdentifiers: true,
+  platform: 'neutral',
+  plugins: [rawText, usedFilesOnly],
+}
 
 async function writeManifests(): Promise<void> {
   const { outputFiles } = await build({ ...common, entryPoints: ['src/product/manifests.ts'], write: false })
