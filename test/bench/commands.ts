@@ -90,7 +90,10 @@ export function commandSpeeds(): Promise<Finding[]> {
       })),
     )
     box.write('~/.claude/settings.json', policyOf(1500))
+    const exports = ['mobileconfig', 'script', 'intune'].map((format) => ({ format, out: `out/${format}` }))
+    box.write('/tmp/rollout.jsonc', { merge: ['large.json'], exports })
     const large = {
+      'export --config (3 formats, 1,500 rules)': carryover('export', '--config', '/tmp/rollout.jsonc'),
       'setup --dry-run (1,500 rules)': carryover('setup', '--dry-run'),
       ...exportsOf('/tmp/large.json', ['mobileconfig', 'reg'], ' (1,500 rules)'),
     }

@@ -32,7 +32,8 @@ status_in() (
 )
 
 field() {
-  printf '%s\n' "$status" | sed -n "/^$1=/{s///p;q;}"
+  value=${status#*" $1="}
+  [ "$value" = "$status" ] || printf %s "${value%% *}"
 }
 
 # Prints a line for each user who has a status: a rank, the last start, the last handoff, the client and a verdict.
@@ -41,7 +42,7 @@ statuses() {
   soon=$(($(date +%s) + 60))000
   { cut -d: -f6 /etc/passwd; printf '%s\n' /home/* /Users/*; } | sort -u | while IFS= read -r home; do
     [ -f "$home/{{statusFolder}}/{{statusName}}" ] || continue
-    status=$(status_in "$home" 2>/dev/null)
+    status=" $(status_in "$home" 2>/dev/null | tr '\n' ' ')"
     start=$(field lastStart) handoff=$(field lastHandoff) client=$(field client)
     { [ "$(field format)" = 1 ] && [ -n "$start" ] && [ "$start" -le "$soon" ]; } || continue
     server=$(size_of "$home/{{serverCache}}" 2>/dev/null) || server=0
