@@ -34,7 +34,7 @@ export interface HandoffEvidence {
   usage?: ModelUsage
 }
 
-export type FallbackReason = 'writer-failed' | 'not-answered' | 'not-saved' | 'too-large' | 'error'
+export type FallbackReason = 'writer-failed' | 'not-answered' | 'not-saved' | 'error'
 
 const COUNTED = {
   start: ['starts', 'lastStart'],

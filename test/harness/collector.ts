@@ -1,11 +1,12 @@
 // An OpenTelemetry collector on the sandbox's own loopback, which takes OTLP as JSON over HTTP.
+import { readFileSync } from 'node:fs'
 import type { Outcome, RunOptions, Sandbox } from './sandbox.ts'
 
-/** The variables that the manual gives, with the collector's address. */
+export const MANUAL = readFileSync('docs/watching-a-fleet.md', 'utf8')
+
+/** The variables that the manual gives, with this collector's address. */
 export const TELEMETRY = {
-  CLAUDE_CODE_ENABLE_TELEMETRY: '1',
-  OTEL_LOGS_EXPORTER: 'otlp',
-  OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
+  ...JSON.parse(MANUAL.split(/```(?:json)?\n/).find((part) => part.includes('"OTEL_')) ?? '').env,
   OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:4318',
 }
 

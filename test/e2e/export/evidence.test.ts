@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { VERSION } from '../../../src/product/identity.ts'
-import { parseStatus, STATUS_FILE } from '../../../src/store/status.ts'
-import { TELEMETRY, withCollector } from '../../harness/collector.ts'
+import { parseStatus, STATUS_FILE, statusText } from '../../../src/store/status.ts'
+import { MANUAL, TELEMETRY, withCollector } from '../../harness/collector.ts'
 import { asRoot, exportTo, FOLDER, PLUGIN } from '../../harness/fleet.ts'
-import { inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
+import { FULL, fail, fillUp, inSandbox, newMachine, say, VERSIONS } from '../../harness/index.ts'
 import { serverPolicy } from '../../harness/organization.ts'
 import { directory, ID, installManaged, withOptions } from '../../harness/policies.ts'
 import { expectEachVerdict } from '../../harness/verdicts.ts'
@@ -35,6 +35,64 @@ inSandbox("the plugin's evidence", () => {
     },
   )
 })
+
+/** Prints the rows of each query, over a table of the events in standard input. */
+const SQLITE = `
+import json, sqlite3, sys
+events = json.load(sys.stdin)
+keys = sorted({key for event in events for key in event})
+db = sqlite3.connect(':memory:')
+db.execute('CREATE TABLE events (%s)' % ','.join(key.replace('.', '_') for key in keys))
+db.executemany('INSERT INTO events VALUES (%s)' % ','.join('?' * len(keys)), [[e.get(k) for k in keys] for e in events])
+print(json.dumps([db.execute(query).fetchall() for query in sys.argv[1].split(';')[:-1]]))
+`
+
+inSandbox('a handoff and a fallback', () => {
+  test.each(VERSIONS)(
+    "reach the collector on %s as numbers and fixed words, which the manual's queries read",
+    async (client) => {
+      const box = await newMachine({ client })
+      installManaged(box, { env: TELEMETRY, ...withOptions({ writeAhead: false }) })
+      const { claude, events } = withCollector(box)
+      const longTask = () => {
+        box.api.story(...fillUp(), say('Finished.'))
+        return claude(['-p', 'Port the secret parser.', '--allowedTools', 'Bash'])
+      }
+      await longTask()
+      box.api.usual.fork = box.api.usual.haiku = fail(400)
+      await longTask()
+
+      const ours = (event) =>
+        Object.fromEntries(
+          Object.entries(event).flatMap(([key, value]) =>
+            key.startsWith('plugin_attr.') ? [[key.slice(12), value]] : [],
+          ),
+        )
+      const named = (name) =>
+        events()
+          .filter((event) => event.plugin_event_name === `carryover_${name}`)
+          .map(ours)
+      const versions = { version: spelled(VERSION), client_version: spelled(client) }
+      const [counted, some] = [expect.any(Number), expect.toSatisfy((value) => value > 0)]
+      const handoff = {
+        ...{ ...versions, mode: 'in-place', handoff_tokens: some, pause_ms: some },
+        tokens_before: expect.toSatisfy((tokens) => tokens >= FULL),
+        ...{ brief_input_tokens: counted, brief_cache_read_tokens: counted, brief_cache_creation_tokens: counted },
+      }
+      expect(named('handoff')).toEqual([
+        { ...handoff, writer: 'fork', brief_output_tokens: some },
+        { ...handoff, writer: 'built-in', brief_output_tokens: counted },
+      ])
+      expect(named('fallback')).toEqual([{ ...versions, reason: 'writer-failed' }])
+      expect(statusOf(box)).toMatchObject({ starts: '2', handoffs: '2', fallbacks: '1' })
+      expect(box.read(`~/.claude/${STATUS_FILE}`)).toBe(statusText(statusOf(box)))
+
+      const queries = /```sql\n(.*?)```/s.exec(MANUAL)[1]
+      const { stdout } = await box.run(['python3', '-c', SQLITE, queries], { input: JSON.stringify(events()) })
+      expect(JSON.parse(stdout)).toEqual([[[1, 1]], [[versions.version, versions.client_version, 1]], [[0.5]]])
+    },
+  )
+}, ['python3'])
 
 inSandbox("an endpoint's check", () => {
   const SITE = `${FOLDER}/managed-settings.d/90-site.json`

@@ -49,8 +49,8 @@ inSandbox('the exported sh scripts', () => {
       expect(await handsOff(box)).toBe(true)
       expect(await asRoot(box, '/var/out/check.sh')).toMatchObject({
         code: 0,
-        stdout: expect.stringContaining(
-          `compliant: Carryover ${VERSION} (expected ${VERSION}), Claude Code ${client}, last start 2`,
+        stdout: expect.stringMatching(
+          `^compliant: Carryover ${VERSION} .*, Claude Code ${client}, last start 2.*, last handoff 2`,
         ),
       })
 
