@@ -26,8 +26,8 @@ export interface UserTurn {
   typed?: string
   /** Whether it asks the model for something, unlike `/model` or a `!` command. */
   isRequest?: boolean
-  /** The client's handle, for a prompt with images or documents, which text cannot carry. */
-  mediaHandle?: string
+  /** It came with images or documents, which text cannot carry. */
+  hasMedia?: boolean
 }
 
 /** What stands for an earlier context: the built-in summary, or one of our handoffs. */

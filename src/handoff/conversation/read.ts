@@ -54,7 +54,7 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
       const { before = [], after = [] } = view.around.get(row.text.trim())?.shift() ?? {}
       for (const turn of [...before, ...readUserText(row.text), ...after]) {
         const hasMedia = turn.kind === 'user' && view.mediaPrompts.has(row.text.trim())
-        exchanges.push(hasMedia ? { ...turn, mediaHandle: row.handle } : turn)
+        exchanges.push(hasMedia ? { ...turn, hasMedia } : turn)
       }
       continue
     }

@@ -12,7 +12,6 @@ export interface Row {
   text: string
   toolUses: { tool_use_id: string; tool: string; input: Record<string, unknown> }[]
   toolResults?: Result[]
-  handle?: string
 }
 
 export interface ApiBlock {

@@ -9,17 +9,18 @@ const ERROR_CHARACTERS = 300
 
 /** No list could hold every project's tools, so this lists what is nobody's: the shell, its utilities, and git. */
 const GENERAL =
-  /^(?:[^\w./~]|(?:cd|pushd|popd|pwd|ls|tree|cat|bat|head|tail|less|wc|[ef]?grep|rg|ag|find|fd|sed|awk|perl|cut|tr|sort|uniq|nl|tee|xargs|diff|cmp|comm|jq|yq|echo|printf|read|true|false|test|sleep|wait|exit|set|unset|export|source|\.|env|which|type|command|file|stat|du|df|date|mkdir|mktemp|rm|rmdir|cp|mv|ln|touch|chmod|chown|tar|zip|unzip|gzip|zcat|xxd|od|base64|basename|dirname|realpath|readlink|seq|ps|pgrep|pkill|kill|lsof|open|curl|wget|git|gh|for|in|case|esac|done|fi|break|continue|whoami|uname)(?: |$))|^\S+(?: -[ce]\b| -$| --version$)|<<|^$/
+  /^(?:[^\w./~]|(?:cd|pushd|popd|pwd|ls|tree|cat|bat|head|tail|less|wc|[ef]?grep|rg|ag|find|fd|sed|awk|perl|cut|tr|sort|uniq|nl|tee|xargs|diff|cmp|comm|jq|yq|echo|printf|read|true|false|test|sleep|wait|exit|set|unset|export|source|\.|env|which|type|command|file|stat|du|df|date|mkdir|mktemp|rm|rmdir|cp|mv|ln|touch|chmod|chown|tar|zip|unzip|gzip|zcat|xxd|od|base64|basename|dirname|realpath|readlink|seq|ps|pgrep|pkill|kill|lsof|open|curl|wget|git|gh|for|in|case|esac|done|fi|break|continue|whoami|uname)(?: |$))|^\S+(?: -[ce]\b| -$| --version$| git\b)|<<|^$/
 /** What may stand before a program's name. */
 const PRELUDE =
-  /^(?:(?:if|then|else|elif|do|while|until|time|sudo|env|timeout \S+|\w+=(?:"[^"]*"|'[^']*'|\S*))(?: +|$))*/
+  /^(?:(?:if|then|else|elif|do|while|until|time|sudo|env|timeout \S+|\w+=(?:\$\(.*|"[^"]*"|'[^']*'|\S*))(?: +|$))*/
 const HERE_DOCUMENT = /<<-? *['"\\]?([A-Za-z_]\w*)['"]?(.*)(?:\n.*)*?(?:\n\t*\1(?=[\n)]|$)|$)/g
 const COMMENT = /^ *#.*/gm
 /** A command, with its quotes and substitutions whole, and the sign that ends it. */
-const PIECE = /((?:\\[\s\S]|"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)|>&|&>|[^;&|\n()])+)[) ]*(&&|\|\||[;&|\n]|)/g
+const PIECE =
+  /((?:\\[\s\S]|"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\((?:'[^']*'|"[^"]*"|[^)'"])*\)?|>&|&>|[^;&|\n()])+)[) ]*(&&|\|\||[;&|\n]|)/g
 const REDIRECTION = / +[\d&]?>>?(?:&\d| *[^\s'"]+)(?= |$)/g
 const FAILURE =
-  /^\W*(?:FAIL|ERROR|[Ee]rror\b|fatal|panic:|Traceback|npm (?:ERR|error))|\b[1-9]\d* (?:fail|error)|\berror(?: \w+|\[\w+\])?: |\w+Error:|^\S+:\d+:\d+: (?!warning|note)|timed out/m
+  /^[^\w\n]*(?:FAIL|ERROR|[Ee]rror\b|fatal|panic:|Traceback|npm (?:ERR|error))|\b[1-9]\d* (?:fail|error)|\berror(?: \w+|\[\w+\])?: |\wError:|^\S+:\d+:\d+: (?!warning|note)|timed out/m
 
 /** The project's commands in a call, each with whether the call's exit code speaks for it. */
 function commandsIn(script: string): { command: string; hasExitCode: boolean; isJoined: boolean }[] {
@@ -37,9 +38,9 @@ function commandsIn(script: string): { command: string; hasExitCode: boolean; is
   return pieces.flatMap(({ text, sign }, index) => {
     if (text.startsWith('cd ')) folder = /^cd [^/~]/.test(text) ? `${folder}${text} && ` : `${text} && `
     const isGeneral = GENERAL.test(text.replace(PRELUDE, '')) || pieces[index - 1]?.sign === '|'
-    if (isGeneral || text.length > LONGEST_COMMAND || text.includes('\n')) return []
+    if (isGeneral || text.length > LONGEST_COMMAND || (folder + text).includes('\n')) return []
     return {
-      command: folder + text.replace(/^(?:(?:if|then|else|elif|do|while|until) +)+/, ''),
+      command: folder + text.replace(/^(?:(?:if|then|else|elif|do|while|until|time) +)+/, ''),
       hasExitCode: sign === '' || pieces.slice(index).every((piece) => !piece.sign || piece.sign === '&&'),
       isJoined: steps.length > 1,
     }

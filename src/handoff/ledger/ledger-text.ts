@@ -1,19 +1,23 @@
 import { fenced, paragraphs, section } from '../markdown.ts'
 import { clip, fairCap, tokensOf } from '../tokens.ts'
-import { factsText, HEADINGS, type Setting } from './facts-text.ts'
+import { factsText, type Setting } from './facts-text.ts'
 import { type Ledger, startOf } from './ledger.ts'
 import { firstPromptText, tokensOfWords, wordsText } from './words-text.ts'
 
-export const LEDGER_TOKENS = 12_800
+export const LEDGER_TOKENS = 15_200
 /** As much as the built-in compaction restores. */
 export const SKILLS_TOKENS = 40_000
-
-export const FIRST_PROMPT_HEADING = '## First prompt (history: do not start it again)'
 
 const WORDS_NOTE =
   'Rules and preferences here still hold, and the later override the earlier. Requests were dealt with at the time, ' +
   'unless the brief or what follows it shows one open. A past "push it" or "yes" covered that one time, and is no standing permission.'
 const MOST_RETRACTED = 10
+
+/** A fence outgrows the longest run of backticks inside it, so a text can come out at three times its measure. */
+function within(budget: number, draw: (tokens: number) => string): string {
+  const text = draw(budget)
+  return tokensOf(text) > budget + 40 ? draw(budget / 3) : text
+}
 
 /** Pins are never cut. What was taken back is named, since the brief or the newest messages may still have it. */
 function pinsText({ pins, retracted }: Ledger): string {
@@ -36,17 +40,17 @@ export function ledgerText(
 ): { firstPrompt: string; ledger: string } {
   const pins = pinsText(ledger)
   const room = Math.max(budget - tokensOf(pins), budget / 2) - 2 * tokensOf(WORDS_NOTE)
-  const first = firstPromptText(ledger, Math.floor(room * 0.3), brief)
+  const first = within(Math.floor(room * 0.3), (tokens) => firstPromptText(ledger, tokens, brief))
   const left = room - tokensOf(first)
   // Facts and words each get half, and whatever the other does not need.
   const facts = factsText(ledger, setting, Math.max(left / 2, left - tokensOfWords(ledger.words)))
-  const words = wordsText(ledger, left - tokensOf(facts), brief)
+  const words = within(left - tokensOf(facts), (tokens) => wordsText(ledger, tokens, brief))
   return {
-    firstPrompt: section(FIRST_PROMPT_HEADING, first),
+    firstPrompt: section('## First prompt (history: do not start it again)', first),
     ledger: paragraphs(
       '## Ledger (kept by code)',
       pins,
-      section(`${HEADINGS.words}, oldest first`, words && paragraphs(WORDS_NOTE, words)),
+      section("### The user's words, oldest first", words && paragraphs(WORDS_NOTE, words)),
       facts,
     ),
   }

@@ -97,13 +97,6 @@ export interface Ledger {
   carried: string[]
 }
 
-/** Throws when the text is not a ledger of a known format. */
-export function parseLedger(text: string): Ledger {
-  const stored = JSON.parse(text)
-  if (stored?.format === 1 && Array.isArray(stored.words)) return { ...emptyLedger(), ...stored }
-  throw new Error('it is not a ledger of format 1')
-}
-
 export const emptyLedger = (): Ledger => ({
   format: 1,
   handoffs: [],

@@ -1,5 +1,6 @@
-import { type Call, recordIn, stringIn } from '../conversation/exchange.ts'
-import type { Task } from './ledger.ts'
+// What the agent is to do: its tasks, its plan and its goal.
+import { type Call, type Exchange, recordIn, stringIn } from '../conversation/exchange.ts'
+import type { Ledger, Task } from './ledger.ts'
 
 const isOpen = ({ status }: Task): boolean => status !== 'completed' && status !== 'deleted'
 
@@ -35,3 +36,18 @@ export function tasksAfter(tasks: readonly Task[], calls: readonly Call[]): Task
 
 /** A clear empties the client's task list and its numbers start again. */
 export const unnumbered = (tasks: readonly Task[]): Task[] => tasks.map((task) => ({ ...task, id: '' }))
+
+export function planAfter(before: Ledger['plan'], calls: readonly Call[], announcedPath?: string): Ledger['plan'] {
+  const last = calls.findLast(({ tool }) => tool === 'EnterPlanMode' || tool === 'ExitPlanMode')
+  const path = stringIn(last?.record.filePath) || announcedPath || before?.path
+  if (!last && !path) return before
+  return { path, isApproved: last ? last.tool === 'ExitPlanMode' && !last.isError : (before?.isApproved ?? false) }
+}
+
+/** The goal as the user last set or cleared it. Only the transcript file says whether it has been met. */
+export function goalAfter(before: string | undefined, exchanges: readonly Exchange[]): string | undefined {
+  const typed = exchanges
+    .flatMap((turn) => (turn.kind === 'user' && turn.typed?.match(/^\/goal ([\s\S]+)/)?.[1]) || [])
+    .at(-1)
+  return /^(?:clear|stop|off|reset|none|cancel)$/i.test(typed ?? '') ? undefined : (typed ?? before)
+}

@@ -32,8 +32,8 @@ export function wordsText(ledger: Ledger, budget: number, brief: string): string
   const entries = ledger.words.map((word) => {
     const size = tokensOf(word.text)
     const images = imagesOf(ledger, word)
-    const sentences = isBounded ? sentencesOf(word.text) : []
-    const rules = size > SHORT_TOKENS ? sum(sentences.map(({ text, weight }) => weight && 2 * tokensOf(text))) : 0
+    const sentences = isBounded && size > SHORT_TOKENS ? sentencesOf(word.text) : undefined
+    const rules = sum(sentences?.map(({ text, weight }) => weight && 2 * tokensOf(text)) ?? [])
     const least = Math.min(size, SHORT_TOKENS + Math.min(rules, 3 * SHORT_TOKENS))
     return { ...word, images, sentences, size, least, frame: FENCE_TOKENS + tokensOf((word.about ?? '') + images) }
   })
@@ -41,7 +41,9 @@ export function wordsText(ledger: Ledger, budget: number, brief: string): string
   let spare = budget - sum(entries.map(({ least, frame }) => least + frame))
   const dropped = new Set<object>()
   if (spare < 0) {
-    const worths = worthsOf(entries)
+    const worths = worthsOf(
+      entries.map((entry) => ({ ...entry, sentences: entry.sentences ?? sentencesOf(entry.text) })),
+    )
     // Of two that are worth about the same, the longer goes first, and then the older.
     const ranked = entries.map((entry, index) => {
       const cost = entry.least + entry.frame
@@ -58,7 +60,7 @@ export function wordsText(ledger: Ledger, budget: number, brief: string): string
   const more = fairCap(wants, spare)
   const blocks = kept.map((entry) => {
     const tokens = isBounded ? Math.min(entry.least + more, PASTE_TOKENS) : budget
-    const text = entry.size > tokens ? excerptOf(entry.sentences, tokens, refOf(entry)) : entry.text
+    const text = entry.sentences && entry.size > tokens ? excerptOf(entry.sentences, tokens, refOf(entry)) : entry.text
     return `${entry.about ? `${entry.about}:\n` : ''}${fenced(text)}${entry.images}`
   })
   if (dropped.size > 0) blocks.unshift(`[${counted(dropped.size, 'message')} cut from among these; ref ${LEDGER_REF}]`)

@@ -41,7 +41,7 @@ export const isInDoubt = ({ tool, isError, output }: Call): boolean =>
 
 /** The user's answers in a call's result, or their reason for rejecting the call. */
 export function wordsInResult(call: Call): Word[] {
-  if (call.tool === 'AskUserQuestion' && (!call.isError || call.output.includes('\nQuestions asked:')))
+  if (call.tool === 'AskUserQuestion' && (!call.isError || /wants to clarify|Questions asked/.test(call.output)))
     return answersTo(call)
   if (!call.isError) return []
   const reason = isInDoubt(call) ? stringIn(call.record.userFeedback) : REJECTION.exec(call.output)?.[1]

@@ -15,9 +15,7 @@ export function narrate(exchange: Exchange, detail: 'results' | 'calls'): string
     return paragraphs(exchange.text && `Claude replied:\n${fenced(exchange.text)}`, calls)
   }
   if (exchange.kind === 'user' && exchange.typed) {
-    const media = exchange.mediaHandle
-      ? '\n[Its images or documents were cut. Ask for them again if you need them.]'
-      : ''
+    const media = exchange.hasMedia ? '\n[Its images or documents were cut. Ask for them again if you need them.]' : ''
     return `The user said:\n${fenced(exchange.text)}${media}`
   }
   return detail === 'results' ? `Claude Code noted:\n${fenced(exchange.text)}` : ''

@@ -1,84 +1,162 @@
+// Asks git and the disk what has become of a run's files and commits.
 import type { EngineInterface } from 'claude-code'
-import type { Commit } from '../../handoff/ledger/commits.ts'
-import { readReflog, readStatus, reflogArguments, STATUS_ARGUMENTS } from '../../handoff/ledger/git-output.ts'
+import type { Call } from '../../handoff/conversation/exchange.ts'
+import { type CopyFacts, copyOf, groupedBy, pathKey, withCopies } from '../../handoff/ledger/files.ts'
+import {
+  type ChangedFile,
+  FILTER_ARGUMENTS,
+  GIT,
+  GIT_ENVIRONMENT,
+  readReflog,
+  readStatus,
+  reflogArguments,
+  statusArguments,
+} from '../../handoff/ledger/git-output.ts'
+import { type FileState, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
+import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
 
 const GIT_LIMIT_MS = 5000
-/** Past these, the rest of a working tree's changes are build output more often than work. */
-const MOST_FILES = 1000
-const MOST_FOLDERS = 300
-const FEW_FILES = 8
+/** Past this many folders, what is dirty is listed whenever it was changed. */
+const MOST_FOLDERS = 100
+const FEW_FILES = 4
+/** Of the edited files that the first answers leave open, the newest are looked up, and their newest folders. */
+const MOST_LOOKUPS = 200
+const MOST_TOPS = 8
+const OUR_FILES = /(?:^|\/)(?:\.carryover\/|(?:mini|open)spec\/changes\/[^/]+\/handoff\.md$)/
 
-export interface GitFacts {
-  branch?: string
-  commits: Commit[]
-  /** The short hashes of commits that an amend replaced. */
-  amended: string[]
-  files: string[]
+const folderOf = (path: string): string => path.slice(0, Math.max(0, slashed(path).lastIndexOf('/')))
+
+/** Undefined without git, or outside a repository. The ledger then goes by the conversation alone. */
+async function git($: EngineInterface, folder: string, args: string[]): Promise<string | undefined> {
+  // Windows looks for a program in the current folder first, so that is never the repository.
+  const init = { cwd: $.plugin.root, env: GIT_ENVIRONMENT, timeoutMs: GIT_LIMIT_MS }
+  const run = await $.process.run([...GIT, '-C', folder, ...args], init).catch(() => undefined)
+  // A search of the configuration that finds nothing exits with 1.
+  if (args === FILTER_ARGUMENTS) return run && run.exitCode <= 1 && !run.isStdoutTruncated ? run.stdout : undefined
+  return run?.exitCode === 0 ? run.stdout : undefined
 }
 
-const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')))
-
-async function git($: EngineInterface, cwd: string, args: string[]): Promise<string> {
-  const run = $.process.run(['git', '--no-optional-locks', ...args], { cwd, timeoutMs: GIT_LIMIT_MS })
-  // Without git, or outside a repository, the ledger goes by the conversation alone.
-  return run.then(({ exitCode, stdout }) => (exitCode === 0 ? stdout : '')).catch(() => '')
+/** When each of the files that exist was last changed. For many in a folder, one listing is quicker than a call each. */
+async function timesOf($: EngineInterface, paths: string[]): Promise<Map<string, number | undefined>> {
+  const times = new Map<string, number | undefined>()
+  const lookups = [...groupedBy(paths, folderOf)].slice(0, MOST_FOLDERS).map(async ([folder, inside]) => {
+    const entries = inside.length > FEW_FILES && (await $.fs.list(folder).catch(() => []))
+    const listed = entries && new Map(entries.map(({ name, mtimeMs }) => [name, mtimeMs]))
+    const each = inside.map(async (path) => {
+      const time = listed ? listed.get(path.slice(folder.length + 1)) : 0
+      // A listing has no time for a link.
+      times.set(path, time === 0 ? (await $.fs.stat(path).catch(() => undefined))?.mtimeMs : time)
+    })
+    await Promise.all(each)
+  })
+  await Promise.all(lookups)
+  return times
 }
 
-/** A deleted file has no time of its own, so its nearest folder's stands in. */
-async function changedAt($: EngineInterface, path: string): Promise<number> {
-  const stat = await $.fs.stat(path).catch(() => undefined)
-  return stat?.mtimeMs ?? (folderOf(path) ? changedAt($, folderOf(path)) : 0)
+/** What was dirty before the run is not its work. A deleted file has no time of its own, so its folder's stands in. */
+async function changedSince(
+  $: EngineInterface,
+  top: string,
+  files: ChangedFile[],
+  since: number,
+): Promise<ChangedFile[]> {
+  const placeOf = ({ path, state }: ChangedFile): string =>
+    state === 'deleted' ? folderOf(`${top}/${path}`) : `${top}/${path}`
+  const times = await timesOf($, [...new Set(files.map(placeOf))])
+  return files.filter((file) => (times.get(placeOf(file)) ?? since) >= since)
 }
 
-/** When each of a folder's files was last changed. For many of them, one listing is quicker than a call each. */
-async function timesOf($: EngineInterface, folder: string, paths: string[]): Promise<number[]> {
-  if (paths.length <= FEW_FILES) return Promise.all(paths.map((path) => changedAt($, path)))
-  const [entries, own] = await Promise.all([$.fs.list(folder).catch(() => []), changedAt($, folder)])
-  const times = new Map(entries.map(({ name, mtimeMs }) => [`${folder}/${name}`, mtimeMs]))
-  return paths.map((path) => times.get(path) || own)
-}
-
-/** Those of the files that have changed since a time, the latest last. What was dirty before is not this run's work. */
-async function changedSince($: EngineInterface, paths: string[], since: number): Promise<string[]> {
-  const byFolder = [...Map.groupBy(paths, folderOf)].slice(0, MOST_FOLDERS)
-  const timed = await Promise.all(
-    byFolder.map(async ([folder, inside]) => {
-      const times = await timesOf($, folder, inside)
-      return inside.map((path, index) => ({ path, time: times[index] ?? 0 }))
-    }),
-  )
-  return timed
-    .flat()
-    .filter(({ time }) => time >= since)
-    .sort((a, b) => a.time - b.time)
-    .map(({ path }) => path)
-}
-
-/** The top of the working copy that a folder lies in. Git gives its paths from there. */
+/** The top of the working copy that a folder lies in, spelt as the folder is where no link lies between them. */
 async function topOf($: EngineInterface, folder: string): Promise<string | undefined> {
-  if (await $.fs.exists(`${folder}/.git`)) return folder
-  const prefix = (await $.session.repo()) && (await git($, folder, ['rev-parse', '--show-prefix']))
-  return prefix ? folder.slice(0, folder.length - prefix.trim().length) : undefined
+  if (await $.fs.exists(`${folder}/.git`).catch(() => false)) return folder
+  const [top, prefix] = (await git($, folder, ['rev-parse', '--show-toplevel', '--show-prefix']))?.split('\n') ?? []
+  return prefix && `${slashed(folder)}/`.endsWith(`/${prefix}`) ? folder.slice(0, -prefix.length) : top
 }
 
-async function factsOf($: EngineInterface, top: string, since: number): Promise<GitFacts> {
-  const [status, reflog] = await Promise.all([
-    git($, top, STATUS_ARGUMENTS).then(readStatus),
-    git($, top, reflogArguments(since)).then(readReflog),
+async function topsOf($: EngineInterface, folders: string[]): Promise<string[]> {
+  const tops = await Promise.all([...new Set(folders)].slice(-MOST_TOPS).map((folder) => topOf($, folder)))
+  return [...new Map(tops.flatMap((top) => (top ? [[pathKey(top), top] as const] : []))).values()]
+}
+
+/** With `only`, git is asked about those files alone: a file that was edited elsewhere may lie in a huge repository. */
+async function factsOf($: EngineInterface, top: string, since: number, only?: string[]): Promise<CopyFacts> {
+  const [output, reflog] = await Promise.all([
+    git($, top, FILTER_ARGUMENTS).then((keys) => {
+      const args = keys !== undefined && statusArguments(keys)
+      return args ? git($, top, [...args, '--', ...(only ?? [])]) : undefined
+    }),
+    git($, top, reflogArguments(since)).then((log) => readReflog(log ?? '')),
   ])
-  const fromTop = (file: string): string => `${top}/${file}`
-  const files = [...reflog.files.map(fromTop), ...(await changedSince($, status.files.map(fromTop), since))]
-  return { ...reflog, branch: status.branch, files: files.slice(-MOST_FILES) }
+  const { branch, files } = readStatus(output ?? '')
+  const states = new Map([...reflog.files, ...files].map(({ path, state }) => [pathKey(`${top}/${path}`), state]))
+  const changes = only ? undefined : [...reflog.files, ...(await changedSince($, top, files, since))]
+  const hasStatus = output !== undefined
+  return { ...reflog, top, branch, hasStatus, states, changes: changes && latestOfEach(changes, ({ path }) => path) }
 }
 
-/** What has been changed and committed since a time, by whatever means: in the project, and where the shell has gone. */
-export async function gitFacts($: EngineInterface, root: string, since: number): Promise<GitFacts> {
-  const tops = await Promise.all([...new Set([root, await $.session.cwd()])].map((folder) => topOf($, folder)))
-  const all = await Promise.all([...new Set(tops)].flatMap((top) => (top ? factsOf($, top, since) : [])))
-  return {
-    branch: all.at(-1)?.branch,
-    commits: all.flatMap(({ commits }) => commits),
-    amended: all.flatMap(({ amended }) => amended),
-    files: all.flatMap(({ files }) => files),
-  }
+/** What has been changed and committed since a time, by whatever means, in the working copies of the folders. */
+export async function gitFacts($: EngineInterface, folders: string[], since: number): Promise<CopyFacts[]> {
+  return Promise.all((await topsOf($, folders)).map((top) => factsOf($, top, since)))
+}
+
+const fromTop = (top: string, paths: string[]): string[] => paths.map((path) => slashed(path).slice(top.length + 1))
+
+function stateIn(copies: CopyFacts[], path: string): FileState['state'] | undefined {
+  const copy = copyOf(copies, path)
+  return copy?.hasStatus ? copy.states.get(pathKey(path)) : undefined
+}
+
+/**
+ * The state of each edited file. Most are dirty or were committed during the run. Any other is gone, unchanged, ignored,
+ * or in a working copy that has not been asked yet, which is then added to `copies`.
+ */
+async function statesOf(
+  $: EngineInterface,
+  copies: CopyFacts[],
+  edited: string[],
+  since: number,
+): Promise<FileState[]> {
+  const open = edited.filter((path) => !stateIn(copies, path)).slice(-MOST_LOOKUPS)
+  const [times, tops] = await Promise.all([timesOf($, open), topsOf($, open.map(folderOf))])
+  const added = tops.filter((top) => !copies.some((copy) => pathKey(copy.top) === pathKey(top)))
+  const places = [...copies, ...added.map((top) => ({ top }))]
+  const tracked = new Set<string>()
+  const asked = [...groupedBy(open, (path) => copyOf(places, path)?.top)].map(async ([top, paths]) => {
+    if (!top) return []
+    const names = fromTop(top, paths)
+    const [facts, listed] = await Promise.all([
+      added.includes(top) ? factsOf($, top, since, names) : [],
+      git($, top, ['ls-files', '-z', '--', ...names]),
+    ])
+    for (const name of listed?.split('\0') ?? []) tracked.add(pathKey(`${top}/${name}`))
+    return facts
+  })
+  copies.push(...(await Promise.all(asked)).flat())
+
+  return edited.flatMap((path): FileState | [] => {
+    const state = stateIn(copies, path)
+    if (state || !times.has(path)) return state ? { path, state } : []
+    if (times.get(path) === undefined) return { path, state: 'deleted' }
+    if (!copyOf(copies, path)?.hasStatus) return []
+    return { path, state: tracked.has(pathKey(path)) ? 'committed' : 'not in git' }
+  })
+}
+
+/** The ledger with its files' states and what only git shows. `copies` are the answers of `gitFacts`. */
+export async function withGit(
+  $: EngineInterface,
+  ledger: Ledger,
+  copies: CopyFacts[],
+  { root, since, calls, ignoreFiles }: { root: string; since: number; calls: Call[]; ignoreFiles: string },
+): Promise<Ledger> {
+  const ignored = ignoreFiles ? new RegExp(ignoreFiles) : undefined
+  const isWanted = (path: string): boolean =>
+    ![slashed(path), slashed(relativeTo(root, path))].some((name) => OUR_FILES.test(name) || ignored?.test(name))
+  const editedFiles = latestOfEach(
+    ledger.editedFiles.map((file) => absolute(file, root)),
+    pathKey,
+  ).filter(isWanted)
+  const all = [...copies]
+  const fileStates = await statesOf($, all, editedFiles, since)
+  return withCopies({ ...ledger, editedFiles, fileStates }, all, calls, isWanted)
 }

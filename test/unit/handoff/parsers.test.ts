@@ -7,10 +7,11 @@ import { envelop, openEnvelope } from '../../../src/handoff/conversation/envelop
 import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { readUserText } from '../../../src/handoff/conversation/user-text.ts'
 import { readReflog, readStatus } from '../../../src/handoff/ledger/git-output.ts'
-import { emptyLedger, parseLedger } from '../../../src/handoff/ledger/ledger.ts'
+import { emptyLedger } from '../../../src/handoff/ledger/ledger.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
 import { maskMissed, piecesOf } from '../../../src/handoff/masking.ts'
+import { ledgerOf } from '../../../src/store/handoffs.ts'
 import { called, materialOf } from './arbitraries.ts'
 
 const NUMBERS = { now: 231_456, atStart: 18_200, threshold: 225_000, thresholdSource: 'the default' }
@@ -147,8 +148,7 @@ test('an envelope can name nothing but a handoff in the config folder', () => {
 
 test('a ledger stored in format 1 opens whole', () => {
   const stored = readFileSync('test/fixtures/ledger-format-1.json', 'utf8')
-  expect(parseLedger(stored)).toEqual({ ...emptyLedger(), ...JSON.parse(stored) })
-  expect(() => parseLedger(stored.replace('"format": 1', '"format": 2'))).toThrow()
+  expect(ledgerOf(JSON.parse(stored))).toEqual({ ...emptyLedger(), ...JSON.parse(stored) })
 })
 
 describe('fuzzing', () => {

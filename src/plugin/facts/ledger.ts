@@ -1,0 +1,97 @@
+// The ledger as it stands now: the previous one, the conversation, and what only the client, git and the disk know.
+import type { EngineInterface } from 'claude-code'
+import { callsIn } from '../../handoff/conversation/exchange.ts'
+import type { Conversation } from '../../handoff/conversation/read.ts'
+import type { Handoff } from '../../handoff/handoff.ts'
+import { extendLedger } from '../../handoff/ledger/extend.ts'
+import { copyOf } from '../../handoff/ledger/files.ts'
+import { emptyLedger, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
+import { needsTranscript, withRemoved } from '../../handoff/ledger/removed.ts'
+import { readTranscript } from '../../recall/transcript.ts'
+import type { Saved } from '../../store/handoffs.ts'
+import { clientFiles } from '../store/files.ts'
+import { gitFacts, withGit } from './git.ts'
+
+const PIECE_BYTES = 2 * 1024 * 1024
+const OVERLAP_BYTES = 100
+/** In anything that was said the quotes would be escaped, so only the client's own row matches. */
+const GOAL_STATUS = /"type":"goal_status","met":(true|false)/g
+
+interface Session {
+  root: string
+  startedAt: number
+  ignoreFiles: string
+}
+
+/** The client ends a goal without a word in the conversation. Only the transcript's file records it. */
+async function isGoalMet($: EngineInterface, transcript: string): Promise<boolean> {
+  const size = (await $.fs.stat(transcript).catch(() => undefined))?.size ?? 0
+  for (let end = size; end > 0; end -= PIECE_BYTES) {
+    const offset = Math.max(0, end - PIECE_BYTES)
+    const piece = await $.fs.read(transcript, { offset, length: end - offset + OVERLAP_BYTES })
+    const met = [...piece.matchAll(GOAL_STATUS)].at(-1)?.[1]
+    if (met) return met === 'true'
+  }
+  return false
+}
+
+/** A shell ends with the process that started it, and after a handoff and a resume nothing in the conversation says so. */
+async function ofThisProcess($: EngineInterface, shells: Ledger['background']): Promise<Ledger['background']> {
+  if (shells.length === 0) return shells
+  const { CLAUDE_PID: process } = await $.process.hookEnv()
+  return shells.filter((shell) => (shell.process ?? process) === process).map((shell) => ({ ...shell, process }))
+}
+
+/** Git is asked while the conversation and the handoff that it continues are still being read. */
+export async function ledgerNow(
+  $: EngineInterface,
+  { root, startedAt, ignoreFiles }: Session,
+  found: Promise<[Conversation, previous: Saved | undefined, Handoff['source']]>,
+): Promise<Ledger> {
+  const shell = $.session.cwd()
+  const asking = shell.then((cwd) => gitFacts($, [root, cwd], startedAt)).catch(() => [])
+  const [[conversation, previous, { transcript = '', row }], cwd, agents] = await Promise.all([
+    found,
+    shell,
+    $.agent.list(),
+  ])
+  const before = previous?.handoff.ledger ?? emptyLedger()
+  const counted = previous?.isPartial ? undefined : previous?.reference
+  const live = conversation.exchanges
+  const recorded =
+    needsTranscript(live, counted) && (await readTranscript(clientFiles($), transcript, row).catch(() => undefined))
+  const exchanges = recorded ? withRemoved(live, recorded.exchanges, counted) : live
+  // A clear ends the goal, so nothing would ever say that it was met. Its words stay among the user's.
+  const goal = previous?.handoff.mode === 'in-place' ? before.goal : undefined
+  const extended = extendLedger({ ...before, goal }, { ...conversation, exchanges })
+
+  // An earlier session of the run, or a working copy that the shell has left since, takes a second look.
+  const since = Math.min(before.startedAt ?? startedAt, startedAt)
+  const tops = [
+    ...before.otherCommits.map(({ top }) => top),
+    ...before.otherFiles.map(({ path }) => copyOf(before.copies, path)?.top),
+  ]
+  const first = await asking
+  const left = tops.flatMap((top) => (top && !first.some((copy) => copy.top === top) ? top : []))
+  const copies = since < startedAt || left.length > 0 ? await gitFacts($, [root, cwd, ...left], since) : first
+
+  const [ledger, shells, isMet] = await Promise.all([
+    withGit($, extended, copies, { root, since, calls: callsIn(exchanges), ignoreFiles }),
+    ofThisProcess($, extended.background),
+    extended.goal && isGoalMet($, transcript),
+  ])
+  const running = agents.filter(({ parentId, taskStatus }) => !parentId && ['pending', 'running'].includes(taskStatus))
+  return {
+    ...ledger,
+    startedAt: since,
+    branch: (copyOf(copies, `${cwd}/`) ?? copies[0])?.branch ?? ledger.branch,
+    background: [
+      ...shells,
+      ...running.map(({ id, description }) => ({ id, kind: 'agent' as const, what: description })),
+    ],
+    agents: ledger.agents.filter((agent) => !running.some(({ id }) => id === agent.id)),
+    jobs: ledger.jobs.filter(({ endsAt }) => !endsAt || endsAt > Date.now()),
+    transcripts: latestOfEach([...ledger.transcripts, transcript].filter(Boolean)),
+    goal: isMet ? undefined : ledger.goal,
+  }
+}
