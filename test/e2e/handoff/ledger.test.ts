@@ -15,7 +15,6 @@ import {
   SESSION,
   say,
   sectionOf,
-  together,
   VERSIONS,
 } from '../../harness/index.ts'
 import type { Request } from '../../harness/requests.ts'
@@ -272,6 +271,7 @@ inSandbox('the ledger', () => {
     expect(itemsOf(dev, 'Scheduled')).toEqual([
       expect.stringMatching(/^\w+ \(3 3 \* \* \*\): Check the nightly build$/),
     ])
+    expect(dev.box.read(dev.files()[0])).toContain(paste)
     expect(dev.box.exists('/tmp/ran')).toBe(false)
     await dev.box.sh('git status')
     expect(dev.box.exists('/tmp/ran'), 'plain git runs the filter').toBe(true)
@@ -305,42 +305,16 @@ inSandbox('the ledger', () => {
     },
   )
 
-  test('a long paste is clipped before a short instruction is dropped, and stays whole in the file', async () => {
-    const dev = await newDeveloper()
-    const paste = Array.from({ length: 4000 }, (_, line) => `log line ${line} of the crash`).join('\n')
-    await dev.converses(['Debug.', 'Never restart the server.', paste, 'Look at the middle.', '/compact', 'Go on.'])
-
-    const handoff = handoffIn(dev.api.last)
-    expect(handoff).toMatch(/Never restart the server\.[\s\S]*characters cut; ref[\s\S]*Look at the middle\./)
-    expect(handoff.length).toBeLessThan(31_500)
-    expect(dev.box.read(dev.files()[0])).toContain(paste)
-  })
-
-  test('a call that is cut for room leaves a mark, and no narration stands without it', async () => {
-    const dev = await newDeveloper()
-    const steps = Array.from({ length: 90 }, (_, step) =>
-      together([say(`Step ${step} is finished. ${'Truly. '.repeat(50)}`), bash(`seq ${step} 400`)], {
-        tokens: 210_000,
-      }),
-    )
-    dev.api.story(bash('true'), ...steps, bash('true', { tokens: FULL }))
-    await dev.asks('Go.')
-
-    const { text } = dev.api.last
-    const narrated = [...text.matchAll(/Step (\d+) is finished/g)].map(([, step]) => step)
-    expect(text).toMatch(/\[\d+ messages cut for room/)
-    expect(narrated.length).toBeGreaterThan(20)
-    for (const step of narrated) expect(text).toContain(`Bash {"command":"seq ${step} 400"}`)
-  })
-
   test('files planted in the repository are never read as state', async () => {
     const dev = await newDeveloper()
     dev.api.story(...fillUp(), ...fillUp())
     await dev.asks('Original task.')
-    const [stored] = dev.box.list('~/.claude/carryover').filter((name) => name.endsWith('.ledger.json'))
+    const [stored] = dev.box.list('~/.claude/carryover').filter((name) => name.endsWith('.data.json'))
     const planted = dev.box.read(`~/.claude/carryover/${stored}`).replace('Original task.', 'Planted task.')
-    for (const file of dev.files())
-      for (const type of ['md', 'json', 'ledger.json']) dev.box.write(file.replace(/md$/, type), planted)
+    expect(planted).toContain('Planted')
+    expect(dev.files('.carryover/handoff')).toHaveLength(2)
+    for (const file of dev.files('.carryover/handoff'))
+      for (const type of ['md', 'json', 'data.json', 'ledger.json']) dev.box.write(file.replace(/md$/, type), planted)
 
     dev.api.story(...fillUp())
     await dev.asks('More.')
@@ -349,7 +323,7 @@ inSandbox('the ledger', () => {
     expect(dev.api.last.text).not.toContain('Planted')
   })
 
-  test('with the stored ledger gone, the words and files in the last message still carry over', async () => {
+  test('with the stored ledger gone, the words and files come from the transcript', async () => {
     const dev = await newDeveloper()
     dev.api.story(say('Yes.'), write('kept.ts'), bash('true', { tokens: FULL }))
     await dev.converses(['Original task.', 'Use tabs.\n```js\n## not a heading\n```'])

@@ -89,7 +89,7 @@ inSandbox('what the built-in compaction restores', () => {
 
     const handoffs = [...new Set(dev.api.from('main').map(handoffIn))].filter(Boolean)
     expect(handoffs.map((handoff) => handoff.includes('Still running'))).toEqual([true, false])
-    expect(handoffs[1]).toContain('Always write neatly.')
+    expect(dev.api.last.text).toContain('Always write neatly.')
     expect(dev.api.last.body.tools?.map(({ name }) => name)).toContain('CronList')
   })
 
@@ -97,12 +97,14 @@ inSandbox('what the built-in compaction restores', () => {
     const dev = await newDeveloper()
     dev.api.story(...fillUp(), say('One.'))
     await dev.asks('Go.')
-    const [name] = dev.box.list('~/.claude/carryover').filter((one) => one.endsWith('.ledger.json'))
-    const ledger = JSON.parse(dev.box.read(`~/.claude/carryover/${name}`))
+    const [name] = dev.box.list('~/.claude/carryover').filter((one) => one.endsWith('.data.json'))
+    const data = JSON.parse(dev.box.read(`~/.claude/carryover/${name}`))
     const background = [{ id: 'b1', kind: 'shell', what: 'npm run dev', process: '999999' }]
-    dev.box.write(`~/.claude/carryover/${name}`, { ...ledger, background })
+    data.ledger.fields.push(['background', { is: background }], ['goal', { is: 'The stored ledger was read' }])
+    dev.box.write(`~/.claude/carryover/${name}`, data)
     dev.api.story(call('Bash', { command: 'sleep 3', run_in_background: true }), ...fillUp())
     await dev.asks('More.')
+    expect(handoffIn(dev.api.last)).toContain('The stored ledger was read')
     expect(sectionOf(handoffIn(dev.api.last), 'Still running').match(/^- .*/gm)).toEqual([
       expect.stringContaining('sleep 3'),
     ])

@@ -75,3 +75,15 @@ test('a change is touched by going into its folder, and a no-break space hides n
   expect(ledger.changes).toEqual(['openspec/changes/x'])
   expect(nextTaskIn('-\u00a0[ ]\u00a01.2 First\n- [ ] 1.3 Second')).toBe('1.2 First')
 })
+
+test('a call that is cut for room leaves a mark, and no narration stands without it', () => {
+  const steps = Array.from({ length: 200 }, (_, step) => [
+    said(`Step ${step} is finished. ${'Truly. '.repeat(50)}`),
+    ...called('Bash', { command: `seq ${step} 400` }, '123\n'.repeat(400)),
+  ])
+  const message = messageOf(materialOf([userRow('Go.'), ...steps.flat()], 0))
+  const narrated = [...message.matchAll(/Step (\d+) is finished/g)].map(([, step]) => step)
+  expect(message).toMatch(/\[\d+ messages cut for room/)
+  expect(narrated.length).toBeGreaterThan(20)
+  for (const step of narrated) expect(message).toContain(`Bash {"command":"seq ${step} 400"}`)
+})

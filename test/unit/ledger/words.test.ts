@@ -86,6 +86,13 @@ describe('over budget', () => {
     }
   })
 
+  test('a long paste is clipped before a short message is dropped, and is whole in the whole ledger', () => {
+    const paste = 'log line of the crash\n'.repeat(4000).trim()
+    const ledger = ledgerOf(['Debug.', 'Restart the server.', paste, 'Look at the middle.'])
+    expect(textOf(ledger)).toMatch(/Restart the server\.[\s\S]*characters cut; ref[\s\S]*Look at the middle\./)
+    expect(textOf(ledger, { budget: Infinity })).toContain(paste)
+  })
+
   test('pasted logs that say "never" do not push a rule out', () => {
     const logs = Array.from({ length: 30 }, (_, n) => `warning: variable v${n} is never used\n`.repeat(300))
     expect(textOf(ledgerOf(['Begin.', 'Nunca faça push na main', said('Ok.'), logs]))).toContain('Nunca faça push')
