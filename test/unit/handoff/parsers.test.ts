@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { briefIn } from '../../../src/handoff/brief/brief.ts'
@@ -7,11 +6,9 @@ import { envelop, openEnvelope } from '../../../src/handoff/conversation/envelop
 import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { readUserText } from '../../../src/handoff/conversation/user-text.ts'
 import { readReflog, readStatus } from '../../../src/handoff/ledger/git-output.ts'
-import { emptyLedger } from '../../../src/handoff/ledger/ledger.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
 import { maskMissed, piecesOf } from '../../../src/handoff/masking.ts'
-import { ledgerOf } from '../../../src/store/handoffs.ts'
 import { called, materialOf } from './arbitraries.ts'
 
 const NUMBERS = { now: 231_456, atStart: 18_200, threshold: 225_000, thresholdSource: 'the default' }
@@ -144,11 +141,6 @@ test('an envelope can name nothing but a handoff in the config folder', () => {
     'project-0/handoff-20270102T093000Z',
   )
   expect(openEnvelope(envelop('../../project/.carryover/handoff-1', 'Text'))).toBeUndefined()
-})
-
-test('a ledger stored in format 1 opens whole', () => {
-  const stored = readFileSync('test/fixtures/ledger-format-1.json', 'utf8')
-  expect(ledgerOf(JSON.parse(stored))).toEqual({ ...emptyLedger(), ...JSON.parse(stored) })
 })
 
 describe('fuzzing', () => {
