@@ -7,6 +7,8 @@ import { configFolder } from './client/folders.ts'
 import { clientFiles } from './store/files.ts'
 import { handoffOfSession, loadHandoff, loadRun, type Where } from './store/keep.ts'
 
+const WRITTEN_MS = 300
+
 /** It is in the tool list from the start: adding it at a handoff would cost the prompt cache. */
 export async function registerRecall($: EngineInterface): Promise<void> {
   await $.tool.register({
@@ -39,6 +41,9 @@ async function answer($: EngineInterface, options: Where['options'], input: Reco
   // The message follows a resume, a fork and a rewind. After a compaction that never reached us, only the pointer is left.
   const reference = rows.flatMap(({ role, text }) => (role === 'user' && openEnvelope(text)?.reference) || []).at(-1)
   const saved = await (reference ? loadHandoff($, where, reference) : handoffOfSession($, where, session))
+  // The client writes its transcript in batches, so the newest step of a handoff just made may not be there yet.
+  const age = Date.now() - Date.parse(saved?.handoff.createdAt ?? '')
+  if (Math.abs(age) < WRITTEN_MS) await $.clock.sleep(WRITTEN_MS)
   const links = saved ? await loadRun($, where, saved.reference) : []
   const handoffs = links.map(({ handoff }) => handoff)
   return recall(runAt(saved?.handoff, handoffs, transcriptPath), clientFiles($), input)

@@ -1,12 +1,14 @@
 // Cuts a conversation into the things that a ref can name.
 import { type Call, describeCall, type Exchange } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
+import { LEDGER_REF, type Word } from '../handoff/ledger/ledger.ts'
 import { ledgerText } from '../handoff/ledger/ledger-text.ts'
+import { refOf } from '../handoff/ledger/pins.ts'
 import { wordsIn } from '../handoff/ledger/words.ts'
 import { paragraphs } from '../handoff/markdown.ts'
 import { refOfCall, refOfText } from '../handoff/ref.ts'
 
-export const RECALL_TOOL = 'mcp__carryover__recall'
+const RECALL_TOOL = 'mcp__carryover__recall'
 
 export interface Item {
   ref: string
@@ -17,7 +19,7 @@ export interface Item {
   text: string
   /** For a call: its id, and where in the text its input ends and its output begins. */
   call?: { id: string; outputAt: number }
-  /** Its ref opens it, but no search finds it: it is still in the context, or repeats another item. */
+  /** Its ref opens it, but no search finds it, since it repeats other items. */
   isHidden?: boolean
 }
 
@@ -52,7 +54,11 @@ export const itemOfText = (who: Item['who'], text: string, at: string): Item => 
 
 export function itemsOf(exchange: Exchange & { at: string }): Item[] {
   const { text, at } = exchange
-  const words = wordsIn([exchange]).map(({ text, about }) => ({ ...itemOfText('user', text, at), about }))
+  // The ledger knows a pin by its text alone.
+  const words = wordsIn([exchange]).map(({ text, about }) => ({
+    ...itemOfText('user', text.replace(/^\/handoff-pin (?!--remove)/, ''), at),
+    about,
+  }))
   if (exchange.kind === 'reply') {
     const calls = exchange.calls.map((call) => itemOfCall(call, at))
     return [...(text ? [itemOfText('claude', text, at)] : []), ...calls, ...words]
@@ -66,14 +72,12 @@ export function itemsOf(exchange: Exchange & { at: string }): Item[] {
   return [...parts, { ...itemOfText('claude-code', text, at), isHidden: parts.length > 0 }]
 }
 
-/** The user's words, which a ledger keeps when their transcript is gone; and under the ref `ledger`, all of it. */
-export function ledgerItems(handoff: Handoff | undefined, ref?: string): Item[] {
-  if (!handoff) return []
-  const { ledger, setting, createdAt } = handoff
-  if (ref !== 'ledger') {
-    const words = [{ text: ledger.firstPrompt ?? '', about: undefined }, ...ledger.words]
-    return words.map(({ text, about }) => ({ ...itemOfText('user', text, ''), about }))
+/** The user's words, which a ledger keeps when their transcript is gone; and under its own ref, all of it. */
+export function ledgerItems({ ledger, setting, createdAt }: Handoff, ref?: string): Item[] {
+  if (ref === LEDGER_REF) {
+    const whole = ledgerText(ledger, setting, Number.POSITIVE_INFINITY)
+    return [{ ref, who: 'ledger', at: createdAt, text: paragraphs(whole.firstPrompt, whole.ledger) }]
   }
-  const whole = ledgerText(ledger, setting, Number.POSITIVE_INFINITY)
-  return [{ ref, who: 'ledger', at: createdAt, text: paragraphs(whole.firstPrompt, whole.ledger) }]
+  const words: Word[] = [{ text: ledger.firstPrompt ?? '', ref: ledger.firstPromptRef }, ...ledger.words]
+  return words.map((word) => ({ ref: refOf(word), who: 'user', about: word.about, at: '', text: word.text }))
 }

@@ -84,8 +84,10 @@ export async function gatherRun(run: Run, files: Reader, ref?: string, mostBytes
       if (read.size > room) gaps.add(`Only the newest ${mostBytes / 2 ** 20} MiB of the transcripts were read.`)
       else if (read.damagedLines > 0) gaps.add(`Skipped ${counted(read.damagedLines, 'damaged line')} of ${path}.`)
       room -= read.size
-      const exchanges = isCurrent && !ref ? read.exchanges.slice(0, read.compacted) : read.exchanges
-      const items = exchanges.flatMap(itemsOf).filter(isWanted)
+      // The handoff's time counts too, since the row that marks its compaction is written a moment later.
+      const hasLeft = ({ at }: { at: string }, index: number): boolean =>
+        !isCurrent || index < read.compacted || at < (run.newest?.createdAt ?? '')
+      const items = (ref ? read.exchanges : read.exchanges.filter(hasLeft)).flatMap(itemsOf).filter(isWanted)
       found.unshift(items)
       savedRoom = await addSavedOutputs(files, path, items, savedRoom, gaps)
     } catch (error) {
@@ -101,6 +103,9 @@ export async function gatherRun(run: Run, files: Reader, ref?: string, mostBytes
     return !seen.has(key) && seen.add(key)
   })
   const refs = new Set(items.map((item) => item.ref))
-  items.push(...ledgerItems(run.newest, ref).filter((item) => isWanted(item) && !refs.has(item.ref)))
+  for (const item of run.newest ? ledgerItems(run.newest, ref) : [])
+    if (isWanted(item) && !refs.has(item.ref)) items.push(item)
+  const retracted = new Set(run.newest?.ledger.retracted.map((word) => word.ref))
+  for (const item of items) if (item.who === 'user' && retracted.has(item.ref)) item.about = 'Taken back since'
   return { items: items.sort((a, b) => (a.at < b.at ? -1 : a.at > b.at ? 1 : 0)), gaps: [...gaps] }
 }

@@ -143,6 +143,13 @@ describe('a run', () => {
     expect(await recall(run, filesOf({}), { ref: 'ledger' })).toContain('otter rule')
   })
 
+  test('marks what the user took back', async () => {
+    const text = 'otter before the handoff'
+    const later = handoffOf({ transcript: '/old.jsonl', row }, '', { retracted: [{ ref: refOfText(text), text }] })
+    const answer = await recall(runAt(later, [later], PATH), filesOf({ '/old.jsonl': old.text }), { query: 'otter' })
+    expect(answer).toContain('The user: Taken back since')
+  })
+
   test("says what is gone, damaged, unreadable or too large, and still has the user's words", async () => {
     const ask = (files) => recall(run, files, { query: 'otter' })
     expect(await ask(filesOf({}))).toMatch(/The transcript \/old.jsonl is gone[\s\S]*otter rule/)
