@@ -1,11 +1,17 @@
 // Gathers a run's items from its transcripts, the outputs that the client saved beside them, and its briefs.
+
+import type { Result } from '../handoff/conversation/rows.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { latestOfEach } from '../handoff/ledger/ledger.ts'
 import { counted } from '../handoff/markdown.ts'
+import { refOfCall } from '../handoff/ref.ts'
 import { type Item, itemOfText, itemsOf, ledgerItems } from './items.ts'
+import { sieveFor } from './search.ts'
 import { MOST_BYTES, piecesOf, type Reader, readTranscript } from './transcript.ts'
 
-const MOST_SAVED_BYTES = 64 * 2 ** 20
+/** Of one saved output. */
+const MOST_SAVED_BYTES = 16 * 2 ** 20
+const SHORT_OUTPUT = 500
 
 /** How the client says that it put a long output in a file. Only the two names are taken from it. */
 const SAVED = /^(?:<persisted-output>\n|Error: result \().*?saved to.*[\\/]([\w-]+)[\\/]tool-results[\\/](\w[\w.-]*\w)/
@@ -18,6 +24,11 @@ export interface Run {
   newest?: Handoff
   /** The transcript of the conversation that asks. Without one, every transcript is read to its end. */
   current?: string
+}
+
+interface Wanted {
+  query?: string
+  ref?: string
 }
 
 export interface RunItems {
@@ -35,39 +46,50 @@ export const runAt = (handoff: Handoff | undefined, handoffs: Run['handoffs'], c
   current,
 })
 
-/** Puts each output that the client saved to a file in the place of its preview. Gives the bytes that are left. */
-async function addSavedOutputs(
+/** With a query, all that a search needs; with a ref, only the items that it names. */
+export async function gatherRun(
+  run: Run,
   files: Reader,
-  transcript: string,
-  items: Item[],
-  bytes: number,
-  gaps: Set<string>,
-): Promise<number> {
-  let room = bytes
-  for (const item of items.toReversed()) {
+  { query, ref }: Wanted,
+  mostBytes = MOST_BYTES,
+): Promise<RunItems> {
+  const sift = query ? sieveFor(query) : () => {}
+  function onResult(result: Result): void {
+    // A short result can hold the user's words, or name a saved output.
+    if (
+      result.text.length < SHORT_OUTPUT ||
+      result.isError ||
+      Object(result.result).answers ||
+      SAVED.test(result.text.slice(0, 1000))
+    )
+      return
+    if (!ref) sift(result)
+    else if (ref !== refOfCall(result.tool_use_id)) result.text = ''
+  }
+
+  /** Puts an output that the client saved to a file in the place of its preview. */
+  async function addSavedOutput(item: Item, transcript: string): Promise<void> {
     const at = item.call?.outputAt
     const [, session, name] = (at && SAVED.exec(item.text.slice(at, at + 1000))) || []
-    if (!name) continue
+    if (!name) return
     // Any tool can print those words, so the path is built here and stays among the client's saved outputs.
     const path = transcript.replace(/[^\\/]*$/, `${session}/tool-results/${name}`)
     const stat = await files.stat(path).catch(() => undefined)
     const size = stat?.kind === 'file' ? stat.size : 0
+    const most = Math.min(size, room, MOST_SAVED_BYTES)
     let saved = ''
-    for await (const piece of piecesOf(files, path, 0, Math.min(size, room))) saved += piece
-    if (saved) item.text = item.text.slice(0, at) + saved
-    room -= size
-    if (!saved || room < 0) gaps.add('Some long outputs are gone or too large, so only their start was read.')
+    for await (const piece of piecesOf(files, path, 0, most)) saved += piece
+    if (!saved || size > most) gaps.add('Some long outputs are gone or too large, so only their start was read.')
+    if (!saved) return
+    room -= most
+    item.text = item.text.slice(0, at) + saved
+    sift(item)
   }
-  return room
-}
 
-/** With a `ref`, only the items that it names. */
-export async function gatherRun(run: Run, files: Reader, ref?: string, mostBytes = MOST_BYTES): Promise<RunItems> {
   const isWanted = (item: Item): boolean => (ref ? item.ref === ref : !item.isHidden) && item.text !== ''
   const gaps = new Set<string>()
   const found: Item[][] = []
   let room = mostBytes
-  let savedRoom = MOST_SAVED_BYTES
   if (run.transcripts.length === 0) gaps.add('Claude Code keeps no transcript of this conversation.')
   for (const path of run.transcripts.toReversed()) {
     const isCurrent = path === run.current
@@ -75,7 +97,7 @@ export async function gatherRun(run: Run, files: Reader, ref?: string, mostBytes
     const isEarlier = run.current !== undefined && !isCurrent
     const end = isEarlier ? run.handoffs.findLast(({ source }) => source.transcript === path)?.source.row : undefined
     try {
-      const read = await readTranscript(files, path, end, room)
+      const read = await readTranscript(files, path, end, room, onResult)
       if (!read) {
         // A new conversation's file comes a moment after its first rows.
         if (!isCurrent || run.newest?.source.transcript === path) gaps.add(`The transcript ${path} is gone.`)
@@ -89,7 +111,7 @@ export async function gatherRun(run: Run, files: Reader, ref?: string, mostBytes
         !isCurrent || index < read.compacted || at < (run.newest?.createdAt ?? '')
       const items = (ref ? read.exchanges : read.exchanges.filter(hasLeft)).flatMap(itemsOf).filter(isWanted)
       found.unshift(items)
-      savedRoom = await addSavedOutputs(files, path, items, savedRoom, gaps)
+      for (const item of items.toReversed()) await addSavedOutput(item, path)
     } catch (error) {
       gaps.add(`The transcript ${path} could not be read whole (${error}).`)
     }

@@ -1,8 +1,9 @@
 // Ranks the lines of a run against a query. There is no index: one pass over the text costs less than reading it did.
+import { sum } from '../handoff/tokens.ts'
 import type { Item } from './items.ts'
 import { folded, isInWord, phraseOf, type Term, termsOf } from './terms.ts'
 
-export const MOST_QUERY_CHARACTERS = 1000
+const MOST_QUERY_CHARACTERS = 1000
 const MOST_EXCERPTS = 10
 const EXCERPT_CHARACTERS = 560
 /** A longer line is ranked in parts. */
@@ -10,7 +11,8 @@ const LINE_CHARACTERS = 400
 /** How far around a line the query's other words still speak for it. */
 const NEAR_CHARACTERS = 250
 /** The best lines that are kept to choose from, so that memory does not grow with the matches. */
-const MOST_CANDIDATES = 5000
+const MOST_CANDIDATES = 2000
+const MOST_HELD_CHARACTERS = 2_500_000
 
 export interface Excerpt {
   item: Item
@@ -31,13 +33,18 @@ interface Match {
   hasPhrase: boolean
 }
 
-interface Candidate {
-  item: Item
+interface Text {
+  text: string
+  who?: string
+}
+
+interface Candidate<Of> {
+  item: Of
   match: Match
   score: number
 }
 
-const byScore = (a: Candidate, b: Candidate): number => b.score - a.score
+const byScore = (a: Candidate<Text>, b: Candidate<Text>): number => b.score - a.score
 
 function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Match[] {
   const text = folded(original)
@@ -76,40 +83,26 @@ function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Ma
   return matches
 }
 
-const unionOf = (matches: readonly Match[]): Pick<Match, 'whole' | 'some'> => ({
-  whole: matches.reduce((bits, { whole }) => bits | whole, 0),
-  some: matches.reduce((bits, { some }) => bits | some, 0),
-})
-
-function eachBit(bits: number, take: (index: number) => void): void {
-  for (let left = bits; left; left &= left - 1) take(31 - Math.clz32(left & -left))
+/** What some of the terms are worth, the rarer the more: half for the stem, and half again for the whole word. */
+function worthOf(
+  terms: readonly Term[],
+  found: readonly Match[][],
+  lines: number,
+): (whole: number, some: number) => number {
+  const [ofWhole, ofStem] = (['whole', 'some'] as const).map((kind) =>
+    terms.map(({ weight }, index) => {
+      let count = 0.5
+      for (const matches of found) for (const match of matches) count += (match[kind] >> index) & 1
+      return (weight * Math.log(2 + lines / count)) / 2
+    }),
+  ) as [number[], number[]]
+  return (whole, some) => total(ofWhole, whole) + total(ofStem, some)
 }
 
-/** What a set of terms is worth, the rarer the more: half for the stem, and half again for the whole word. */
-function worthOf(
-  items: readonly Item[],
-  terms: readonly Term[],
-  phrase: RegExp,
-): (whole: number, some: number) => number {
-  const wholes = terms.map(() => 0)
-  const stems = terms.map(() => 0)
-  let lines = 1
-  for (const { text } of items) {
-    lines += text.length / 40
-    for (const { whole, some } of matchesIn(text, terms, phrase)) {
-      eachBit(whole, (index) => (wholes[index] as number)++)
-      eachBit(some, (index) => (stems[index] as number)++)
-    }
-  }
-  const [ofWhole, ofStem] = [wholes, stems].map((counts) =>
-    terms.map(({ weight }, index) => (weight * Math.log(2 + lines / ((counts[index] as number) + 0.5))) / 2),
-  ) as [number[], number[]]
-  return (whole, some) => {
-    let worth = 0
-    eachBit(whole, (index) => (worth += ofWhole[index] as number))
-    eachBit(some, (index) => (worth += ofStem[index] as number))
-    return worth
-  }
+function total(worths: readonly number[], bits: number): number {
+  let worth = 0
+  for (let left = bits; left; left &= left - 1) worth += worths[31 - Math.clz32(left & -left)] as number
+  return worth
 }
 
 /** The position, or the one before it where it would part a surrogate pair, which no request may hold. */
@@ -126,34 +119,42 @@ function excerptOf(item: Item, { start, end }: Match): Excerpt {
   return { item, offset, text: text.slice(offset, boundary(text, last < 0 ? to : end - 1 + last)), repeats: 0 }
 }
 
-/** The best excerpts first; of equal ones, the newest. */
-export function search(items: readonly Item[], given: string): Excerpt[] {
+/** The best lines first; of equal ones, the newest. */
+function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<Of>[] {
   const query = given.slice(0, MOST_QUERY_CHARACTERS).normalize().trim()
   if (!query) return []
   const terms = termsOf(query)
   const phrase = phraseOf(query)
-  const worth = worthOf(items, terms, phrase)
+  const found = items.map(({ text }) => matchesIn(text, terms, phrase))
+  const worth = worthOf(terms, found, sum(items.map(({ text }) => text.length)) / 40 + 1)
   const every = 2 ** terms.length - 1
   const ofPhrase = worth(every, 0) + 1
 
-  const candidates: Candidate[] = []
+  const candidates: Candidate<Of>[] = []
   let least = 0
   const keepBest = (): void => {
     least = candidates.sort(byScore).splice(MOST_CANDIDATES)[0]?.score ?? least
   }
   for (const item of items.toReversed()) {
-    const matches = matchesIn(item.text, terms, phrase)
-    const all = unionOf(matches)
-    const ofItem = worth(all.whole, all.some) / Math.log2(4 + Math.floor(item.text.length / 1000))
-    const scored: Candidate[] = []
+    const matches = found.pop() ?? []
+    const worthTogether = (from: number, to: number): number => {
+      let whole = 0
+      let some = 0
+      for (let at = from; at < to; at++) {
+        whole |= (matches[at] as Match).whole
+        some |= (matches[at] as Match).some
+      }
+      return worth(whole, some)
+    }
+    const ofItem = worthTogether(0, matches.length) / Math.log2(4 + Math.floor(item.text.length / 1000))
+    const scored: Candidate<Of>[] = []
     let [from, to] = [0, 0]
     for (const match of matches) {
       while ((matches[from] as Match).end < match.start - NEAR_CHARACTERS) from++
       while ((matches[to]?.start ?? Number.POSITIVE_INFINITY) < match.end + NEAR_CHARACTERS) to++
       const ofLine = worth(match.whole, match.some) + (match.hasPhrase ? ofPhrase : 0)
       const brevity = 1 - (0.1 * (match.end - match.start)) / LINE_CHARACTERS
-      const near = unionOf(matches.slice(from, to))
-      const score = ofLine * brevity + 0.5 * worth(near.whole, near.some) + 0.5 * ofItem
+      const score = ofLine * brevity + 0.5 * worthTogether(from, to) + 0.5 * ofItem
       if (score > least) scored.push({ item, match, score })
     }
     // Unless a line has all that was asked for, an item's further lines give way to other items, and a brief to its sources.
@@ -164,10 +165,36 @@ export function search(items: readonly Item[], given: string): Excerpt[] {
     if (candidates.length > MOST_CANDIDATES * 2) keepBest()
   }
   keepBest()
+  return candidates
+}
 
+/**
+ * Takes long outputs as they are read. Whenever it holds too many, it empties those that answer the query least, so
+ * that a search of any size runs in the same memory.
+ */
+export function sieveFor(query: string, most = MOST_HELD_CHARACTERS): (output: Text) => void {
+  let held: Text[] = []
+  let size = 0
+  return (output) => {
+    held.push(output)
+    size += output.text.length
+    if (size <= most) return
+    const kept = new Set<Text>()
+    size = 0
+    for (const { item } of rank(held, query)) {
+      if (size < most / 4 && !kept.has(item)) size += kept.add(item) && item.text.length
+    }
+    // One very long output must not be ranked again at every next one.
+    size = Math.min(size, most / 2)
+    for (const one of held) if (!kept.has(one)) one.text = '[A long output. Open its ref to read it.]'
+    held = held.filter((one) => kept.has(one))
+  }
+}
+
+export function search(items: readonly Item[], query: string): Excerpt[] {
   const excerpts: Excerpt[] = []
   const byLine = new Map<string, Excerpt>()
-  for (const { item, match } of candidates) {
+  for (const { item, match } of rank(items, query)) {
     // The Read tool and grep put a number before each line.
     const line = item.text
       .slice(match.start, match.end)

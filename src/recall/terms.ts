@@ -16,7 +16,7 @@ const UNSPACED = '\\p{scx=Han}\\p{scx=Hira}\\p{scx=Kana}\\p{sc=Hang}\\p{sc=Thai}
 const WORDS = new RegExp(`((?:(?!\\p{P})[${UNSPACED}])+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`, 'gu')
 const IN_WORD = new RegExp(`(?![${UNSPACED}])[\\p{L}\\p{N}]`, 'u')
 
-/** Among code and logs, the words that make a question are rare, yet they say nothing of its subject. */
+/** Among code and logs these are rare, yet they say nothing of what is asked. They count only in the whole phrase. */
 const QUESTION_WORD =
   /^(?:wh(?:at|ich|y|en|ere|o)|how|d(?:id|o|oes)|w(?:as|ere|e)|i[snt]?|are|th(?:e|at|is|ere)|you|an?|about|sa(?:y|id)|to|o[fn]|and|for|can|me)$/
 
@@ -36,11 +36,11 @@ const stemOf = (word: string): string =>
 export function termsOf(query: string): Term[] {
   const terms = new Map<string, Term>()
   const add = (text: string, weight: number, isWord = false): void => {
-    if (text && !terms.has(text)) terms.set(text, { text, stem: isWord ? stemOf(text) : text, isWord, weight })
+    if (text && !terms.has(text) && !QUESTION_WORD.test(text)) terms.set(text, { text, stem: isWord ? stemOf(text) : text, isWord, weight })
   }
   const text = folded(query)
   for (const [word, unspaced] of text.matchAll(WORDS)) {
-    if (!unspaced) add(word, QUESTION_WORD.test(word) ? 0.15 : 1, true)
+    if (!unspaced) add(word, 1, true)
     else for (let at = 0; at === 0 || at < word.length - 1; at++) add(word.slice(at, at + 2), 0.7)
   }
   const words = [...terms.values()].sort((a, b) => b.weight * b.text.length - a.weight * a.text.length)

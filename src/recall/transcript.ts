@@ -6,7 +6,7 @@ import { type Result, type Row, userRow } from '../handoff/conversation/rows.ts'
 import { type Link, linkOf, liveBranch } from './branch.ts'
 
 /** Of a larger transcript, only the newest bytes are read. */
-export const MOST_BYTES = 200 * 2 ** 20
+export const MOST_BYTES = 100 * 2 ** 20
 const PIECE_BYTES = 2 ** 20
 
 export type Reader = Pick<Files, 'read' | 'stat'>
@@ -123,12 +123,16 @@ function exchangesOf(
   return { exchanges, compacted }
 }
 
-/** The conversation that led to the row `newest`, or to the file's last row. Undefined when the file is gone. */
+/**
+ * The conversation that led to the row `newest`, or to the file's last row. Undefined when the file is gone.
+ * `onResult` sees each result as it is read, and may empty it to save memory.
+ */
 export async function readTranscript(
   files: Reader,
   path: string,
   newest?: string,
   mostBytes = MOST_BYTES,
+  onResult?: (result: Result) => void,
 ): Promise<Transcript | undefined> {
   const stat = await files.stat(path)
   if (stat?.kind !== 'file') return undefined
@@ -139,7 +143,9 @@ export async function readTranscript(
     if (!text.trim()) return
     try {
       const line = recordIn(JSON.parse(text))
-      if (typeof line.uuid === 'string' && !line.isSidechain) entries.push(entryOf(line))
+      if (typeof line.uuid !== 'string' || line.isSidechain) return
+      entries.push(entryOf(line))
+      for (const result of entries.at(-1)?.row?.toolResults ?? []) onResult?.(result)
     } catch {
       damagedLines++
     }

@@ -1,8 +1,21 @@
 import { randomUUID } from 'node:crypto'
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
 import { SESSION } from '../harness/developer.ts'
 import type { Sandbox } from '../harness/sandbox.ts'
 
 export const TRANSCRIPT = `~/.claude/projects/-project/${SESSION}.jsonl`
+
+/** The name and the text of each transcript in a folder. */
+export function transcriptsIn(folder: string): [name: string, text: string][] {
+  const files = readdirSync(folder).filter((name) => /\.jsonl(?:\.gz)?$/.test(name))
+  if (files.length === 0) throw new Error(`${folder} holds no .jsonl or .jsonl.gz transcript.`)
+  return files.map((file) => {
+    const bytes = readFileSync(join(folder, file))
+    return [file.replace(/\.jsonl.*/, ''), (file.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString()]
+  })
+}
 
 /** A conversation at the default threshold has about this many steps. */
 export const USUAL_STEPS = 250

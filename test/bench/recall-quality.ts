@@ -11,9 +11,8 @@ import type { Finding } from './measure.ts'
 const DRAWS = 200
 const QUESTIONS = ['What did we say about', 'Where was it that we saw', 'Why did you mention', 'How does it handle']
 
-/** A session that reads the start of up to 250 files of these installed packages: real code and prose, as output. */
-export function sessionReading(packages: string[]): string {
-  const writer = new TranscriptWriter()
+/** Reads the start of up to 250 files of these installed packages: real code and prose, as output. */
+export function readFiles(writer: TranscriptWriter, packages: string[]): void {
   const paths = packages
     .flatMap((name) =>
       readdirSync(`node_modules/${name}`, { recursive: true, encoding: 'utf8' }).map((path) => join(name, path)),
@@ -24,6 +23,11 @@ export function sessionReading(packages: string[]): string {
     const lines = readFileSync(`node_modules/${path}`, 'utf8').slice(0, 12_000).split('\n')
     writer.call('Read', { file_path: `/project/${path}` }, lines.map((line, at) => `${at + 1}\t${line}`).join('\n'))
   }
+}
+
+export function sessionReading(packages: string[]): string {
+  const writer = new TranscriptWriter()
+  readFiles(writer, packages)
   return writer.text
 }
 
@@ -76,7 +80,7 @@ export async function recallQuality(transcripts: string[]): Promise<Finding[]> {
     tallies[name] = [...(tallies[name] ?? []), isFound]
   }
   for (const text of transcripts) {
-    const { items } = await gatherRun({ transcripts: ['one'], handoffs: [] }, filesOf({ one: text }))
+    const { items } = await gatherRun({ transcripts: ['one'], handoffs: [] }, filesOf({ one: text }), {})
     const shuffled = shuffler()
     const answer = (query: string, among = items) => excerptsText(search(among, query), [])
     const baseline = bm25(items)

@@ -1,12 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { gunzipSync } from 'node:zlib'
 import { figure } from '../../src/handoff/tokens.ts'
 import { BRIEF } from '../harness/api.ts'
 import { type Developer, SESSION } from '../harness/developer.ts'
 import { blocksOf, textOf } from '../harness/requests.ts'
 import { callsIn, type Facts, factsIn, type TranscriptRow, usedBy } from './expected.ts'
-import { TRANSCRIPT } from './history.ts'
+import { TRANSCRIPT, transcriptsIn } from './history.ts'
 import { median, printTable, withDeveloper } from './measure.ts'
 
 const KINDS = ['prompts', 'files', 'commits', 'tasks'] as const
@@ -145,10 +142,8 @@ const cutsRow = (label: string, cuts: Cut[]): string[] => [
 export async function replay(folder: string): Promise<void> {
   const all: Compaction[] = []
   const cuts = new Map<string, Cut[]>()
-  for (const file of readdirSync(folder).filter((name) => /\.jsonl(?:\.gz)?$/.test(name))) {
-    const name = file.replace(/\.jsonl.*/, '')
-    const bytes = readFileSync(join(folder, file))
-    const rows = parseRows((file.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString()).filter(
+  for (const [name, text] of transcriptsIn(folder)) {
+    const rows = parseRows(text).filter(
       ({ uuid, isSidechain, subtype }) => uuid && !isSidechain && subtype !== 'compact_boundary',
     )
     all.push(...(await replayOne(name, rows)))
@@ -158,7 +153,6 @@ export async function replay(folder: string): Promise<void> {
       start = end + 1
     }
   }
-  if (all.length === 0) throw new Error(`${folder} holds no .jsonl or .jsonl.gz transcript.`)
   const compared = all.filter(({ summary }) => summary)
   const heading = ['', '', ...KINDS, 'characters']
   printTable([heading, ...all.flatMap((one) => rowsOf(one.name, [one]))])

@@ -37,7 +37,7 @@ export async function run(words: string[], flags: { json?: boolean }): Promise<E
   if (!query) throw new UsageError('The query is empty. Give words to search for, or a ref.')
   const { store, root } = thisProject()
   const runs = await runsOf(store, root)
-  const gather = (ref?: string) => gatherRun(runs, store.files, ref, MOST_BYTES)
+  const gather = (ref?: string) => gatherRun(runs, store.files, ref ? { ref } : { query }, MOST_BYTES)
   // A commit's hash can look like a ref.
   const opened = /^[0-9a-f]{8}$/.test(query) ? await gather(query) : undefined
   const { items, gaps } = opened?.items.length ? opened : await gather()

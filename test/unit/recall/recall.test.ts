@@ -128,6 +128,18 @@ test('a saved output is searched and paged whole, but a tool cannot name any oth
   expect(whole.trimStart()).toBe(`Output:\n${saved}`)
 })
 
+test('in a run too large to hold, the oldest and the newest match are both found, and every ref opens', async () => {
+  const filler = 'the test passed and the build is green\n'.repeat(2000)
+  const ask = asking((writer) => {
+    writer.call('Bash', {}, `${filler}the first heron failed the test`)
+    for (let step = 0; step < 150; step++)
+      writer.call('Bash', { command: `make-${step}` }, `${filler}end ${step}`, `c${step}`)
+    writer.call('Bash', {}, `${filler}the last heron failed the build`)
+  })
+  expect(await ask('which heron failed the test?')).toMatch(/first heron[\s\S]*last heron/)
+  expect(await ask({ ref: refOfCall('c3'), offset: filler.length })).toContain('end 3')
+})
+
 describe('a run', () => {
   const old = new TranscriptWriter()
   const row = old.user('otter before the handoff')
@@ -159,7 +171,7 @@ describe('a run', () => {
     const refusing = { ...filesOf({ '/old.jsonl': old.text }), read: () => Promise.reject(new Error('EACCES')) }
     expect(await ask(refusing)).toContain('could not be read whole (Error: EACCES)')
     const long = filesOf({ '/old.jsonl': `${'x'.repeat(2 ** 21)}\n${old.text}` })
-    const { items, gaps } = await gatherRun(run, long, undefined, 2 ** 20)
+    const { items, gaps } = await gatherRun(run, long, {}, 2 ** 20)
     expect(gaps).toEqual(['Only the newest 1 MiB of the transcripts were read.'])
     expect(items.map(({ text }) => text)).toContain('otter before the handoff')
   })
