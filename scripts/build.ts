@@ -53,8 +53,6 @@ const forNode: BuildOptions = {
 // The client reads a mod to list what it hooks and calls, and admins audit it: each stays one unminified file.
 const forClient: BuildOptions = {
   ...common,
-  minifyWhitespace: true,
-  minifyIdentifiers: true,
   platform: 'neutral',
   plugins: [rawText, usedFilesOnly],
 }

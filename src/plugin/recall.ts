@@ -1,11 +1,12 @@
 // The tool with which Claude searches what has left its context.
 import type { EngineInterface, On } from 'claude-code'
-import { openEnvelope } from '../handoff/conversation/envelope.ts'
+import { readUserText } from '../handoff/conversation/user-text.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
-import { configFolder } from './client/folders.ts'
+import { allRows } from './client/conversation.ts'
+import { previousHandoff } from './facts/previous.ts'
 import { clientFiles } from './store/files.ts'
-import { handoffOfSession, loadHandoff, loadRun, type Where } from './store/keep.ts'
+import { loadRun, type Where } from './store/keep.ts'
 
 const WRITTEN_MS = 300
 
@@ -30,17 +31,13 @@ export async function registerRecall($: EngineInterface): Promise<void> {
   })
 }
 
-async function answer($: EngineInterface, options: Where['options'], input: Record<string, unknown>): Promise<string> {
-  const [rows, { transcriptPath }, session, folder] = await Promise.all([
-    $.session.messages(),
-    $.session.info(),
-    $.session.id(),
-    configFolder($),
-  ])
-  const where = { configFolder: folder, options }
-  // The message follows a resume, a fork and a rewind. After a compaction that never reached us, only the pointer is left.
-  const reference = rows.flatMap(({ role, text }) => (role === 'user' && openEnvelope(text)?.reference) || []).at(-1)
-  const saved = await (reference ? loadHandoff($, where, reference) : handoffOfSession($, where, session))
+async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {
+  const [rows, { transcriptPath }] = await Promise.all([allRows($), $.session.info()])
+  const saved = await previousHandoff(
+    $,
+    where,
+    rows.flatMap(({ role, text }) => (role === 'user' ? readUserText(text) : [])),
+  )
   // The client writes its transcript in batches, so the newest step of a handoff just made may not be there yet.
   const age = Date.now() - Date.parse(saved?.handoff.createdAt ?? '')
   if (Math.abs(age) < WRITTEN_MS) await $.clock.sleep(WRITTEN_MS)
@@ -49,8 +46,8 @@ async function answer($: EngineInterface, options: Where['options'], input: Reco
   return recall(runAt(saved?.handoff, handoffs, transcriptPath), clientFiles($), input)
 }
 
-export function hookRecall(on: On, options: Where['options']): void {
-  on('tool.run', { tool: 'mcp__carryover__recall' }, async ($, e) => ({ result: await answer($, options, { ...e }) }))
+export function hookRecall(on: On, where: Where): void {
+  on('tool.run', { tool: 'mcp__carryover__recall' }, async ($, e) => ({ result: await answer($, where, { ...e }) }))
   on('tool.check', { tool: 'mcp__carryover__recall' }, async (_$, e, next) => {
     const verdict = await next(e)
     const { decision, rule, hook, setting, plugin, ceiling } = verdict

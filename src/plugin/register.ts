@@ -37,5 +37,5 @@ export function register(on: On, given: PluginOptions): void {
   hookTurns(on, state)
   hookCommands(on, state)
   hookPanel(on)
-  hookRecall(on, options)
+  hookRecall(on, state)
 }

@@ -7,6 +7,8 @@ export interface Link {
   /** The id of the row before it; none for a conversation's first. */
   parent?: string
   isCompaction: boolean
+  /** It came with the message before it, like a prompt that was typed during a step. */
+  isAttached: boolean
   /** How many rows after `parent` were removed by "Summarize from here". They were not rewound. */
   summarized: number
 }
@@ -19,6 +21,7 @@ export function linkOf(row: Record<string, unknown>): Link {
     uuid: stringIn(row.uuid),
     parent: stringIn(row.parentUuid ?? tailUuid ?? row.logicalParentUuid) || undefined,
     isCompaction,
+    isAttached: row.type === 'attachment',
     summarized: (anchorUuid === row.uuid && Number(messagesSummarized)) || 0,
   }
 }
@@ -52,5 +55,7 @@ export function liveBranch(links: readonly Link[], newest?: string): number[] {
     }
     return branch
   }
-  return climb(positions.get(newest) ?? links.length - 1).reverse()
+  let last = positions.get(newest) ?? links.length - 1
+  while (links[last + 1]?.isAttached && parents[last + 1] === last) last++
+  return climb(last).reverse()
 }

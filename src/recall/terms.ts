@@ -36,7 +36,8 @@ const stemOf = (word: string): string =>
 export function termsOf(query: string): Term[] {
   const terms = new Map<string, Term>()
   const add = (text: string, weight: number, isWord = false): void => {
-    if (text && !terms.has(text) && !QUESTION_WORD.test(text)) terms.set(text, { text, stem: isWord ? stemOf(text) : text, isWord, weight })
+    if (text && !terms.has(text) && !QUESTION_WORD.test(text))
+      terms.set(text, { text, stem: isWord ? stemOf(text) : text, isWord, weight })
   }
   const text = folded(query)
   for (const [word, unspaced] of text.matchAll(WORDS)) {

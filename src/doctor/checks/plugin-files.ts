@@ -1,4 +1,5 @@
 import { asUserSees, type Host } from '../../../platforms/platform.ts'
+import { forFleet } from '../../plan/fleet.ts'
 import { isOlder } from '../../policy/client.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { isCarryover } from '../../product/plugin.ts'
@@ -42,7 +43,7 @@ export const pluginFiles: Check = {
         'Start Claude Code once, where it can reach the marketplace.',
       )
     const at = (name: string): string => host.platform.join(folder, name)
-    const [states, manifest, mark, names] = await Promise.all([
+    const [found, manifest, mark, names] = await Promise.all([
       Promise.all(
         [...plugin.files].map(async ([name, bytes]) => ({ name, state: await stateOf(host, at(name), bytes) })),
       ),
@@ -54,6 +55,8 @@ export const pluginFiles: Check = {
     ])
     const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark ? decode(mark).trim() : '')?.[0]
     const fix = filesFix(exam, installedBy)
+    const { files } = installedBy ? forFleet(plugin) : plugin
+    const states = found.filter(({ name }) => files.has(name))
     const named = (wanted: State): string[] => states.filter(({ state }) => state === wanted).map(({ name }) => name)
     const failure = (what: string, files: string[]) =>
       fail({ cause: `${what} ${folder}: ${files.sort().join(', ')}.`, fix })

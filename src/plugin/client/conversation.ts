@@ -5,7 +5,7 @@ import type { ApiMessage, Row } from '../../handoff/conversation/rows.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 
 /** A plain read gives the newest 4,096 rows alone; one by id gives them all. */
-async function allRows($: EngineInterface): Promise<readonly Row[]> {
+export async function allRows($: EngineInterface): Promise<readonly Row[]> {
   const rows = await $.session.messages({ id: await $.session.id() })
   return 'deny' in rows ? $.session.messages() : rows
 }

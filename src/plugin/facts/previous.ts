@@ -1,8 +1,7 @@
 import type { EngineInterface } from 'claude-code'
 import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import type { Saved } from '../../store/handoffs.ts'
-import type { State } from '../state.ts'
-import { handoffOfSession, loadHandoff } from '../store/keep.ts'
+import { handoffOfSession, loadHandoff, type Where } from '../store/keep.ts'
 
 /**
  * The handoff that this context continues. Its message names it, so it follows a resume, a fork, a rewind and a clear;
@@ -10,11 +9,11 @@ import { handoffOfSession, loadHandoff } from '../store/keep.ts'
  */
 export async function previousHandoff(
   $: EngineInterface,
-  state: State,
+  where: Where,
   exchanges: readonly Exchange[],
 ): Promise<Saved | undefined> {
   const recaps = exchanges.filter((exchange) => exchange.kind === 'recap')
   const reference = recaps.findLast((recap) => recap.reference)?.reference
-  if (reference) return loadHandoff($, state, reference)
-  return recaps.length > 0 ? handoffOfSession($, state, await $.session.id()) : undefined
+  if (reference) return loadHandoff($, where, reference)
+  return recaps.length > 0 ? handoffOfSession($, where, await $.session.id()) : undefined
 }

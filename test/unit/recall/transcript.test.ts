@@ -73,11 +73,11 @@ test('a reply is whole, with parallel calls and results that hang beside the bra
 test('only what the user typed counts as typed', async () => {
   const writer = new TranscriptWriter()
   const queue = (fields) => writer.row({ type: 'attachment', attachment: { type: 'queued_command', ...fields } })
-  writer.user('A skill says so', { isMeta: true })
+  const newest = writer.user('A skill says so', { isMeta: true })
   queue({ prompt: 'typed meanwhile', commandMode: 'prompt', origin: { kind: 'human' } })
   queue({ prompt: 'from a plugin', commandMode: 'prompt', origin: { kind: 'plugin' } })
   queue({ prompt: 'an agent ended', commandMode: 'task-notification' })
-  const { exchanges } = await read(writer)
+  const { exchanges } = await read(writer, newest)
   expect(exchanges).toHaveLength(4)
   expect(exchanges.flatMap((exchange) => ('typed' in exchange && exchange.typed) || [])).toEqual(['typed meanwhile'])
 })

@@ -1,0 +1,171 @@
+import { expect, test } from 'vitest'
+import {
+  bash,
+  call,
+  FULL,
+  fillUp,
+  gate,
+  handoffIn,
+  inSandbox,
+  newDeveloper,
+  say,
+  think,
+  together,
+  until,
+  VERSIONS,
+} from '../../harness/index.ts'
+import { blocksOf, textOf } from '../../harness/requests.ts'
+
+const TOOL = 'mcp__carryover__recall'
+
+const recalling = (...inputs) =>
+  together(inputs.map((input) => call(TOOL, typeof input === 'string' ? { query: input } : input)))
+
+/** The results of the newest calls, in the order of the calls. */
+function answersIn({ body }) {
+  const blocks = body.messages.flatMap(({ content }) => blocksOf(content))
+  const calls = blocksOf(body.messages.findLast(({ role }) => role === 'assistant').content).filter(({ id }) => id)
+  return calls.map(({ id }) => textOf(blocks.find(({ tool_use_id }) => tool_use_id === id).content))
+}
+
+const refsIn = (text) => [...new Set(Array.from(text.matchAll(/\bref ([0-9a-f]{8}|ledger)\b/g), ([, ref]) => ref))]
+
+/** Too long for any handoff to carry whole. */
+const long = (word) => `${'Some more words. '.repeat(3000)}${word} ${'And yet more words. '.repeat(300)}`.trim()
+
+/** A reply that opens every ref of the handoff. */
+const openingEveryRef = (request) => recalling(...refsIn(handoffIn(request)).map((ref) => ({ ref })))
+
+inSandbox('recall', () => {
+  test.each(VERSIONS)(
+    'on %s it finds what a handoff removed, at once, after a resume and from the command',
+    async (client) => {
+      const dev = await newDeveloper({ client, hasNode: false })
+      dev.api.script('subagent', say('The cache key lacks the locale.'))
+      dev.api.story(
+        recalling('anything'),
+        together([think('A private walrus.'), say('Looking.'), bash('seq 1 40000; echo port $((5432 + 1)) refused')]),
+        call('Agent', { description: 'Look', prompt: 'Look around.', subagent_type: 'general-purpose' }),
+        bash('until [ -e /tmp/reported ]; do sleep 0.05; done'),
+        ...fillUp(),
+        recalling('5433 refused', 'what does the cache key lack?', 'walrus', '本番 マイグレーション'),
+        say('Finished.'),
+      )
+      void until(() => dev.api.from('subagent')[0]?.answeredAt).then(() => dev.box.write('/tmp/reported', ''))
+      await dev.asks('本番では絶対にマイグレーションを実行しないで')
+
+      const [first, second] = dev.api.from('main')
+      const toolsOf = ({ body }) => JSON.stringify(body.tools)
+      const ours = first.body.tools.find(({ name }) => name === TOOL)
+      expect(ours.defer_loading).toBeUndefined()
+      expect(JSON.stringify(ours).length / 2.2).toBeLessThan(300)
+      expect(new Set(dev.api.from('main').map(toolsOf)).size).toBe(1)
+      expect(answersIn(second)).toEqual([expect.stringMatching(/^Nothing has left the context yet/)])
+
+      const answered = dev.api.from('main').find(({ text }) => text.includes('A record of what happened'))
+      expect(handoffIn(answered)).toContain(`call ${TOOL}`)
+      const [saved, report, thinking, words] = answersIn(answered)
+      expect(saved).toMatch(/Call: Bash seq 1 40000.* UTC · ref \w+, offset \d+[\s\S]*port 5433 refused/)
+      expect(report).toContain('The cache key lacks the locale.')
+      expect(thinking).toMatch(/^Nothing that has left the context matches/)
+      expect(words).toMatch(/The user · .*\n```\n本番では/)
+
+      const [, ref, offset] = /ref (\w+), offset (\d+)/.exec(saved)
+      dev.api.story(recalling({ ref, offset: Number(offset) }, 'The scripted next step'), say('Finished again.'))
+      await dev.asks('Once more.')
+      expect(answersIn(dev.api.last)).toEqual([
+        expect.stringContaining('40000\nport 5433 refused'),
+        expect.stringMatching(/A brief · [\s\S]*The scripted next step/),
+      ])
+
+      const search = (...words) =>
+        dev.box.run(['/opt/runtime/node', '/app/dist/carryover.js', 'handoffs', 'search', ...words])
+      expect((await search('REFUSED', '5433')).stdout).toMatch(/^Call: Bash seq .*\n[\s\S]*^ {4}port 5433 refused/m)
+      const { excerpts, unread } = JSON.parse((await search(ref, '--json')).stdout)
+      expect({ excerpts, unread }).toMatchObject({ excerpts: [{ ref, who: 'tool', offset: 0 }], unread: [] })
+      expect(excerpts[0].text).toContain('\n20000\n')
+    },
+  )
+
+  test('every cut mark of a handoff in place opens', async () => {
+    const dev = await newDeveloper()
+    dev.box.write('.claude/settings.json', {
+      hooks: {
+        Stop: [{ hooks: [{ type: 'command', command: '[ -e once ] || { touch once; echo More >&2; exit 2; }' }] }],
+      },
+    })
+    dev.api.script('fork', say(`## Goal\n${long('BRIEF')}\n\n## Next step\nGo.`))
+    dev.api.story(
+      bash('true'),
+      bash('true', { tokens: 210_000 }),
+      bash('true', { tokens: 210_000, after: until(() => dev.api.from('fork')[0]?.answeredAt) }),
+      together([say(long('ONE')), bash(`echo ${long('INPUT')}`), say('Two.'), bash('seq 1 5000')], { tokens: 210_000 }),
+      say(long('STOPPED'), { tokens: 210_000 }),
+      together([say('After the hook.'), bash('true')], { tokens: 210_000 }),
+      bash('true', { tokens: FULL }),
+      openingEveryRef,
+      say('Finished.'),
+    )
+    await dev.converses([[long('FIRST'), 'A second block.'].map((text) => ({ type: 'text', text }))])
+    const answers = answersIn(dev.api.last)
+    expect(answers.filter((answer) => !answer.startsWith('A record'))).toEqual([])
+    for (const speaker of ['The user', 'Claude', 'Call: Bash echo', 'Call: Bash seq', 'A brief'])
+      expect(answers.join()).toMatch(new RegExp(`^${speaker}.* UTC · ref`, 'm'))
+  })
+
+  test('across a fresh session it reaches the newest step, but neither a rewound branch nor another run', async () => {
+    const dev = await newDeveloper({ options: { compaction: 'fresh-session' } })
+    await dev.runs(['-p', 'The otter of another run.'])
+    const typed = gate()
+    dev.api.story(
+      say('Noted.'),
+      say('Wrong turn.'),
+      bash('true'),
+      together([say(long('NEWEST')), bash(`echo ${long('REFUSED')}`)], { tokens: FULL, after: typed.opened }),
+      openingEveryRef,
+      recalling('otter'),
+      say('Finished.'),
+    )
+    const terminal = await dev.opensTerminal()
+    await terminal.enter('The otter that stays.')
+    await terminal.sees('Noted.')
+    await terminal.enter('The rewound otter.')
+    await terminal.sees('Wrong turn.')
+    await terminal.enter('/rewind')
+    await terminal.sees('(current)')
+    await terminal.press('Up', 'Enter')
+    await terminal.sees('Restore conversation')
+    await terminal.press('Enter')
+    await until(async () => !(await terminal.screen()).includes('Restore conversation'))
+    await terminal.press('C-u')
+    await terminal.enter('Port the parser.')
+    await until(() => dev.api.from('main').length === 5)
+    typed.open()
+    await terminal.sees('Finished.')
+
+    const [opened, searched] = dev.api.from('main').slice(-2).map(answersIn)
+    expect(opened.filter((answer) => !answer.startsWith('A record'))).toEqual([])
+    expect(opened.join()).toMatch(/^Claude · /m)
+    expect(opened.join()).toMatch(/^Call: Bash echo/m)
+    expect(searched[0].match(/^The .*otter.*/gm)).toEqual(['The otter that stays.'])
+  })
+
+  test('it asks only where a rule, a hook or the guard says so, and answers plainly without a transcript', async () => {
+    const dev = await newDeveloper()
+    const answer = async (...flags) => {
+      dev.api.story(recalling('anything'))
+      await dev.runs(['-p', 'Look.', ...flags])
+      return answersIn(dev.api.last)[0]
+    }
+    const settings = (value) => ['--settings', JSON.stringify(value)]
+    const asking = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'ask' } }
+    const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: `echo '${JSON.stringify(asking)}'` }] }] }
+    const RAN = /^Nothing /
+    expect(await answer('--no-session-persistence')).toContain('keeps no transcript')
+    expect(await answer(...settings({ permissions: { ask: [TOOL] } }))).not.toMatch(RAN)
+    expect(await answer(...settings({ hooks }))).not.toMatch(RAN)
+    dev.box.write('/etc/claude-code/managed-settings.json', { cleanupPeriodDays: 30 })
+    expect(await answer()).toContain('permission')
+    expect(await answer(...settings({ permissions: { allow: [TOOL] } }))).toMatch(RAN)
+  })
+}, ['tmux'])
