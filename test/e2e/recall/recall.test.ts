@@ -31,7 +31,7 @@ function answersIn({ body }) {
 const refsIn = (text) => [...new Set(Array.from(text.matchAll(/\bref ([0-9a-f]{8}|ledger)\b/g), ([, ref]) => ref))]
 
 /** Too long for any handoff to carry whole. */
-const long = (word) => `${'Some more words. '.repeat(3000)}${word} ${'And yet more words. '.repeat(300)}`.trim()
+const long = (word) => `${'Some more words. '.repeat(1000)}${word} ${'And yet more words. '.repeat(300)}`.trim()
 
 /** A reply that opens every ref of the handoff. */
 const openingEveryRef = (request) => recalling(...refsIn(handoffIn(request)).map((ref) => ({ ref })))
@@ -94,14 +94,17 @@ inSandbox('recall', () => {
         Stop: [{ hooks: [{ type: 'command', command: '[ -e once ] || { touch once; echo More >&2; exit 2; }' }] }],
       },
     })
+    const near = { tokens: 205_500 }
     dev.api.script('fork', say(`## Goal\n${long('BRIEF')}\n\n## Next step\nGo.`))
     dev.api.story(
       bash('true'),
-      bash('true', { tokens: 210_000 }),
-      bash('true', { tokens: 210_000, after: until(() => dev.api.from('fork')[0]?.answeredAt) }),
-      together([say(long('ONE')), bash(`echo ${long('INPUT')}`), say('Two.'), bash('seq 1 5000')], { tokens: 210_000 }),
-      say(long('STOPPED'), { tokens: 210_000 }),
-      together([say('After the hook.'), bash('true')], { tokens: 210_000 }),
+      bash('true', near),
+      bash('true', { ...near, after: until(() => dev.api.from('fork')[0]?.answeredAt) }),
+      together([say(long('ONE')), bash('true'), say('Two.'), bash('true')], near),
+      bash(`true ${long('INPUT')}`, near),
+      bash('seq 1 4000', near),
+      say(long('STOPPED'), near),
+      together([say('After the hook.'), bash('true')], near),
       bash('true', { tokens: FULL }),
       openingEveryRef,
       say('Finished.'),
@@ -109,7 +112,7 @@ inSandbox('recall', () => {
     await dev.converses([[long('FIRST'), 'A second block.'].map((text) => ({ type: 'text', text }))])
     const answers = answersIn(dev.api.last)
     expect(answers.filter((answer) => !answer.startsWith('A record'))).toEqual([])
-    for (const speaker of ['The user', 'Claude', 'Call: Bash echo', 'Call: Bash seq', 'A brief'])
+    for (const speaker of ['The user', 'Claude', 'Call: Bash true', 'Call: Bash seq', 'A brief'])
       expect(answers.join()).toMatch(new RegExp(`^${speaker}.* UTC · ref`, 'm'))
   })
 
@@ -121,7 +124,7 @@ inSandbox('recall', () => {
       say('Noted.'),
       say('Wrong turn.'),
       bash('true'),
-      together([say(long('NEWEST')), bash(`echo ${long('REFUSED')}`)], { tokens: FULL, after: typed.opened }),
+      together([say(long('NEWEST').repeat(3)), bash(`echo ${long('REFUSED')}`)], { tokens: FULL, after: typed.opened }),
       openingEveryRef,
       recalling('otter'),
       say('Finished.'),
@@ -161,7 +164,8 @@ inSandbox('recall', () => {
     const asking = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'ask' } }
     const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: `echo '${JSON.stringify(asking)}'` }] }] }
     const RAN = /^Nothing /
-    expect(await answer('--no-session-persistence')).toContain('keeps no transcript')
+    dev.api.story(...fillUp())
+    expect(await answer('--no-session-persistence')).toMatch(/^Nothing [\s\S]*transcript/)
     expect(await answer(...settings({ permissions: { ask: [TOOL] } }))).not.toMatch(RAN)
     expect(await answer(...settings({ hooks }))).not.toMatch(RAN)
     dev.box.write('/etc/claude-code/managed-settings.json', { cleanupPeriodDays: 30 })
