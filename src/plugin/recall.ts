@@ -10,25 +10,33 @@ import { loadRun, type Where } from './store/keep.ts'
 
 const WRITTEN_MS = 300
 
-/** It is in the tool list from the start: adding it at a handoff would cost the prompt cache. */
-export async function registerRecall($: EngineInterface): Promise<void> {
-  await $.tool.register({
-    name: 'recall',
-    description:
-      "Only after a handoff or compaction: search what has left your context (the user's words, your replies, calls and " +
-      "their output, subagents' reports, earlier briefs). Use it before you guess, ask again or rerun something.",
-    inputSchema: {
-      type: 'object',
-      properties: {
-        query: { type: 'string', description: 'A phrase, path, identifier, a few words or a question' },
-        ref: { type: 'string', description: 'Instead of query: open the item that an excerpt or a cut mark names' },
-        offset: { type: 'integer', description: 'With ref: the character to start at' },
+let registered: Promise<unknown> | undefined
+
+/**
+ * The tool is there from the first request: one that is added at a compaction comes a request late. Only the first prompt
+ * waits for it, not the start. A policy may refuse it (`allowedMcpServers`), and all else goes on.
+ */
+export function registerRecall($: EngineInterface): Promise<unknown> {
+  registered ??= $.tool
+    .register({
+      name: 'recall',
+      description:
+        "Only after a handoff or compaction: search what has left your context (the user's words, your replies, calls and " +
+        "their output, subagents' reports, earlier briefs). Use it before you guess, ask again or rerun something.",
+      inputSchema: {
+        type: 'object',
+        properties: {
+          query: { type: 'string', description: 'A phrase, path, identifier, a few words or a question' },
+          ref: { type: 'string', description: 'Instead of query: open the item that an excerpt or a cut mark names' },
+          offset: { type: 'integer', description: 'With ref: the character to start at' },
+        },
       },
-    },
-    isDeferred: false,
-    isReadOnly: true,
-    isConcurrencySafe: true,
-  })
+      isDeferred: false,
+      isReadOnly: true,
+      isConcurrencySafe: true,
+    })
+    .catch(() => {})
+  return registered
 }
 
 async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {

@@ -27,10 +27,12 @@ const sources = ['src', 'platforms']
   .filter((path) => /\.tsx?$/.test(path))
   .map((path) => ({ path, text: readFileSync(path, 'utf8') }))
 
+const importsOf = ({ path, text }) =>
+  [...text.matchAll(/(?:from |import[ (])'(\.[^']+\.tsx?)'/g)].map(([, target]) => join(dirname(path), target))
+
 test('imports point one way', () => {
   const wrong = sources.flatMap(({ path, text }) =>
-    [...text.matchAll(/(?:from |import\()'(\.[^']+\.tsx?)'/g)]
-      .map(([, target]) => join(dirname(path), target))
+    importsOf({ path, text })
       .filter((target) => partOf(target) !== partOf(path) && !ALLOWED[partOf(path)].includes(partOf(target)))
       .map((target) => `${path} imports ${target}`),
   )
@@ -43,4 +45,19 @@ test('only platforms/ asks which OS, and only the plugin knows the client', () =
     sources.filter(({ path, text }) => partOf(path) !== part && pattern.test(text)).map(({ path }) => path)
   expect(outside('platforms', /process\.platform|os\.platform/)).toEqual([])
   expect(outside('plugin', /from 'claude-code'/)).toEqual([])
+})
+
+test('no file imports itself through others, not even for a type', () => {
+  const imports = new Map(sources.map((source) => [source.path, importsOf(source)]))
+  const cycles: string[] = []
+  const done = new Set<string>()
+  function follow(trail: string[], path: string): void {
+    if (trail.includes(path)) cycles.push([...trail.slice(trail.indexOf(path)), path].join(' -> '))
+    if (trail.includes(path) || done.has(path)) return
+    for (const target of imports.get(path) ?? []) follow([...trail, path], target)
+    done.add(path)
+  }
+  for (const path of imports.keys()) follow([], path)
+  expect([...imports.values()].flat().length).toBeGreaterThan(500)
+  expect(cycles).toEqual([])
 })

@@ -71,8 +71,9 @@ export async function start(
   if (isOff) return
   learn({ isInteractive, configFolder: folder, hasHook, mode: modeOf(state, isInteractive, hasHook) })
   void runDeferred($, (error) => alert($, state, `The handoff stopped: ${causeOf(error)}.`))
-  const [pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state), registerRecall($)])
+  const [pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state)])
   learn({ pinned })
+  void registerRecall($)
   for (const problem of problems) await alertOnce($, state, problem)
   $.session.waitUntil(
     copyTemplates($, state).catch((error) => log($, state, `Templates not copied: ${causeOf(error)}`)),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { tokensOf } from '../../../src/handoff/tokens.ts'
 import {
   bash,
   call,
@@ -55,11 +56,10 @@ inSandbox('recall', () => {
       await dev.asks('本番では絶対にマイグレーションを実行しないで')
 
       const [first, second] = dev.api.from('main')
-      const toolsOf = ({ body }) => JSON.stringify(body.tools)
       const ours = first.body.tools.find(({ name }) => name === TOOL)
       expect(ours.defer_loading).toBeUndefined()
-      expect(JSON.stringify(ours).length / 2.2).toBeLessThan(300)
-      expect(new Set(dev.api.from('main').map(toolsOf)).size).toBe(1)
+      expect(tokensOf(JSON.stringify(ours))).toBeLessThan(300)
+      expect(new Set(dev.api.from('main').map(({ body }) => JSON.stringify(body.tools))).size).toBe(1)
       expect(answersIn(second)).toEqual([expect.stringMatching(/^Nothing has left the context yet/)])
 
       const answered = dev.api.from('main').find(({ text }) => text.includes('A record of what happened'))
@@ -155,21 +155,29 @@ inSandbox('recall', () => {
 
   test('it asks only where a rule, a hook or the guard says so, and answers plainly without a transcript', async () => {
     const dev = await newDeveloper()
-    const answer = async (...flags) => {
-      dev.api.story(recalling('anything'))
-      await dev.runs(['-p', 'Look.', ...flags])
+    dev.api.story(...fillUp(), recalling('true'))
+    await dev.runs(['-p', 'Work.', '--no-session-persistence'])
+    expect(answersIn(dev.api.last)[0]).toMatch(/transcript .* is gone|keeps no transcript/)
+
+    dev.api.story(...fillUp())
+    await dev.asks('Work.')
+    const answer = async (settings = {}) => {
+      dev.api.story(recalling('true'))
+      await dev.asks('Look.', '--settings', JSON.stringify(settings))
       return answersIn(dev.api.last)[0]
     }
-    const settings = (value) => ['--settings', JSON.stringify(value)]
     const asking = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'ask' } }
     const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: `echo '${JSON.stringify(asking)}'` }] }] }
-    const RAN = /^Nothing /
-    dev.api.story(...fillUp())
-    expect(await answer('--no-session-persistence')).toMatch(/^Nothing [\s\S]*transcript/)
-    expect(await answer(...settings({ permissions: { ask: [TOOL] } }))).not.toMatch(RAN)
-    expect(await answer(...settings({ hooks }))).not.toMatch(RAN)
-    dev.box.write('/etc/claude-code/managed-settings.json', { cleanupPeriodDays: 30 })
-    expect(await answer()).toContain('permission')
-    expect(await answer(...settings({ permissions: { allow: [TOOL] } }))).toMatch(RAN)
+    const RAN = /^A record/
+    expect(await answer({ permissions: { ask: [TOOL] } })).not.toMatch(RAN)
+    expect(await answer({ hooks })).not.toMatch(RAN)
+    const manage = (policy) => dev.box.write('/etc/claude-code/managed-settings.json', policy)
+    manage({ cleanupPeriodDays: 30 })
+    expect(await answer()).toMatch(RAN)
+    manage({ allowManagedPermissionRulesOnly: true })
+    expect(await answer()).toContain("haven't granted it")
+    manage({ allowedMcpServers: [] })
+    expect(await answer()).toContain('No such tool')
+    expect(dev.log.match(/The guard withholds/g)).toHaveLength(3)
   })
 }, ['tmux'])
