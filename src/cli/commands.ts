@@ -1,35 +1,5 @@
 import type { Format } from '../export/request.ts'
-import type { ExitCode } from './errors.ts'
-
-export interface Flag {
-  /** As help prints it: `--root <dir>`. */
-  syntax: string
-  help: string
-  choices?: readonly string[]
-  default?: string
-  isRepeatable?: true
-  isRequired?: true
-}
-
-export interface Operand {
-  /** As help prints it: `<format>`, `[id]` or `[command...]`. */
-  syntax: string
-  help: string
-  choices?: readonly string[]
-}
-
-/** Takes the operands in order and then the flags, by camel-cased name. It never exits the process. */
-export type Run = (...args: never[]) => Promise<ExitCode>
-
-export interface Command {
-  name: string
-  help: string
-  isDefault?: true
-  operands?: readonly Operand[]
-  flags?: readonly Flag[]
-  commands?: readonly Command[]
-  load?: () => Promise<{ run: Run }>
-}
+import type { Command, Flag, Operand } from './command.ts'
 
 const dryRun: Flag = { syntax: '--dry-run', help: 'show every change and write nothing' }
 const yes: Flag = { syntax: '--yes', help: 'do not ask for confirmation' }
@@ -146,7 +116,7 @@ export const COMMANDS: readonly Command[] = [
     name: 'completion',
     help: 'print a shell completion script',
     operands: [{ syntax: '<shell>', help: 'the shell', choices: ['bash', 'zsh', 'fish'] }],
-    load: () => import('./completion/print.ts'),
+    load: async () => ({ run: (await import('./completion/print.ts')).printerFor(PROGRAM) }),
   },
 ]
 

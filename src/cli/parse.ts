@@ -1,6 +1,7 @@
 import { Argument, CommanderError, Option, Command as Parser } from 'commander'
 import { VERSION } from '../product/identity.ts'
-import { COMMANDS, type Command, type Flag, PROGRAM } from './commands.ts'
+import type { Command, Flag } from './command.ts'
+import { COMMANDS, PROGRAM } from './commands.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 
 function optionOf(flag: Flag): Option {

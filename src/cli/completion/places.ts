@@ -1,4 +1,4 @@
-import type { Command, Flag } from '../commands.ts'
+import type { Command, Flag } from '../command.ts'
 
 export interface Offer {
   word: string

@@ -3,40 +3,45 @@ import fish from '../../../templates/completion.fish?raw'
 import zsh from '../../../templates/completion.zsh?raw'
 import { quote } from '../../plan/shell.ts'
 import { fill } from '../../shared/fill.ts'
-import { PROGRAM } from '../commands.ts'
+import type { Command } from '../command.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
 import { type Offer, type Place, placesOf, type ValueFlag } from './places.ts'
 
 const VERSION_FLAG = { syntax: '--version', help: 'print the version' }
-const PLACES = placesOf({ ...PROGRAM, flags: [VERSION_FLAG] })
 
-const linesOf = (indent: number, lines: (place: Place) => string[]): string =>
-  PLACES.flatMap(lines).join(`\n${' '.repeat(indent)}`)
+const linesOf = (places: Place[], indent: number, lines: (place: Place) => string[]): string =>
+  places.flatMap(lines).join(`\n${' '.repeat(indent)}`)
 
 /** The `case` arms of bash and zsh, which differ only in how they offer words. */
-function caseArms(offer: (offers: Offer[]) => string, value: (flag: ValueFlag) => string): Record<string, string> {
+function caseArms(
+  places: Place[],
+  offer: (offers: Offer[]) => string,
+  value: (flag: ValueFlag) => string,
+): Record<string, string> {
   return {
-    steps: linesOf(6, ({ name, steps }) => steps.map(({ word, to }) => `${name}:${word}) place=${to} ;;`)),
-    offers: linesOf(4, ({ name, steps, flags, valueFlags }) => [
+    steps: linesOf(places, 6, ({ name, steps }) => steps.map(({ word, to }) => `${name}:${word}) place=${to} ;;`)),
+    offers: linesOf(places, 4, ({ name, steps, flags, valueFlags }) => [
       ...valueFlags.map((flag) => `${name}:${flag.word}) ${value(flag)} ;;`),
       `${name}:*) steps=(${offer(steps)}) flags=(${offer(flags)}) ;;`,
     ]),
   }
 }
 
-const bashScript = (): string =>
+const bashScript = (places: Place[]): string =>
   fill(
     bash,
     caseArms(
+      places,
       (offers) => offers.map(({ word }) => word).join(' '),
       ({ choices, isPath }) => (isPath ? 'is_path=1' : `steps=(${choices.join(' ')})`),
     ),
   )
 
-const zshScript = (): string =>
+const zshScript = (places: Place[]): string =>
   fill(
     zsh,
     caseArms(
+      places,
       (offers) => offers.map(({ word, help }) => quote(`${word}:${help}`)).join(' '),
       ({ choices, isPath }) => (isPath ? '_files; return' : `steps=(${choices.join(' ')})`),
     ),
@@ -55,15 +60,19 @@ function fishLines({ name, steps, flags, valueFlags }: Place): string[] {
   ]
 }
 
-const fishScript = (): string =>
+const fishScript = (places: Place[]): string =>
   fill(fish, {
-    steps: linesOf(12, ({ name, steps }) => steps.map(({ word, to }) => `case ${name}:${word}; set place ${to}`)),
-    offers: linesOf(0, fishLines),
+    steps: linesOf(places, 12, ({ name, steps }) =>
+      steps.map(({ word, to }) => `case ${name}:${word}; set place ${to}`),
+    ),
+    offers: linesOf(places, 0, fishLines),
   })
 
 const SCRIPTS = { bash: bashScript, zsh: zshScript, fish: fishScript }
 
-export async function run(shell: keyof typeof SCRIPTS): Promise<ExitCode> {
-  process.stdout.write(SCRIPTS[shell]())
-  return EXIT.done
-}
+export const printerFor =
+  (program: Command) =>
+  async (shell: keyof typeof SCRIPTS): Promise<ExitCode> => {
+    process.stdout.write(SCRIPTS[shell](placesOf({ ...program, flags: [VERSION_FLAG] })))
+    return EXIT.done
+  }

@@ -30,7 +30,9 @@ function jsonOf({ item, offset, text, repeats }: Excerpt): object {
 }
 
 const textOf = (excerpt: Excerpt): string =>
-  `${oneLine(headingOfExcerpt(excerpt))}\n${printable(excerpt.text).trimEnd().replace(/^/gm, '    ')}`
+  `${oneLine(headingOfExcerpt(excerpt))}\n${printable(excerpt.text)
+    .trimEnd()
+    .replace(/^(?=.)/gm, '    ')}`
 
 export async function run(words: string[], flags: { json?: boolean }): Promise<ExitCode> {
   const query = words.join(' ').trim()

@@ -1,7 +1,7 @@
 import { Box, renderToString, Text, type TextProps } from 'ink'
 import type { ReactElement } from 'react'
 import { printable, wrap } from '../../shared/printable.ts'
-import { type Block, MARKS, type Tone } from './screen.ts'
+import { type Block, MARKS, type Tone } from './block.ts'
 
 const COLUMNS = Math.min(Math.max(process.stdout.columns || 80, 40), 100)
 const LABEL_WIDTH = 13

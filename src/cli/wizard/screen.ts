@@ -1,18 +1,8 @@
 import { printable, wrap } from '../../shared/printable.ts'
-
-export type Tone = 'plain' | 'heading' | 'warning' | 'done' | 'faint'
-
-export type Block =
-  | { kind: 'text'; text: string; tone?: Tone }
-  | { kind: 'facts'; rows: [label: string, value: string][] }
-  | { kind: 'diff'; text: string }
-  /** To be copied: never wrapped or styled. */
-  | { kind: 'verbatim'; text: string }
+import type { Block, Tone } from './block.ts'
 
 /** Shows blocks together, with a blank line after them. */
 export type Show = (...blocks: Block[]) => void
-
-export const MARKS: Partial<Record<Tone, string>> = { warning: '!', done: '✓' }
 
 export const say = (text: string, tone?: Tone): Block => ({ kind: 'text', text, tone })
 

@@ -39,6 +39,6 @@ export async function setupSteps($: EngineInterface, hasHook: boolean): Promise<
   if (answer) return printable(JSON.parse(answer).steps.join('\n\n'))
   const cause = outcome ? `It did not load ${SETUP_NAME}. ${outcome.stderr.slice(0, 500)}` : 'It could not be started.'
   return printable(
-    `The steps come from a second Claude Code. ${cause.trim()}\n\nRun "carryover setup" in a terminal: it gives the same steps.`,
+    `The steps come from a second Claude Code. ${cause.trim()}\n\nRun "carryover setup" or "carryover doctor" in a terminal instead.`,
   )
 }
