@@ -8,8 +8,8 @@ export interface RunOptions {
   cwd?: string
   input?: string
   timeoutMs?: number
-  /** A variable to point at an empty folder, which is thrown away afterwards. */
-  scratchVariable?: string
+  /** A new folder that holds these files, is named by this variable, stands in for `cwd` and is thrown away afterwards. */
+  scratch?: { variable: string; files?: ReadonlyMap<string, Uint8Array | string> }
 }
 
 export interface Outcome {

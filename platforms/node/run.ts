@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import type { Outcome, RunOptions } from '../machine.ts'
 import type { User } from '../platform.ts'
 import { withRightsOf } from './rights.ts'
@@ -39,9 +39,17 @@ function start(user: User, [program = '', ...args]: string[], options: RunOption
 export async function runAs(user: User, command: string[], options: RunOptions): Promise<Outcome | undefined> {
   let scratch: string | undefined
   try {
-    if (!options.scratchVariable) return await start(user, command, options)
-    scratch = withRightsOf(user, () => mkdtempSync(join(tmpdir(), 'carryover-')))
-    return await start(user, command, { ...options, env: { ...options.env, [options.scratchVariable]: scratch } })
+    if (!options.scratch) return await start(user, command, options)
+    const { variable, files = [] } = options.scratch
+    const folder = withRightsOf(user, () => mkdtempSync(join(tmpdir(), 'carryover-')))
+    scratch = folder
+    withRightsOf(user, () => {
+      for (const [name, content] of files) {
+        mkdirSync(dirname(join(folder, name)), { recursive: true })
+        writeFileSync(join(folder, name), content)
+      }
+    })
+    return await start(user, command, { cwd: folder, ...options, env: { ...options.env, [variable]: folder } })
   } catch {
     return undefined
   } finally {

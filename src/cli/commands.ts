@@ -8,6 +8,7 @@ const image: Flag[] = [
   { syntax: '--root <dir>', help: 'act on an image or a copy of a machine' },
   { syntax: '--platform <name>', help: "that machine's platform", choices: ['linux', 'macos', 'windows', 'wsl'] },
 ]
+const plugin: Flag = { syntax: '--plugin <dir>', help: 'act on this plugin instead of Carryover' }
 const handoffId: Operand = { syntax: '[id]', help: 'a handoff from the list; the latest by default' }
 
 export const EXPORT_FORMATS = [
@@ -31,6 +32,9 @@ export const COMMANDS: readonly Command[] = [
     flags: [
       { syntax: '--scope <scope>', help: 'whom to install for', choices: ['auto', 'user', 'managed'], default: 'auto' },
       { syntax: '--target <target>', help: 'the managed file', choices: ['auto', 'file', 'drop-in'], default: 'auto' },
+      plugin,
+      { syntax: '--option <key=value>', help: 'set a plugin option', isRepeatable: true },
+      { syntax: '--allow-downgrade', help: 'replace a newer version' },
       dryRun,
       yes,
       json,
@@ -44,6 +48,7 @@ export const COMMANDS: readonly Command[] = [
     flags: [
       { syntax: '--strict', help: 'fail on warnings and unknowns too' },
       { syntax: '--no-probe', help: 'skip the live check with Claude Code' },
+      plugin,
       json,
       ...image,
     ],
@@ -52,7 +57,7 @@ export const COMMANDS: readonly Command[] = [
   {
     name: 'uninstall',
     help: 'remove what setup added; handoffs and edited templates stay',
-    flags: [dryRun, yes, json, ...image],
+    flags: [plugin, dryRun, yes, json, ...image],
     load: () => import('./uninstall.ts'),
   },
   {

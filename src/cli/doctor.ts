@@ -7,20 +7,23 @@ import { hostFor, type ImageFlags } from './host.ts'
 interface Flags extends ImageFlags {
   strict?: boolean
   probe: boolean
+  plugin?: string
   json?: boolean
 }
 
 export async function run(flags: Flags): Promise<ExitCode> {
   const host = hostFor(flags)
-  // The checks are loaded while Claude Code runs.
-  const [seen, { examine }, bundled] = await Promise.all([
-    observe(host, CARRYOVER, flags.probe),
+  const project = host.isImage ? undefined : process.cwd()
+  const loading = import('./plugin-flags.ts').then(({ pluginFor }) => pluginFor(flags.plugin))
+  // The checks and Carryover's files are loaded while Claude Code runs.
+  const [seen, { examine }, plugin] = await Promise.all([
+    observe(host, flags.plugin === undefined ? CARRYOVER : await loading, flags.probe, project),
     import('../doctor/examine.ts'),
-    import('../install/load-plugin.ts').then(({ bundledPlugin }) => bundledPlugin()),
+    loading,
   ])
-  const report = await examine(seen, bundled, host.isImage ? undefined : process.cwd())
+  const report = await examine(seen, plugin, project)
   const hasColour = process.stdout.isTTY && process.stdout.hasColors()
-  console.log(flags.json ? JSON.stringify({ schema: 1, ...report }, null, 2) : reportText(report, hasColour))
+  console.log(flags.json ? JSON.stringify({ schema: 1, ...report }, null, 2) : reportText(report, plugin, hasColour))
   const isInDoubt = report.checks.some(({ status }) => status === 'warn' || status === 'unknown')
   return report.ok && !(flags.strict && isInDoubt) ? EXIT.done : EXIT.failed
 }

@@ -1,10 +1,23 @@
 // Turns `--plugin` and `--option` into values, or says which is wrong.
-import { bundledPlugin } from '../install/load-plugin.ts'
+import { nodeHost } from '../../platforms/node/host.ts'
+import { bundledPlugin, loadPlugin, readPluginSpec } from '../install/load-plugin.ts'
 import { expectationMissed, type OptionRow } from '../product/options.ts'
-import type { OptionValue, Pins, Plugin, PluginSpec } from '../product/plugin.ts'
+import { CARRYOVER, type OptionValue, type Pins, type Plugin, type PluginSpec } from '../product/plugin.ts'
 import { UsageError } from './errors.ts'
 
-export const pluginFor = (_folder?: string): Promise<Plugin> => bundledPlugin()
+/** The plugin in this folder, or Carryover. This machine's client validates it, whichever machine it is for. */
+export async function pluginFor(folder?: string): Promise<Plugin> {
+  return folder === undefined ? bundledPlugin() : loadPlugin(nodeHost(), named(folder))
+}
+
+/** The same from the manifests alone, which takes no client. */
+export const specFor = async (folder?: string): Promise<PluginSpec> =>
+  folder === undefined ? CARRYOVER : readPluginSpec(nodeHost(), named(folder))
+
+function named(folder: string): string {
+  if (folder === '') throw new UsageError('--plugin needs a folder.')
+  return folder
+}
 
 const rowOf = ({ options }: PluginSpec, name: string): OptionRow | undefined =>
   Object.hasOwn(options, name) ? options[name] : undefined

@@ -8,7 +8,7 @@ import type { Scope } from '../policy/diagnosis.ts'
 import { diagnose } from '../policy/route.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
-import { pluginFor } from './plugin-flags.ts'
+import { pinnedOptions, pluginFor } from './plugin-flags.ts'
 import { carryOut, type Flags, failingInJson, type Job, report } from './wizard/carry-out.ts'
 import { findingRows } from './wizard/describe.ts'
 import { checkLive } from './wizard/live-check.ts'
@@ -17,20 +17,37 @@ import { say } from './wizard/screen.ts'
 interface SetupFlags extends Flags, ImageFlags {
   scope: Scope
   target: Target
+  plugin?: string
+  option?: string[]
+  allowDowngrade?: boolean
 }
 
-function equivalentCommand({ scope, target, root, platform }: SetupFlags, host: NodeHost): string {
-  const chosen = Object.entries({ scope, target, root, platform }).filter(([, value]) => value && value !== 'auto')
-  const words = chosen.map(([flag, value = '']) => `--${flag} ${quote(value)}`)
+function equivalentCommand(flags: SetupFlags, host: NodeHost): string {
+  const { scope, target, plugin, root, platform, option = [], allowDowngrade } = flags
+  const chosen = Object.entries({ scope, target, plugin, root, platform }).filter(
+    ([, value]) => value && value !== 'auto',
+  )
+  const words = [...chosen, ...option.map((pair) => ['option', pair])].map(
+    ([flag, value = '']) => `--${flag} ${quote(value)}`,
+  )
+  if (allowDowngrade) words.push('--allow-downgrade')
   return [...(host.user.ids ? ['sudo'] : []), 'carryover setup', ...words, '--yes'].join(' ')
 }
 
 export async function run(flags: SetupFlags): Promise<ExitCode> {
   const host = hostFor(flags)
-  const plugin = await pluginFor()
+  const plugin = await pluginFor(flags.plugin)
+  const pins = pinnedOptions(plugin, flags.option)
   const diagnosis = await diagnose(host, flags.scope, {}, plugin)
   const orFail = failingInJson(flags, diagnosis.route)
-  const proposal = await proposeSetup({ diagnosis, plugin, target: flags.target, locate: host.locate }).catch(orFail)
+  const proposal = await proposeSetup({
+    diagnosis,
+    plugin,
+    pins,
+    allowsDowngrade: flags.allowDowngrade,
+    target: flags.target,
+    locate: host.locate,
+  }).catch(orFail)
   const job: Job = { name: 'setup', plugin, host, flags, proposal, rows: findingRows(diagnosis) }
   const progress = await carryOut(job).catch(orFail)
   const { show, wasAsked, isCommandLeft } = progress
@@ -42,7 +59,7 @@ export async function run(flags: SetupFlags): Promise<ExitCode> {
     show(say('Nothing to change.', 'done'))
 
   const isFinished = !flags.dryRun && !isCommandLeft && !proposal.instructions && !host.isImage
-  const { request, failure } = isFinished ? await checkLive(diagnosis, plugin, flags.scope, show) : {}
+  const { request, failure } = isFinished ? await checkLive(diagnosis, { plugin, pins }, flags.scope, show) : {}
   if (proposal.plans.length > 0 && !flags.dryRun && !ranSudo && !host.isImage && !failure) {
     show(say('Sessions that are running now need a restart, or /reload-plugins.'))
   }

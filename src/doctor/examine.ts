@@ -4,6 +4,7 @@ import { type Check, type Exam, type Result, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
 import { client } from './checks/client.ts'
 import { evidence } from './checks/evidence.ts'
+import { clientFiles } from './checks/client-files.ts'
 import { guard } from './checks/guard.ts'
 import { installed } from './checks/installed.ts'
 import { liveProbe } from './checks/live-probe.ts'
@@ -30,6 +31,7 @@ const CHECKS: readonly Check[] = [
   readable,
   sources,
   userSettings,
+  clientFiles,
   installed,
   allowed,
   guard,

@@ -1,33 +1,46 @@
-import type { Host } from '../../platforms/platform.ts'
+import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { findClient } from '../policy/client.ts'
-import type { Diagnosis } from '../policy/diagnosis.ts'
+import type { Diagnosis, Layer } from '../policy/diagnosis.ts'
 import type { Known } from '../policy/inspect.ts'
+import { isProjectInstall } from '../policy/install-status.ts'
 import { UNASKED_LOGIN } from '../policy/login.ts'
+import { userSettingsFile } from '../policy/places.ts'
+import { readLayer } from '../policy/read-layer.ts'
 import { diagnose } from '../policy/route.ts'
 import type { PluginSpec } from '../product/plugin.ts'
-import { type Probe, probe } from './probe.ts'
+import { type Probe, probe, probeForProject } from './probe.ts'
 
 export interface Observation {
   diagnosis: Diagnosis
   probe?: Probe
 }
 
-const look = (host: Host, plugin: PluginSpec, known: Known = {}): Promise<Diagnosis> =>
-  diagnose(host, 'auto', { ...known, skipsLoginFor: plugin }, plugin)
-
-async function lookAndProbe(host: Host, plugin: PluginSpec): Promise<Observation> {
-  const found = await findClient(host)
-  const isProbeable = found.state !== 'missing' && found.state !== 'too-old'
-  const [result, before] = await Promise.all([
-    isProbeable ? probe(host, found, plugin) : undefined,
-    look(host, plugin, { client: found }),
-  ])
-  // The client may just have fetched a newer server policy, so the files are read again.
-  const known = before.login === UNASKED_LOGIN ? { client: found } : { client: found, login: before.login }
-  return { diagnosis: await look(host, plugin, known), probe: result }
+/** The probe leaves a project's settings out, so that its hooks do not run. They are read here instead. */
+async function projectLayersIn(host: Host, project?: string): Promise<Layer[]> {
+  if (!project) return []
+  const read = (name: string) => readLayer(asUserSees(host), host.platform.join(project, '.claude', name))
+  const readings = await Promise.all(['settings.json', 'settings.local.json'].map(read))
+  return readings.flatMap(({ layer }) => layer ?? []).filter(({ place }) => place !== userSettingsFile(host))
 }
 
 /** All that doctor learns by starting Claude Code, which is where its time goes. */
-export async function observe(host: Host, plugin: PluginSpec, wantsProbe: boolean): Promise<Observation> {
-  return wantsProbe && !host.isImage ? lookAndProbe(host, plugin) : { diagnosis: await look(host, plugin) }
+export async function observe(
+  host: Host,
+  plugin: PluginSpec,
+  wantsProbe: boolean,
+  project?: string,
+): Promise<Observation> {
+  const projectLayers = await projectLayersIn(host, project)
+  const look = async (known: Known = {}): Promise<Diagnosis> => ({
+    ...(await diagnose(host, 'auto', { ...known, skipsLoginFor: plugin }, plugin)),
+    projectLayers,
+  })
+  if (!wantsProbe || host.isImage) return { diagnosis: await look() }
+  const client = await findClient(host)
+  if (client.state === 'missing' || client.state === 'too-old') return { diagnosis: await look({ client }) }
+  const [result, before] = await Promise.all([probe(host, client, plugin), look({ client })])
+  // The client may just have fetched a newer server policy, so the files are read again.
+  const diagnosis = await look(before.login === UNASKED_LOGIN ? { client } : { client, login: before.login })
+  const isProjects = !result.startError && isProjectInstall(diagnosis)
+  return { diagnosis, probe: isProjects ? await probeForProject(host, client, plugin) : result }
 }

@@ -1,15 +1,24 @@
 import { canUsersRead, canUsersWrite } from '../../platforms/platform.ts'
+import { isOlder, versionIn } from '../policy/client.ts'
 import { directorySource, SHARED_FOLDERS } from '../policy/places.ts'
-import type { Settings } from '../policy/settings.ts'
-import { isSameValue, jsonText } from '../policy/settings.ts'
-import type { Plugin } from '../product/plugin.ts'
+import { asObject, isSameValue, jsonText, type Settings } from '../policy/settings.ts'
+import type { Pins, Plugin } from '../product/plugin.ts'
+import { ProblemError } from '../shared/problem.ts'
 import { sha256, utf8 } from './bytes.ts'
 import { withEntries } from './entries.ts'
 import { pluginWrites } from './fleet.ts'
 import { type Change, type FileChange, isSameContent } from './plan.ts'
-import { backupOf, type EditRecord, RECEIPT_SCHEMA, type Receipt, readReceipt } from './receipt.ts'
+import { MANIFEST, straysIn } from './plugin-files.ts'
+import { backupOf, type EditRecord, otherReceipts, RECEIPT_SCHEMA, type Receipt, readReceipt } from './receipt.ts'
 import type { SettingsFile, Tree } from './tree.ts'
-import { atOurPlaces, isOurFolder, marketplaceIn, mentionsUs } from './without-entries.ts'
+import { atOurPlaces, hasForeignSource, isOurFolder, marketplaceIn, mentionsUs, pinRecord } from './without-entries.ts'
+
+/** What setup is to put in a tree. */
+export interface Install {
+  plugin: Plugin
+  pins?: Pins
+  allowsDowngrade?: boolean
+}
 
 async function isExposed(tree: Tree, writes: FileChange[]): Promise<boolean> {
   const paths = new Set(writes.flatMap(({ path }) => [path, path.slice(0, path.lastIndexOf('/'))]))
@@ -17,45 +26,101 @@ async function isExposed(tree: Tree, writes: FileChange[]): Promise<boolean> {
   return stats.some((stat) => stat && (canUsersWrite(stat) || canUsersRead(stat) === false))
 }
 
-/** All of the plugin or none of it, since a managed folder that cannot be trusted is emptied first. */
-async function pluginChanges(tree: Tree, plugin: Plugin): Promise<Change[]> {
-  const read = async (write: FileChange): Promise<FileChange> => ({ ...write, before: await tree.peek(write.path) })
-  const writes = await Promise.all(pluginWrites(tree.scope, plugin).map(read))
-  const differing = writes.filter(({ before = null, after }) => !isSameContent(before, after))
-  if (tree.scope === 'user') return differing
-  if (differing.length === 0 && !(await isExposed(tree, writes))) return []
-  return [{ kind: 'reclaim', path: tree.pluginFolder }, ...writes]
+async function isInPlace(tree: Tree, { path, after, isExecutable }: FileChange): Promise<boolean> {
+  const [before, stat] = await Promise.all([tree.peek(path, after?.length), tree.stat(path)])
+  return isSameContent(before, after) && (!stat?.access || Boolean(stat.access.mode & 0o100) === isExecutable)
 }
 
-async function newReceipt(tree: Tree): Promise<Receipt> {
+async function refuseDowngrade(tree: Tree, { title, version }: Plugin): Promise<void> {
+  const installed = versionIn((await tree.peekSettings(`${tree.pluginFolder}/${MANIFEST}`))?.version)
+  const ours = versionIn(version)
+  if (!installed || !ours || !isOlder(ours, installed)) return
+  throw new ProblemError(
+    `${tree.pathOf(tree.pluginFolder)} holds ${title} ${installed}, which is newer than this ${version}.`,
+    'Use the newer one, or add --allow-downgrade to replace it.',
+  )
+}
+
+/** All of the plugin or none of it, where its folder may be emptied first. */
+async function pluginChanges(tree: Tree, { plugin, allowsDowngrade }: Install): Promise<Change[]> {
+  if (!allowsDowngrade) await refuseDowngrade(tree, plugin)
+  const writes = pluginWrites(tree.scope, plugin)
+  const reclaim: Change[] = tree.scope === 'managed' ? [{ kind: 'reclaim', path: tree.pluginFolder }] : []
+  const strays = await straysIn(plugin, (below) => tree.list(`${tree.pluginFolder}/${below}`))
+  if (strays.length > 0) return [...reclaim, { kind: 'clear', path: tree.pluginFolder }, ...writes]
+  const inPlace = await Promise.all(writes.map((write) => isInPlace(tree, write)))
+  const differing = writes.filter((_, index) => !inPlace[index])
+  if (tree.scope === 'user') return differing
+  return differing.length === 0 && !(await isExposed(tree, writes)) ? [] : [...reclaim, ...writes]
+}
+
+async function newReceipt(tree: Tree, others: Receipt[]): Promise<Receipt> {
   // Where the plugin is there already, an install whose receipt is gone may have made the folders around it.
   const isFirst = tree.scope === 'managed' && !(await tree.stat(tree.pluginFolder))
-  const folders = isFirst ? SHARED_FOLDERS : []
+  const folders = isFirst ? SHARED_FOLDERS.filter((path) => others.every((one) => one.foundFolders.includes(path))) : []
   const stats = await Promise.all(folders.map((path) => tree.stat(path)))
   return { schema: RECEIPT_SCHEMA, files: {}, foundFolders: folders.filter((_, index) => stats[index]) }
 }
 
-/** What uninstall should go back to. Entries of an earlier install of ours are never taken for someone else's. */
-function startingPoint(tree: Tree, file: SettingsFile, earlier?: EditRecord): Pick<EditRecord, 'found' | 'isCreated'> {
-  if (earlier && mentionsUs(tree.plugin, file.settings)) return { found: earlier.found, isCreated: earlier.isCreated }
-  const found: Settings = isOurFolder(tree.plugin, marketplaceIn(tree.plugin, file.settings), tree.scope)
-    ? {}
-    : atOurPlaces(tree.plugin, file.settings)
-  return { found, isCreated: file.content === null }
+/**
+ * What uninstall should go back to. Entries of an earlier install of ours are never taken for someone else's, nor is
+ * what setup made for another plugin: whichever plugin goes last takes that away.
+ */
+function startingPoint(
+  { plugin, scope }: Tree,
+  { settings, content }: SettingsFile,
+  others: EditRecord[],
+): Pick<EditRecord, 'found' | 'isCreated'> {
+  const present = isOurFolder(plugin, marketplaceIn(plugin, settings), scope) ? {} : atOurPlaces(plugin, settings)
+  const wasThere = ([key, ours]: [string, unknown]): boolean =>
+    Object.keys(ours ?? {}).length > 0 || others.every(({ found }) => key in found)
+  return {
+    found: Object.fromEntries(Object.entries(present).filter(wasThere)),
+    isCreated: content === null || others.some(({ isCreated }) => isCreated),
+  }
+}
+
+/** Under another home, as in a container that mounts the config folder, `~` leads to the plugin from both. */
+function sourceFor(tree: Tree, settings: Settings): { source: 'directory'; path: string } {
+  const path = tree.pathOf(tree.pluginFolder)
+  const { platform, user } = tree.host
+  const declared = marketplaceIn(tree.plugin, settings)
+  const home = platform.join(user.home, '')
+  const isShared = isOurFolder(tree.plugin, declared, 'user') && asObject(asObject(declared).source).path !== path
+  const canShare = tree.scope === 'user' && isShared && path.startsWith(home)
+  return directorySource(canShare ? `~/${path.slice(home.length).replaceAll('\\', '/')}` : path)
+}
+
+/** Our source would replace that of a marketplace of the same name, and take its other plugins away. */
+export function refuseTakenMarketplace({ plugin, scope }: Tree, settings: Settings, where: string): void {
+  const others = Object.entries(asObject(settings.enabledPlugins)).flatMap(([id, isOn]) =>
+    isOn && id !== plugin.id && id.endsWith(`@${plugin.marketplace}`) ? id : [],
+  )
+  if (others.length === 0 || !hasForeignSource(plugin, settings, scope)) return
+  throw new ProblemError(
+    `The marketplace ${plugin.marketplace} in ${where} serves ${others.join(', ')}, which ${plugin.title} would displace.`,
+    "Give the plugin's folder a .claude-plugin/marketplace.json with a name of its own.",
+  )
 }
 
 /** The backup and the receipt come first, so that the edit can be undone wherever a run stops. */
-async function settingsChanges(tree: Tree, path: string): Promise<Change[]> {
+async function settingsChanges(tree: Tree, path: string, { plugin, pins = {} }: Install): Promise<Change[]> {
   const file = await tree.settingsFile(path)
-  const source = directorySource(tree.pathOf(tree.pluginFolder))
-  const wanted = withEntries(file.settings, { plugin: tree.plugin, source, scope: tree.scope }, tree.pathOf(path))
-  if (isSameValue(wanted, file.settings)) return []
+  const { settings, content: before } = file
+  refuseTakenMarketplace(tree, settings, tree.pathOf(path))
+  const entries = { plugin, source: sourceFor(tree, settings), options: pins, scope: tree.scope }
+  const wanted = withEntries(settings, entries, tree.pathOf(path))
+  if (isSameValue(wanted, settings)) return []
 
-  const { content: before } = file
   const after = tree.edited(file, wanted)
   const original = before ? await sha256(before) : undefined
-  const receipt = (await readReceipt(tree)) ?? (await newReceipt(tree))
-  const record = { ...startingPoint(tree, file, receipt.files[path]), original, written: await sha256(after) }
+  const others = await otherReceipts(tree)
+  const receipt = (await readReceipt(tree)) ?? (await newReceipt(tree, others))
+  const earlier = mentionsUs(plugin, settings) ? receipt.files[path] : undefined
+  const othersRecords = others.flatMap(({ files }) => files[path] ?? [])
+  const { found, isCreated } = earlier ?? startingPoint(tree, file, othersRecords)
+  const pinned = pinRecord(plugin, settings, pins, earlier?.pinned, othersRecords)
+  const record = { found, isCreated, pinned, original, written: await sha256(after) }
   const updated: Receipt = { ...receipt, files: { ...receipt.files, [path]: record } }
   // Both quote the policy, so they are no more readable than it is.
   const like = before && tree.scope === 'managed' ? path : undefined
@@ -70,8 +135,8 @@ async function settingsChanges(tree: Tree, path: string): Promise<Change[]> {
 }
 
 /** What is still to do for the plugin to be in the tree and its entries in the file at `path`. */
-export async function installChanges(tree: Tree, path: string, plugin: Plugin): Promise<Change[]> {
-  const settings = await settingsChanges(tree, path)
+export async function installChanges(tree: Tree, path: string, install: Install): Promise<Change[]> {
+  const settings = await settingsChanges(tree, path, install)
   // The receipt notes which folders were there before us, so it precedes the plugin's; the settings come last.
-  return [...settings.slice(0, -1), ...(await pluginChanges(tree, plugin)), ...settings.slice(-1)]
+  return [...settings.slice(0, -1), ...(await pluginChanges(tree, install)), ...settings.slice(-1)]
 }

@@ -1,9 +1,9 @@
 import type { Diagnosis } from '../policy/diagnosis.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE, USER_FILE } from '../policy/places.ts'
-import { commandFor, isCarryover, type Plugin } from '../product/plugin.ts'
+import { commandFor, isCarryover } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import { firstFileWarning } from './guarded-mods.ts'
-import { installChanges } from './install-changes.ts'
+import { type Install, installChanges, refuseTakenMarketplace } from './install-changes.ts'
 import { rolloutIn } from './installed-by.ts'
 import type { Change, Plan } from './plan.ts'
 import { type Locate, type Proposal, withChanges } from './proposal.ts'
@@ -15,10 +15,9 @@ import { hasForeignSource, isOurFolder, marketplaceIn } from './without-entries.
 
 export type Target = 'auto' | 'file' | 'drop-in'
 
-export interface SetupInput {
+export interface SetupInput extends Install {
   locate: Locate
   diagnosis: Diagnosis
-  plugin: Plugin
   target: Target
   /** Inside Claude Code the plugin runs from this folder already, and no user install is made. */
   loadedFrom?: string
@@ -44,11 +43,13 @@ async function isGranted({ plugin, isEnabledByPolicy, policy, host }: Diagnosis)
   return (await managed.stat(managed.pluginFolder)) !== undefined
 }
 
-async function managedPlan({ diagnosis, plugin, target }: SetupInput): Promise<Plan> {
+async function managedPlan(input: SetupInput): Promise<Plan> {
+  const { diagnosis, plugin, target } = input
   const managed = new Tree(diagnosis.host, 'managed', plugin)
   // An admin who serves the plugin from a source of their own keeps it.
   if (diagnosis.isEnabledByPolicy && hasForeignSource(plugin, diagnosis.policy, 'managed')) return managed.plan([])
-  const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), plugin))
+  refuseTakenMarketplace(managed, diagnosis.policy, 'the policy')
+  const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), input))
   const rollout = await rolloutIn(managed)
   if (plan.changes.length === 0 || !rollout?.removal) return plan
   throw new ProblemError(
@@ -59,13 +60,23 @@ async function managedPlan({ diagnosis, plugin, target }: SetupInput): Promise<P
 
 /** The user's own part. Where a policy is to load the plugin, the user install only bridges the time until it does. */
 async function userChanges(input: SetupInput, config: Tree, isPolicyNext: boolean): Promise<Change[]> {
-  const { diagnosis, plugin, loadedFrom } = input
+  const { diagnosis, loadedFrom } = input
   const isByPolicy = await isGranted(diagnosis)
   const isWanted = !loadedFrom && !isByPolicy && diagnosis.route !== 'managed' && diagnosis.userBlockers.length === 0
   return [
-    ...(isWanted ? await installChanges(config, USER_FILE, plugin) : []),
+    ...(isWanted ? await installChanges(config, USER_FILE, input) : []),
     ...(await forgetSource(config, [isPolicyNext || isByPolicy ? 'user' : 'managed'])),
   ]
+}
+
+/** Options are set where setup writes the entries. A policy that is someone else's takes none. */
+async function refuseStrandedPins({ diagnosis, plugin, pins = {} }: SetupInput, isLocal: boolean): Promise<void> {
+  const isOthers = !isLocal || hasForeignSource(plugin, diagnosis.policy, 'managed')
+  if (Object.keys(pins).length === 0 || !isOthers || !(await isGranted(diagnosis))) return
+  throw new ProblemError(
+    `This machine's policy installs ${plugin.title}, and setup does not write that policy here, so --option has no place.`,
+    `Set the option in /config, or have an admin pin it with ${commandFor(plugin, 'export FORMAT --option KEY=VALUE')}.`,
+  )
 }
 
 export async function proposeSetup(input: SetupInput): Promise<Proposal> {
@@ -74,6 +85,7 @@ export async function proposeSetup(input: SetupInput): Promise<Proposal> {
   if (refusal) throw new ProblemError(refusal.cause, refusal.fix)
 
   const isLocal = route === 'managed' || route === 'sudo' || (route === 'admin' && !diagnosis.isOrganization)
+  await refuseStrandedPins(input, isLocal)
   const managed = isLocal ? await managedPlan(input) : undefined
   const pending = managed?.changes.length ? managed : undefined
   const config = new Tree(host, 'user', plugin)
@@ -93,7 +105,7 @@ export async function proposeSetup(input: SetupInput): Promise<Proposal> {
   }
   const waiting = isCarryover(plugin) ? '/handoff, too,' : `all of ${plugin.title}`
   warnings.push(...diagnosis.userBlockers.map(({ cause }) => `${cause} So ${waiting} waits for the step below.`))
-  if (!pending) return { ...common, instructions: adminRequest(diagnosis, plugin) }
+  if (!pending) return { ...common, instructions: adminRequest(diagnosis, plugin, input.pins) }
   if (sudo) return { ...common, elevated: pending, command: sudo.command }
   const copyAt =
     input.loadedFrom ?? (diagnosis.userBlockers.length === 0 ? config.pathOf(config.pluginFolder) : undefined)

@@ -1,11 +1,11 @@
 // A receipt names no path that is ever acted on: it can only say what stood at our own places in a settings file.
 
 import { canUsersWrite } from '../../platforms/platform.ts'
-import { parseSettings } from '../policy/parse.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
-import { decode } from '../shared/decode.ts'
+import { isSlug } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
-import type { Tree } from './tree.ts'
+import { Tree } from './tree.ts'
+import type { PinRecord } from './without-entries.ts'
 
 export const RECEIPT_SCHEMA = 1
 
@@ -14,6 +14,7 @@ export interface EditRecord {
   found: Settings
   /** Whether setup made the file. */
   isCreated: boolean
+  pinned?: PinRecord
   /** SHA-256 of the file before setup's last edit, which names its backup. */
   original?: string
   /** SHA-256 of the file as setup left it. */
@@ -33,11 +34,15 @@ export function backupOf(tree: Tree, path: string, digest: string): string {
 }
 
 function recordOf(value: unknown): EditRecord {
-  const { found, isCreated, original, written } = asObject(value)
+  const { found, isCreated, pinned, original, written } = asObject(value)
+  const pins = asObject(pinned)
   const hasBackup = typeof original === 'string' && /^[\da-f]{64}$/.test(original)
   return {
     found: asObject(found),
     isCreated: isCreated === true,
+    ...(pinned !== undefined && {
+      pinned: { values: asObject(pins.values), found: asObject(pins.found), depth: Number(pins.depth) },
+    }),
     ...(hasBackup && { original }),
     written: `${written}`,
   }
@@ -52,9 +57,7 @@ async function isForgeable(tree: Tree): Promise<boolean> {
 /** Undefined when it is missing, damaged or not to be trusted: everything works without one. */
 export async function readReceipt(tree: Tree): Promise<Receipt | undefined> {
   if (await isForgeable(tree)) return undefined
-  const content = await tree.peek(tree.layout.receipt)
-  const parsed = content && parseSettings(decode(content))
-  const { schema, files, foundFolders } = parsed && 'settings' in parsed ? parsed.settings : asObject(undefined)
+  const { schema, files, foundFolders } = (await tree.peekSettings(tree.layout.receipt)) ?? {}
   if (typeof schema !== 'number') return undefined
   if (schema > RECEIPT_SCHEMA) {
     throw new ProblemError(
@@ -67,4 +70,11 @@ export async function readReceipt(tree: Tree): Promise<Receipt | undefined> {
     files: Object.fromEntries(Object.entries(asObject(files)).map(([path, record]) => [path, recordOf(record)])),
     foundFolders: asArray(foundFolders).map(String),
   }
+}
+
+/** The receipts of the other plugins that setup has put in this tree. */
+export async function otherReceipts(tree: Tree): Promise<Receipt[]> {
+  const slugs = (await tree.list('.')).filter((name) => isSlug(name) && name !== tree.plugin.slug)
+  const read = (slug: string) => readReceipt(new Tree(tree.host, tree.scope, { ...tree.plugin, slug })).catch(() => {})
+  return (await Promise.all(slugs.map(read))).flatMap((receipt) => receipt ?? [])
 }

@@ -7,7 +7,7 @@ import { sha256 } from './bytes.ts'
 import type { Change, Content, Plan } from './plan.ts'
 import { backupOf, type EditRecord, readReceipt } from './receipt.ts'
 import type { SettingsFile, Tree } from './tree.ts'
-import { hasForeignSource, isOurFolder, withoutEntries } from './without-entries.ts'
+import { hasForeignSource, isOurFolder, withoutEntries, withoutPins } from './without-entries.ts'
 
 /** The backup, if the file is as setup left it and the backup says nothing but what removing our entries would. */
 async function exactOriginal(tree: Tree, file: SettingsFile, wanted: Settings, record?: EditRecord): Promise<Content> {
@@ -26,7 +26,8 @@ async function settingsChanges(tree: Tree, path: string, record?: EditRecord): P
   if (content ? !decode(content).includes(tree.plugin.name) : !record) return []
   const file = await tree.settingsFile(path)
   if (hasForeignSource(tree.plugin, file.settings, tree.scope)) return []
-  const wanted = withoutEntries(tree.plugin, file.settings, record?.found ?? {}, path === tree.layout.dropIn)
+  const unpinned = withoutPins(tree.plugin, file.settings, record?.pinned)
+  const wanted = withoutEntries(tree.plugin, unpinned, record?.found ?? {}, path === tree.layout.dropIn)
   if (isSameValue(wanted, file.settings)) return []
 
   const isOurFile = record ? record.isCreated : tree.scope === 'managed'

@@ -3,10 +3,11 @@
 import requestTemplate from '../../templates/admin-request.txt?raw'
 import aboutCarryover from '../../templates/admin-request-carryover.txt?raw'
 import type { Diagnosis, Situation, Source } from '../policy/diagnosis.ts'
+import { GATEWAY_LOGIN, GATEWAY_PLACE } from '../policy/login.ts'
 import { directorySource, layoutOf, managedFile, managedPluginFolder } from '../policy/places.ts'
 import type { Settings } from '../policy/settings.ts'
 import { jsonText } from '../policy/settings.ts'
-import { commandFor, isCarryover, type Plugin, type PluginSpec } from '../product/plugin.ts'
+import { commandFor, isCarryover, type Pins, type Plugin, type PluginSpec } from '../product/plugin.ts'
 import { decode } from '../shared/decode.ts'
 import { fill } from '../shared/fill.ts'
 import { wrap } from '../shared/printable.ts'
@@ -34,6 +35,7 @@ function introduction(plugin: Plugin): string {
 /** Where the entries count on this machine, and the export that saves the admin the handwork. */
 function destination({
   plugin,
+  login,
   winner,
   helperPlace,
   host: { platform },
@@ -43,6 +45,7 @@ function destination({
   const filesAlone = `${script} makes a script that does step 2.`
   if (helperPlace) return [`the output of the policyHelper that ${helperPlace} names`, filesAlone]
   const place = winner?.layers[0]?.place
+  if (login === GATEWAY_LOGIN && (winner?.kind ?? 'server') === 'server') return [GATEWAY_PLACE, filesAlone]
   switch (winner?.kind) {
     case 'profile':
       return [
@@ -67,13 +70,13 @@ function destination({
 }
 
 /** Our entries, spelled as the policy in force spells its keys. */
-export function entriesForPolicy({ plugin, host, winner }: Diagnosis): Settings {
+export function entriesForPolicy({ plugin, host, winner }: Diagnosis, options?: Pins): Settings {
   const { platform } = host
   const source = directorySource(managedPluginFolder(platform, plugin))
-  return withEntries({ [marketplacesKey(winner?.layers[0]?.settings ?? {})]: {} }, { plugin, source })
+  return withEntries({ [marketplacesKey(winner?.layers[0]?.settings ?? {})]: {} }, { plugin, source, options })
 }
 
-export function adminRequest(diagnosis: Diagnosis, plugin: Plugin): string {
+export function adminRequest(diagnosis: Diagnosis, plugin: Plugin, pins?: Pins): string {
   const { platform } = diagnosis.host
   const [place, shortcut] = destination(diagnosis)
   const blockers = diagnosis.blockers.map(({ cause, fix }, index) => `${index + 3}. ${cause} ${fix}`)
@@ -82,7 +85,7 @@ export function adminRequest(diagnosis: Diagnosis, plugin: Plugin): string {
     introduction: introduction(plugin),
     doctor: commandFor(plugin, 'doctor'),
     place,
-    entries: jsonText(entriesForPolicy(diagnosis)).trimEnd().replace(/^/gm, '    '),
+    entries: jsonText(entriesForPolicy(diagnosis, pins)).trimEnd().replace(/^/gm, '    '),
     folder: managedPluginFolder(platform, plugin),
     more: [...blockers, ...(diagnosis.winner ? [] : [FIRST_SERVER_POLICY]), shortcut].join('\n\n'),
   })
@@ -90,7 +93,9 @@ export function adminRequest(diagnosis: Diagnosis, plugin: Plugin): string {
 }
 
 export function removalRequest(plugin: PluginSpec, sources: Source[]): string {
-  const places = sources.map(({ kind, name }) => (kind === 'server' ? CONSOLE : name)).join(' and from ')
+  const places = sources
+    .map(({ kind, name }) => (kind === 'server' && name !== GATEWAY_PLACE ? CONSOLE : name))
+    .join(' and from ')
   return wrap(
     `Ask your admin to remove these from ${places}: "${plugin.id}" in enabledPlugins, appendPlugins and ` +
       `pluginConfigs, and "${plugin.marketplace}" in extraKnownMarketplaces.`,

@@ -53,8 +53,20 @@ export class Tree {
   }
 
   /** For files that we can do without or make again: null unless it is a readable file of a sane size. */
-  async peek(path: string): Promise<Content> {
-    return this.#read(path).catch(() => null)
+  async peek(path: string, mostBytes?: number): Promise<Content> {
+    return this.#read(path, mostBytes).catch(() => null)
+  }
+
+  /** The same for a JSON object. */
+  async peekSettings(path: string): Promise<Settings | undefined> {
+    const content = await this.peek(path)
+    const parsed = content && parseSettings(decode(content))
+    return parsed && 'settings' in parsed ? parsed.settings : undefined
+  }
+
+  /** Empty for what is missing or cannot be listed. */
+  async list(path: string): Promise<string[]> {
+    return (await this.#machine.list(this.pathOf(path)).catch(() => undefined)) ?? []
   }
 
   /** A file that we may edit. Throws unless every byte of it can be kept. */
@@ -86,7 +98,7 @@ export class Tree {
     )
   }
 
-  async #read(path: string): Promise<Content> {
+  async #read(path: string, mostBytes = MAX_SETTINGS_BYTES): Promise<Content> {
     const place = this.pathOf(path)
     const unreadable = (): never => {
       throw new ProblemError(`${place} cannot be read.`, 'Check its owner and mode, then try again.')
@@ -94,7 +106,7 @@ export class Tree {
     const stat = await this.#machine.stat(place).catch(unreadable)
     if (!stat) return null
     if (stat.kind !== 'file') throw new ProblemError(`${place} is not a file.`, 'Move it away, then try again.')
-    if (stat.size > MAX_SETTINGS_BYTES) throw new ProblemError(`${place} is over 2 MiB.`, 'Shorten it, then try again.')
+    if (stat.size > mostBytes) throw new ProblemError(`${place} is over 2 MiB.`, 'Shorten it, then try again.')
     return (await this.#machine.read(place).catch(unreadable)) ?? null
   }
 }

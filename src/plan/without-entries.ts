@@ -1,6 +1,6 @@
 import { layoutOf } from '../policy/places.ts'
-import { asArray, asObject, isObject, type Settings } from '../policy/settings.ts'
-import type { PluginSpec } from '../product/plugin.ts'
+import { asArray, asObject, isObject, isSameValue, type Settings } from '../policy/settings.ts'
+import type { Pins, PluginSpec } from '../product/plugin.ts'
 import { marketplacesKey } from './entries.ts'
 import type { Plan } from './plan.ts'
 
@@ -67,4 +67,60 @@ export function withoutEntries(
     if (Object.keys(rest).length === 0 && !(key in found)) delete result[key]
   }
   return result
+}
+
+/** The options that setup set in one file. */
+export interface PinRecord {
+  /** As setup wrote them. */
+  values: Settings
+  /** Those of them that had a value before. */
+  found: Settings
+  /** How many of `pluginConfigs`, the plugin's entry in it and its `options` were there before. */
+  depth: number
+}
+
+/** Those three objects, outermost first. */
+function optionHolders(plugin: PluginSpec, { pluginConfigs }: Settings): unknown[] {
+  const config = asObject(pluginConfigs)[plugin.id]
+  return [pluginConfigs, config, asObject(config).options]
+}
+
+/** The record once these pins are added to the settings. `others` are other plugins' records of the same file. */
+export function pinRecord(
+  plugin: PluginSpec,
+  settings: Settings,
+  pins: Pins,
+  earlier: PinRecord | undefined,
+  others: { pinned?: PinRecord }[],
+): PinRecord | undefined {
+  if (Object.keys(pins).length === 0) return earlier
+  const holders = optionHolders(plugin, settings).filter(isObject)
+  const isNew = (name: unknown): boolean => holds(pins, String(name)) && !holds(earlier?.values, String(name))
+  const isMadeForOther = holders.length === 1 && others.some(({ pinned }) => pinned?.depth === 0)
+  return {
+    values: { ...earlier?.values, ...pins },
+    found: { ...earlier?.found, ...filtered(holders[2], isNew) },
+    depth: earlier?.depth ?? (isMadeForOther ? 0 : holders.length),
+  }
+}
+
+/** The settings without the options that setup set. One that someone has changed since stays. */
+export function withoutPins(plugin: PluginSpec, settings: Settings, record?: PinRecord): Settings {
+  const [configs, config, options] = optionHolders(plugin, settings)
+  if (!record || !isObject(options)) return settings
+  const { values, found, depth } = record
+  const kept = Object.entries(options).flatMap(([name, value]) => {
+    if (!isSameValue(value, values[name])) return [[name, value]]
+    return holds(found, name) ? [[name, found[name]]] : []
+  })
+  const put = (parent: unknown, key: string, child: Settings, level: number): Settings =>
+    Object.keys(child).length > 0 || level <= depth
+      ? { ...asObject(parent), [key]: child }
+      : asObject(filtered(parent, (name) => name !== key))
+  return put(
+    settings,
+    'pluginConfigs',
+    put(configs, plugin.id, put(config, 'options', Object.fromEntries(kept), 3), 2),
+    1,
+  )
 }

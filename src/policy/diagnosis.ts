@@ -123,6 +123,10 @@ export interface Routing {
 }
 
 /** What a machine shows, and the plugin that is meant. */
-export type Situation = Findings & { plugin: PluginSpec }
+export type Situation = Findings & {
+  plugin: PluginSpec
+  /** The settings of the project that doctor was run in, lowest precedence first. */
+  projectLayers?: Layer[]
+}
 
 export type Diagnosis = Situation & Routing

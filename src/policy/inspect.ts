@@ -6,7 +6,7 @@ import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
 import { policyKeys } from './in-force.ts'
 import { enablesPlugin } from './install-status.ts'
-import { askLogin, hasClientRun, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
+import { askLogin, GATEWAY_LOGIN, GATEWAY_PLACE, hasClientRun, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
 import { userSettingsFile } from './places.ts'
 import { hasPolicy, rank } from './ranking.ts'
 import { describeBadFile, readLayer } from './read-layer.ts'
@@ -28,6 +28,19 @@ const PROVIDER_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 
 function talksToAnthropic(env: Settings): boolean {
   const isUsualUrl = /^(?:https?:\/\/api\.anthropic\.com(?:[:/].*)?)?$/i.test(String(env.ANTHROPIC_BASE_URL ?? ''))
   return isUsualUrl && !PROVIDER_SWITCHES.some((name) => isSwitchedOn(env[name]))
+}
+
+/** The cached server-managed settings, where this login uses them. A gateway serves them from its own address. */
+function served(cache: Source | undefined, login: Login, env: Settings): Source[] {
+  if (!cache || !login.getsServerPolicy) return []
+  if (login !== GATEWAY_LOGIN) return talksToAnthropic(env) ? [cache] : []
+  return [
+    sourceOf(
+      'server',
+      GATEWAY_PLACE,
+      cache.layers.map((layer) => ({ ...layer, place: GATEWAY_PLACE })),
+    ),
+  ]
 }
 
 async function clientAndLogin(host: Host, known: Known): Promise<{ client: Client; login: Login }> {
@@ -75,7 +88,7 @@ export async function inspect(host: Host, known: Known = {}): Promise<Findings> 
   const { client, login } = await clientAndLogin(host, given)
   const userSettings = { place, settings: own.layer?.settings ?? {}, fault: own.broken ?? own.unreadable }
   const env = { ...host.env, ...asObject(userSettings.settings.env), ...asObject(locally.policy.env) }
-  const onMachine = server && login.getsServerPolicy && talksToAnthropic(env) ? [server, ...local] : local
+  const onMachine = [...served(server, login, env), ...local]
   const evidence = {
     host,
     client,

@@ -1,3 +1,4 @@
+import type { Host } from '../../platforms/platform.ts'
 import type { PluginSpec } from '../product/plugin.ts'
 import { blockersIn, hookKind } from './blockers.ts'
 import type { Blocker, Situation } from './diagnosis.ts'
@@ -55,11 +56,30 @@ export function userInstallBlockers({ plugin, layers, policy, userSettings }: Si
   return [...blockers, { key: 'disableAllHooks', place, cause, fix: `Remove disableAllHooks from ${place}.` }]
 }
 
+const isInstalledIn = (plugin: PluginSpec, settings: Settings): boolean =>
+  enabledState(plugin, settings) === true && declaredSource(plugin, settings) !== undefined
+
+/** The client takes `~` in a folder's path for the home. */
+function withHome({ platform, user }: Host, source?: Settings): Settings | undefined {
+  const path = source?.path
+  return typeof path === 'string' && path.startsWith('~/')
+    ? { ...source, path: platform.join(user.home, path.slice(2)) }
+    : source
+}
+
+/** Whether only the project's settings install the plugin. */
+export const isProjectInstall = (situation: Situation): boolean => {
+  const works = ({ source, isEnabled }: InstallStatus): boolean => source !== undefined && isEnabled
+  return works(installStatusOf(situation)) && !works(installStatusOf({ ...situation, projectLayers: [] }))
+}
+
 export function installStatusOf(situation: Situation): InstallStatus {
-  const { plugin, layers, winner, userSettings } = situation
+  const { plugin, layers, winner, userSettings, projectLayers = [] } = situation
   const policy = winner?.kind === 'user-registry' ? {} : situation.policy
-  const own = mergeSettings([userSettings.settings])
-  const source = declaredSource(plugin, policy) ?? declaredSource(plugin, own)
+  const inProject = mergeSettings([userSettings, ...projectLayers].map(({ settings }) => settings))
+  // What a project turns off is a check of its own; here it can only add an install.
+  const own = isInstalledIn(plugin, inProject) ? inProject : mergeSettings([userSettings.settings])
+  const source = declaredSource(plugin, policy) ?? withHome(situation.host, declaredSource(plugin, own))
   const tier = tierOf(plugin, policy, source)
   const blockersOf = (from: Settings): Blocker[] =>
     tier === 'user' ? userInstallBlockers(situation, from) : blockersIn(plugin, layers, from, 'managed')

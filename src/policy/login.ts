@@ -1,10 +1,15 @@
 import type { Host } from '../../platforms/platform.ts'
 import type { Login } from './diagnosis.ts'
 import { parseSettings } from './parse.ts'
+import { clientStateFile } from './places.ts'
 
 export const UNKNOWN_LOGIN: Login = { kind: 'unknown', name: 'an unknown login', getsServerPolicy: true }
 
 export const UNASKED_LOGIN: Login = { ...UNKNOWN_LOGIN, name: 'a login that was not looked up' }
+
+export const GATEWAY_LOGIN: Login = { kind: 'key', name: 'a Claude apps gateway', getsServerPolicy: true }
+
+export const GATEWAY_PLACE = 'the managed settings that the Claude apps gateway serves'
 
 const PLANS: Record<string, Login> = {
   team: { kind: 'organization', name: 'a Team login', getsServerPolicy: true },
@@ -20,8 +25,9 @@ export function loginOf(status: string): Login {
   const { loggedIn, authMethod, apiProvider, apiKeySource, subscriptionType } = parsed.settings
   if (loggedIn === false) return { kind: 'none', name: 'no login', getsServerPolicy: false }
   if (loggedIn !== true) return UNKNOWN_LOGIN
+  if (apiProvider === 'gateway') return GATEWAY_LOGIN
   if (typeof apiProvider === 'string' && apiProvider !== 'firstParty') {
-    return { kind: 'key', name: 'a cloud provider or gateway', getsServerPolicy: false }
+    return { kind: 'key', name: 'a cloud provider', getsServerPolicy: false }
   }
   const plan = Object.entries(PLANS).find(([name]) => name === subscriptionType)?.[1]
   if (plan) return plan
@@ -32,20 +38,18 @@ export function loginOf(status: string): Login {
 }
 
 /** Whether the client has ever run for this user. It only looks whether the files exist. */
-export async function hasClientRun({ machine, platform, configFolder, user, env }: Host): Promise<boolean> {
-  const files = [
-    platform.join(env.CLAUDE_CONFIG_DIR ? configFolder : user.home, '.claude.json'),
-    platform.join(configFolder, '.credentials.json'),
-  ]
+export async function hasClientRun(host: Host): Promise<boolean> {
+  const { machine, platform, configFolder } = host
+  const files = [clientStateFile(host), platform.join(configFolder, '.credentials.json')]
   return (await Promise.all(files.map((file) => machine.stat(file).catch(() => true)))).some(Boolean)
 }
 
 export async function askLogin(host: Host, command: string, hasRun: boolean): Promise<Login> {
   // On its first run the client sets up its files, and a dry run must leave a new home as it was.
-  const scratchVariable = hasRun ? undefined : 'CLAUDE_CONFIG_DIR'
+  const scratch = hasRun ? undefined : { variable: 'CLAUDE_CONFIG_DIR' }
   const outcome = await host.machine.run([command, 'auth', 'status'], {
     cwd: host.platform.neutralFolder,
-    scratchVariable,
+    scratch,
   })
   return loginOf(outcome?.stdout ?? '')
 }

@@ -43,4 +43,8 @@ export const userPluginFolder = (host: Host, plugin: PluginSpec): string =>
 
 export const userSettingsFile = (host: Host): string => host.platform.join(host.configFolder, USER_FILE)
 
+/** The client's own state, which lies beside the usual config folder and inside any other. */
+export const clientStateFile = ({ platform, env, configFolder, user }: Host): string =>
+  platform.join(env.CLAUDE_CONFIG_DIR ? configFolder : user.home, '.claude.json')
+
 export const directorySource = (path: string): { source: 'directory'; path: string } => ({ source: 'directory', path })

@@ -1,6 +1,7 @@
 import { commandFor } from '../product/plugin.ts'
 import type { Problem } from '../shared/problem.ts'
 import type { BadFile, Situation } from './diagnosis.ts'
+import { GATEWAY_PLACE } from './login.ts'
 import { describeBadFile } from './read-layer.ts'
 
 export const joined = (problems: Problem[]): Problem | undefined =>
@@ -33,7 +34,7 @@ export function filesHidden({ plugin, winner, merges, helperPlace }: Situation):
   }
   if (!winner || merges || winner.kind === 'files' || winner.kind === 'user-registry') return undefined
   const steps =
-    winner.kind === 'server'
+    winner.kind === 'server' && winner.name !== GATEWAY_PLACE
       ? 'An owner adds the entries in the claude.ai console, under Admin Settings > Claude Code > Managed settings'
       : `An admin adds the entries to ${winner.name}`
   return {

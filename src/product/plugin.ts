@@ -60,6 +60,8 @@ export const isCarryover = ({ name }: PluginSpec): boolean => name === NAME
 /** The prefix keeps another plugin's name from meeting a folder, drop-in or package that a machine has already. */
 export const slugOf = (name: string): string => (name === NAME ? NAME : `${NAME}-${name}`)
 
+export const isSlug = (name: string): boolean => name === NAME || name.startsWith(`${NAME}-`)
+
 /** A `carryover` command line for this plugin, in quotes, for a sentence. */
 export const commandFor = (plugin: PluginSpec, words: string): string =>
   `"carryover ${words}${isCarryover(plugin) ? '' : ' --plugin DIR'}"`

@@ -1,9 +1,11 @@
 import { switchedOn } from '../../doctor/checks/switched-on.ts'
 import { probe } from '../../doctor/probe.ts'
+import type { Install } from '../../plan/install-changes.ts'
 import { adminRequest } from '../../plan/requests.ts'
 import type { Diagnosis, Scope } from '../../policy/diagnosis.ts'
 import { installStatusOf } from '../../policy/install-status.ts'
-import type { Plugin } from '../../product/plugin.ts'
+import { diagnose } from '../../policy/route.ts'
+import { commandFor, isCarryover } from '../../product/plugin.ts'
 import { ProblemError } from '../../shared/problem.ts'
 import { type Show, say } from './screen.ts'
 
@@ -14,12 +16,23 @@ export interface LiveResult {
 }
 
 /** Starts Claude Code as the user, with no API request, to see whether the install really took. */
-export async function checkLive(diagnosis: Diagnosis, plugin: Plugin, scope: Scope, show: Show): Promise<LiveResult> {
+export async function checkLive(
+  diagnosis: Diagnosis,
+  { plugin, pins }: Install,
+  scope: Scope,
+  show: Show,
+): Promise<LiveResult> {
   const { verdict, tier, detail, isGuardSeated } = await probe(diagnosis.host, diagnosis.client, plugin)
+  if (verdict === 'reaches' && !isCarryover(plugin)) {
+    show(say(`Live check: ${detail}`, 'done'))
+    return {}
+  }
   if (verdict === 'reaches') {
+    // Setup may just have set an option that switches the handoff off.
+    const now = await diagnose(diagnosis.host, scope, { client: diagnosis.client, login: diagnosis.login }, plugin)
     const { status, message, fix } = await switchedOn.run({
-      diagnosis,
-      install: installStatusOf(diagnosis),
+      diagnosis: now,
+      install: installStatusOf(now),
       plugin,
     })
     if (status === 'pass') show(say(`Live check: your next compaction will be a handoff (tier ${tier}).`, 'done'))
@@ -32,10 +45,13 @@ export async function checkLive(diagnosis: Diagnosis, plugin: Plugin, scope: Sco
   }
   if (verdict === 'withheld' && isGuardSeated && tier === 'user' && diagnosis.route === 'user') {
     show(
-      say('Live check: the plugin loads and /handoff works, but the guard withholds the compaction hook.', 'warning'),
+      say(
+        `Live check: the plugin loads${isCarryover(plugin) ? ' and /handoff works' : ''}, but the guard withholds ${plugin.guardedHooks}.`,
+        'warning',
+      ),
     )
-    return scope === 'user' ? {} : { request: adminRequest(diagnosis, plugin) }
+    return scope === 'user' ? {} : { request: adminRequest(diagnosis, plugin, pins) }
   }
-  const cause = `The files are in place, but compaction does not reach the plugin. ${detail}`
-  return { failure: new ProblemError(cause, 'Run "carryover doctor" for the cause and its fix.') }
+  const cause = `The files are in place, but ${isCarryover(plugin) ? 'compaction does not reach the plugin' : 'the plugin does not work'}. ${detail}`
+  return { failure: new ProblemError(cause, `Run ${commandFor(plugin, 'doctor')} for the cause and its fix.`) }
 }

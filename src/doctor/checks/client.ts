@@ -6,23 +6,29 @@ import type { Problem } from '../../shared/problem.ts'
 import { type Check, fail, pass, unknown } from '../check.ts'
 
 function outsidePolicy({ policy, layers }: Findings, version: string): Problem | undefined {
-  const problem = (key: string, side: string): Problem => ({
-    cause: `Claude Code ${version} will not start: ${key} in ${lastLayer(layers, (one) => key in one)?.place} forbids it.`,
-    fix: `Install ${versionIn(policy[key])} or ${side}, or have an admin change ${key}.`,
-  })
-  if (isOlder(version, versionIn(policy.requiredMinimumVersion) ?? version))
-    return problem('requiredMinimumVersion', 'later')
-  if (isOlder(versionIn(policy.requiredMaximumVersion) ?? version, version))
-    return problem('requiredMaximumVersion', 'earlier')
-  return undefined
+  const [least, most] = [versionIn(policy.requiredMinimumVersion), versionIn(policy.requiredMaximumVersion)]
+  const placeOf = (key: string): string => `${key} in ${lastLayer(layers, (one) => key in one)?.place}`
+  const lowest = least && isOlder(OLDEST_CLIENT, least) ? least : OLDEST_CLIENT
+  const isAbove = most !== undefined && isOlder(most, version)
+  const key = isAbove ? 'requiredMaximumVersion' : 'requiredMinimumVersion'
+  const isForbidden = isAbove || (least !== undefined && isOlder(version, least))
+  const cause = isForbidden
+    ? `Claude Code ${version} will not start: ${placeOf(key)} forbids it.`
+    : `Claude Code ${version} is too old: Carryover needs ${OLDEST_CLIENT} or later.`
+  if (!isForbidden && !(most && isOlder(version, OLDEST_CLIENT))) return undefined
+  if (most && isOlder(most, lowest)) {
+    return { cause, fix: `An admin raises ${placeOf('requiredMaximumVersion')} to ${lowest} or later.` }
+  }
+  const range = most ? `a version from ${lowest} to ${most}` : `${lowest} or later`
+  return { cause, fix: `Install ${range}${isForbidden ? `, or have an admin change ${key}` : ''}.` }
 }
 
 export const client: Check = {
   id: 'client',
   isForecast: true,
   run({ diagnosis }) {
-    const version = diagnosis.client.state === 'supported' ? diagnosis.client.version : undefined
-    const problem = version ? outsidePolicy(diagnosis, version) : clientProblem(diagnosis.client)
+    const version = 'version' in diagnosis.client ? diagnosis.client.version : undefined
+    const problem = (version && outsidePolicy(diagnosis, version)) || clientProblem(diagnosis.client)
     if (problem) return fail(problem)
     if (version) return pass(`Claude Code ${version}.`)
     return unknown("Claude Code's version is unknown.", `See that "claude --version" gives ${OLDEST_CLIENT} or later.`)

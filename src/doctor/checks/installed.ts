@@ -1,6 +1,10 @@
+import { asUserSees } from '../../../platforms/platform.ts'
+import { isOurFolder } from '../../plan/without-entries.ts'
 import { lastLayer } from '../../policy/in-force.ts'
 import { declaredSource, enabledState, namesPlugin } from '../../policy/install-status.ts'
+import { userPluginFolder } from '../../policy/places.ts'
 import type { Settings } from '../../policy/settings.ts'
+import { commandFor } from '../../product/plugin.ts'
 import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
 import { setupFix } from '../fixes.ts'
 
@@ -37,12 +41,13 @@ function withoutMarketplace(exam: Exam): Result {
 export const installed: Check = {
   id: 'installed',
   isForecast: true,
-  run(exam) {
-    const { plugin, layers, policy, userSettings, host } = exam.diagnosis
+  async run(exam) {
+    const { plugin, layers, policy, userSettings, projectLayers = [], host } = exam.diagnosis
     const { source, declaredBy, isEnabled } = exam.install
     if (!source) return withoutMarketplace(exam)
     const { place } =
-      lastLayer([userSettings, ...layers], (settings) => Boolean(declaredSource(plugin, settings))) ?? userSettings
+      lastLayer([userSettings, ...projectLayers, ...layers], (settings) => Boolean(declaredSource(plugin, settings))) ??
+      userSettings
     if (!isWellFormed(source)) {
       const cause = `The marketplace ${plugin.marketplace} in ${place} has no source that Claude Code knows.`
       return fail({ cause, fix: setupFix(exam) })
@@ -51,6 +56,19 @@ export const installed: Check = {
       return fail({
         cause: `The path of the marketplace ${plugin.marketplace} in ${place} is not absolute.`,
         fix: setupFix(exam),
+      })
+    }
+    const isOurs = declaredBy === 'user' && isOurFolder(plugin, { source }, 'user')
+    if (
+      isOurs &&
+      !(await asUserSees(host)
+        .stat(String(source.path))
+        .catch(() => undefined)) &&
+      source.path !== userPluginFolder(host, plugin)
+    ) {
+      return fail({
+        cause: `${place} names the plugin's folder under another home: the config folder was moved, or is mounted under two homes.`,
+        fix: `Run ${commandFor(plugin, 'setup')}, which writes a path that holds under both.`,
       })
     }
     if (isEnabled) {

@@ -1,18 +1,23 @@
 import { type Check, fail, pass, skip, unknown, warn } from '../check.ts'
 
-const SEE_LOG = 'run "claude --debug-file FILE" and look for carryover in that file'
-
 export const liveProbe: Check = {
   id: 'probe',
-  run({ diagnosis, probe }) {
+  run({ plugin, diagnosis, probe }) {
+    const seeLog = `run "claude --debug-file FILE" and look for ${plugin.name} in that file`
     if (!probe) {
       const reason = diagnosis.host.isImage ? 'No program is run in an image' : 'Claude Code was not started'
       return skip(`${reason}, so nothing here proves that the plugin loads.`)
     }
     const { verdict, detail, startError } = probe
-    if (verdict === 'unknown') return unknown(detail, `Try again, or ${SEE_LOG}.`)
+    if (verdict === 'unknown') return unknown(detail, `Try again, or ${seeLog}.`)
     if (verdict !== 'reaches')
-      return fail({ cause: detail, fix: `Fix any failure above. If there is none, ${SEE_LOG}.` })
+      return fail({ cause: detail, fix: `Fix any failure above. If there is none, ${seeLog}.` })
+    if (probe.hasMoved) {
+      return warn({
+        cause: `${detail} But its first start did not: it had last found the plugin in another folder. That happens at each switch when one config folder is mounted under two homes.`,
+        fix: 'If it is, mount it at the same path in both, and set CLAUDE_CONFIG_DIR to that path.',
+      })
+    }
     if (!startError) return pass(detail)
     return warn({ cause: `${detail} But it then stops: ${startError}.`, fix: 'Start "claude" and do as it says.' })
   },

@@ -40,13 +40,21 @@ function problemWithVariable({ AUTO_HANDOFF_TOKENS: value }: Host['env']): Probl
   return [{ cause, fix: `Make it a whole number from ${LOWEST_THRESHOLD}, or unset it.` }]
 }
 
+/** The page server is open to whoever can reach its address, and has only its links to keep them out. */
+function openViewer({ name, value, place }: GivenOption): Problem[] {
+  const url = `http://${value}`
+  if (name !== 'viewer' || !URL.canParse(url) || !['0.0.0.0', '[::]'].includes(new URL(url).hostname)) return []
+  const cause = `The option viewer in ${place} listens on every interface, so any network that this machine joins can reach the page server.`
+  return [{ cause, fix: `Make viewer 127.0.0.1:PORT or tailscale:PORT in ${place}.` }]
+}
+
 export const options: Check = {
   id: 'options',
   isForecast: true,
   run({ plugin, diagnosis }) {
     const given = givenOptions(diagnosis)
-    const ofVariable = isCarryover(plugin) ? problemWithVariable(diagnosis.host.env) : []
-    const problem = joined([...given.flatMap((option) => problemWith(plugin, option)), ...ofVariable])
+    const own = isCarryover(plugin) ? [...given.flatMap(openViewer), ...problemWithVariable(diagnosis.host.env)] : []
+    const problem = joined([...given.flatMap((option) => problemWith(plugin, option)), ...own])
     if (!problem) return pass(given.length > 0 ? 'Every option is valid.' : 'Every option has its default.')
     return given.some(({ name, value }) => unloadsPlugin(rowOf(plugin, name), value)) ? fail(problem) : warn(problem)
   },

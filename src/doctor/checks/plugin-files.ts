@@ -1,5 +1,6 @@
 import { asUserSees, type Host } from '../../../platforms/platform.ts'
 import { forFleet } from '../../plan/fleet.ts'
+import { straysIn } from '../../plan/plugin-files.ts'
 import { isOlder } from '../../policy/client.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { isCarryover } from '../../product/plugin.ts'
@@ -8,9 +9,6 @@ import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.t
 import { filesFix } from '../fixes.ts'
 
 type State = 'same' | 'missing' | 'unreadable' | 'altered'
-
-/** What Claude Code would load from a plugin's folder besides our files. It keeps files of its own there too. */
-const ALSO_LOADED = ['.mcp.json', '.lsp.json', 'settings.json', 'agents', 'bin', 'commands', 'monitors', 'skills']
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024
 
@@ -23,12 +21,13 @@ async function bytesAt(host: Host, path: string): Promise<Uint8Array | undefined
 // Git may check files out with CRLF.
 const withPlainLineEnds = (bytes: Uint8Array): string => decode(bytes).replaceAll('\r\n', '\n')
 
-async function stateOf(host: Host, path: string, wanted: Uint8Array): Promise<State> {
+async function stateOf(host: Host, path: string, wanted: Uint8Array, isExecutable: boolean): Promise<State> {
   const bytes = await bytesAt(host, path).catch(() => null)
   if (bytes === null) return 'unreadable'
   if (bytes === undefined) return 'missing'
   const isSame = Buffer.compare(bytes, wanted) === 0 || withPlainLineEnds(bytes) === withPlainLineEnds(wanted)
-  return isSame ? 'same' : 'altered'
+  const access = isExecutable ? (await asUserSees(host).stat(path))?.access : undefined
+  return isSame && (!access || access.mode & 0o100) ? 'same' : 'altered'
 }
 
 export const pluginFiles: Check = {
@@ -43,15 +42,22 @@ export const pluginFiles: Check = {
         'Start Claude Code once, where it can reach the marketplace.',
       )
     const at = (name: string): string => host.platform.join(folder, name)
-    const [found, manifest, mark, names] = await Promise.all([
+    const [found, manifest, mark, strays] = await Promise.all([
       Promise.all(
-        [...plugin.files].map(async ([name, bytes]) => ({ name, state: await stateOf(host, at(name), bytes) })),
+        [...plugin.files].map(async ([name, bytes]) => ({
+          name,
+          state: await stateOf(host, at(name), bytes, plugin.executables.has(name)),
+        })),
       ),
       readLayer(asUserSees(host), at('.claude-plugin/plugin.json')),
       bytesAt(host, at('.installed-by')).catch(() => undefined),
-      asUserSees(host)
-        .list(folder)
-        .catch(() => undefined),
+      straysIn(
+        plugin,
+        async (below) =>
+          (await asUserSees(host)
+            .list(at(below))
+            .catch(() => undefined)) ?? [],
+      ),
     ])
     const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark ? decode(mark).trim() : '')?.[0]
     const fix = filesFix(exam, installedBy)
@@ -78,8 +84,9 @@ export const pluginFiles: Check = {
       )
     }
     if (named('missing').length > 0) return failure('Files are missing from', named('missing'))
-    const isOwn = (name: string): boolean => [...plugin.files.keys()].some((path) => path.split('/')[0] === name)
-    const altered = [...named('altered'), ...ALSO_LOADED.filter((name) => names?.includes(name) && !isOwn(name))]
+    // The client's copy of a fetched plugin holds its own bookkeeping, in names that start with a dot.
+    const added = strays.filter((path) => install.source?.source === 'directory' || !/^\.(?!mcp|lsp)/.test(path))
+    const altered = [...named('altered'), ...added]
     if (altered.length > 0) return failure('Files were altered or added in', altered)
     return pass(
       `The files are those of ${plugin.title} ${plugin.version}${installedBy ? `, installed by the ${installedBy} export` : ''}.`,

@@ -1,20 +1,10 @@
-import { asUserSees } from '../../../platforms/platform.ts'
 import type { Layer } from '../../policy/diagnosis.ts'
 import { enabledState, givenOptions } from '../../policy/install-status.ts'
-import { readLayer } from '../../policy/read-layer.ts'
 import { joined } from '../../policy/refusals.ts'
 import { asObject, type Settings } from '../../policy/settings.ts'
 import { isSwitchedOn } from '../../product/options.ts'
 import type { Problem } from '../../shared/problem.ts'
 import { type Check, type Exam, fail, pass, warn } from '../check.ts'
-
-/** The probe leaves a project's settings out, so that its hooks do not run. They are read here instead. */
-async function projectLayers({ diagnosis: { host }, project }: Exam): Promise<Layer[]> {
-  if (!project) return []
-  const read = (name: string) => readLayer(asUserSees(host), host.platform.join(project, '.claude', name))
-  const readings = await Promise.all(['settings.json', 'settings.local.json'].map(read))
-  return readings.flatMap(({ layer }) => layer ?? [])
-}
 
 /** The value that wins, and where it is set. */
 function deciding(layers: Layer[], valueIn: (settings: Settings) => unknown): { value?: unknown; place?: string } {
@@ -65,9 +55,8 @@ function leftToHand(layers: Layer[]): Problem[] {
 export const switchedOn: Check = {
   id: 'switched-on',
   isCarryoverOnly: true,
-  async run(exam) {
-    const { host, userSettings, layers: managed } = exam.diagnosis
-    const project = (await projectLayers(exam)).filter(({ place }) => place !== userSettings.place)
+  run(exam) {
+    const { host, userSettings, layers: managed, projectLayers: project = [] } = exam.diagnosis
     const layers = [{ place: 'the environment', settings: { env: host.env } }, userSettings, ...project, ...managed]
     const off = joined([
       ...byOption(exam),

@@ -40,23 +40,23 @@ inSandbox('the wizard', () => {
     const box = await managedMachine()
     const setup = await openTerminal(box, ['carryover'], NARROW)
     await setup.sees('run the sudo command now')
-    await setup.press('Enter')
+    await setup.press('Down', 'Enter')
     expect(await setup.sees('[exit 0]')).toContain('(tier append)')
     expect(await handsOff(box)).toBe(true)
 
     const uninstall = await openTerminal(box, ['carryover', 'uninstall'], NARROW)
     await uninstall.sees('run the sudo command now')
-    await uninstall.press('Enter')
+    await uninstall.press('Down', 'Enter')
     await uninstall.sees('[exit 0]')
     expect(box.list(MANAGED)).toEqual(['managed-settings.json'])
     expect(box.read(POLICY)).toBe(POLICY_TEXT)
   })
 
-  test('a command that is left to the user can be copied from an 80-column screen', async () => {
+  test('Enter alone leaves the sudo command to the user, and it can be copied from an 80-column screen', async () => {
     const box = await managedMachine()
     const terminal = await openTerminal(box, ['carryover'], NARROW)
     await terminal.sees('run the sudo command now')
-    await terminal.press('Down', 'Enter')
+    await terminal.press('Enter')
     const [, command] = /Paste this into a terminal:\n(.*)/.exec(await terminal.sees('[exit 3]'))
     expect(box.read(POLICY)).toBe(POLICY_TEXT)
     expect((await box.sh(command)).code).toBe(0)
