@@ -47,8 +47,9 @@ export async function removalChanges(tree: Tree, paths: string[]): Promise<Chang
   const hasReceipt = (await tree.stat(tree.layout.receipt)) !== undefined
   // The user's carryover folder holds their handoffs too, so it is no sign of an install.
   if (changes.length === 0 && !hasReceipt && !(isManaged && (await tree.stat(tree.plugin.slug)))) return []
-  // Only a receipt tells which folders the machine had. Without one they stay, even when empty.
-  const ours = isManaged && receipt ? SHARED_FOLDERS.filter((path) => !receipt.foundFolders.includes(path)) : []
+  // A rollout does not note which folders the machine had, so they stay, even when empty.
+  const mayPrune = isManaged && !(await tree.stat(tree.layout.installedBy))
+  const ours = mayPrune ? SHARED_FOLDERS.filter((path) => !receipt?.foundFolders.includes(path)) : []
   const prune = (path: string): Change => ({ kind: 'prune', path })
   changes.push(...ours.filter((path) => path !== '.').map(prune))
   if (hasReceipt) changes.push({ kind: 'file', role: 'receipt', path: tree.layout.receipt, after: null })

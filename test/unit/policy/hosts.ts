@@ -24,6 +24,7 @@ export function hostWith(name, { files = {}, commands = {}, login = API_KEY, has
     'claude --version': printed('2.1.358 (Claude Code)\n'),
     'auth status': printed(JSON.stringify(login)),
     'ClaudeCode /v Settings': printed('', 1),
+    'SOFTWARE\\Policies': printed('\r\nHKEY_LOCAL_MACHINE\\SOFTWARE\\Policies\\Microsoft\r\n'),
     ...commands,
   }
   const machine = {
@@ -50,5 +51,10 @@ export function registry(hive, value, type = 'REG_SZ') {
   const root = { HKLM: 'HKEY_LOCAL_MACHINE', HKCU: 'HKEY_CURRENT_USER' }[hive]
   const text = typeof value === 'string' ? value : JSON.stringify(value)
   const output = `\r\n${root}\\SOFTWARE\\Policies\\ClaudeCode\r\n    Settings    ${type}    ${text}\r\n\r\n`
-  return { [`query ${hive}\\SOFTWARE\\Policies\\ClaudeCode /v Settings`]: printed(output) }
+  const units = text.split('').map((unit) => `${unit.charCodeAt(0)}\r\n`)
+  return {
+    // Read as UTF-8, a byte of the console's code page is no character.
+    [`query ${hive}\\SOFTWARE\\Policies\\ClaudeCode /v Settings`]: printed(output.replace(/[^\s -~]/g, '\ufffd')),
+    [`${hive}:\\SOFTWARE\\Policies\\ClaudeCode).Settings`]: printed(units.join('')),
+  }
 }

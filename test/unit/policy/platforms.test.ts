@@ -120,6 +120,22 @@ describe('on Windows', () => {
     expect(diagnosis).toMatchObject({ guard: { state: 'unknown' }, unknowns: [expect.stringContaining('HKLM')] })
   })
 
+  test('a failure of reg.exe means no policy only where a listing shows none', async () => {
+    const listed = { 'HKLM\\SOFTWARE\\Policies': printed('HKEY_LOCAL_MACHINE\\SOFTWARE\\Policies\\ClaudeCode\r\n') }
+    const unseen = async (commands) => (await on({ commands })).unseen.length
+    expect(await unseen({})).toBe(0)
+    expect(await unseen({ ...listed, 'Policies\\ClaudeCode': printed('    Other    REG_SZ    1\r\n') })).toBe(0)
+    expect(await unseen({ ...listed, 'Policies\\ClaudeCode': printed('', 1) })).toBe(1)
+    expect(await unseen({ 'SOFTWARE\\Policies': printed('', 1) })).toBe(1)
+  })
+
+  test('a value beyond ASCII is read exactly, or is unknown', async () => {
+    const policy = { companyAnnouncements: ['Grüße, 世界 😀'] }
+    expect((await on({ commands: registry('HKLM', policy) })).policy).toEqual(policy)
+    const withoutPowerShell = await on({ commands: { ...registry('HKLM', policy), ').Settings': undefined } })
+    expect(withoutPowerShell).toMatchObject({ policy: {}, unseen: [{ fault: expect.stringContaining('PowerShell') }] })
+  })
+
   test("npm's install of the client is found without a shell", async () => {
     const commands = { 'claude --version': undefined, 'claude-code\\bin\\claude.exe --version': printed('2.1.358') }
     expect((await on({ commands, env: { PATH: 'C:\\Windows;C:\\npm' } })).client).toMatchObject({ state: 'supported' })
