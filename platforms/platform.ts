@@ -61,6 +61,10 @@ export interface Host {
 /** The machine with the rights of the user whose Claude Code is meant. */
 export const asUserSees = (host: Host): Machine => host.userMachine ?? host.machine
 
+/** A path and every folder above it, outermost first. */
+export const withParents = (path: string): string[] =>
+  [...path.matchAll(/[^\\/](?=[\\/]|$)/g)].map(({ index }) => path.slice(0, index + 1))
+
 // Each of these gives undefined where the machine cannot tell.
 
 /** Whether someone other than root can change this file, or replace what is in this folder. */

@@ -72,10 +72,6 @@ export function readClientLog(log: string, plugin: PluginSpec): ClientLog {
 export const isListed = (output: string, { id }: PluginSpec): boolean =>
   output.split('\n').some((line) => line.includes('"subtype":"init"') && line.includes(`"source":"${id}"`))
 
-/** Whether the client corrected its record of where the plugin's marketplace lies. */
-export const hasMoved = (log: string, { marketplace }: PluginSpec): boolean =>
-  new RegExp(`\\] \\[reconcile\\] .*[ ,]${marketplace}\\(update\\)`).test(log)
-
 /** The file and key of the first setting that the client refused. One such value can make it skip the whole file. */
 export const skippedSetting = (log: string): string | undefined =>
   /\] Invalid setting skipped without dialog[^:]*: (.*?\.json: [\w.@-]*)/.exec(log)?.[1]

@@ -6,7 +6,6 @@ import { isCarryover, type PluginSpec } from '../product/plugin.ts'
 import {
   type ClientLog,
   compactionTaker,
-  hasMoved,
   hooks,
   isListed,
   type LoadedMod,
@@ -39,8 +38,6 @@ export interface Probe {
   skippedSetting?: string
   /** The client's words on why it ended with an error. */
   startError?: string
-  /** The client's record of the plugin's folder was another than the settings name, so that a start went without it. */
-  hasMoved?: true
 }
 
 type Verdict = Pick<Probe, 'verdict' | 'detail'>
@@ -99,7 +96,8 @@ async function followRivals(start: Start, { earlierMods, laterMods }: ClientLog)
   return { rivals, verdict: 'unknown', detail }
 }
 
-async function probeOnce(host: Host, client: Client, plugin: PluginSpec, more: string[]): Promise<Probe> {
+/** Starts the real client as the real user, and reads from its log what the plugin gets. No model is asked. */
+export async function probe(host: Host, client: Client, plugin: PluginSpec, more: string[] = []): Promise<Probe> {
   const command = commandOf(client)
   const flags = [...FLAGS.split(' '), ...more]
   const start: Start = async (words, input) => {
@@ -126,17 +124,9 @@ async function probeOnce(host: Host, client: Client, plugin: PluginSpec, more: s
     isGuardSeated: log.isGuardSeated,
     skippedSetting: skippedSetting(outcome.stderr),
     startError,
-    ...(hasMoved(outcome.stderr, plugin) && { hasMoved: true }),
   }
   const hasRivals = isCarryover(plugin) && result.verdict === 'reaches'
   return hasRivals ? { ...result, ...(await followRivals(start, log)) } : result
-}
-
-/** Starts the real client as the real user, and reads from its log what the plugin gets. No model is asked. */
-export async function probe(host: Host, client: Client, plugin: PluginSpec, more: string[] = []): Promise<Probe> {
-  const first = await probeOnce(host, client, plugin, more)
-  if (first.verdict !== 'not-loaded' || !first.hasMoved) return first
-  return { ...(await probeOnce(host, client, plugin, more)), hasMoved: true }
 }
 
 /**

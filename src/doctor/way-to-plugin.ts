@@ -1,5 +1,5 @@
 import type { Stat } from '../../platforms/machine.ts'
-import { asUserSees, type Host } from '../../platforms/platform.ts'
+import { asUserSees, type Host, withParents } from '../../platforms/platform.ts'
 import { readLayer } from '../policy/read-layer.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
 import type { Plugin, PluginSpec } from '../product/plugin.ts'
@@ -10,9 +10,6 @@ export interface Step {
   /** Whether it is the plugin's folder or lies in it, as opposed to leading there. */
   isInside: boolean
 }
-
-const withParents = (path: string): string[] =>
-  [...path.matchAll(/[^\\/](?=[\\/]|$)/g)].map(({ index }) => path.slice(0, index + 1))
 
 /** The plugin's files and every folder on the way to them, by way of links too. Any of them can expose or shut it. */
 export async function wayToPlugin({ machine, platform }: Host, { files }: Plugin, folder: string): Promise<Step[]> {

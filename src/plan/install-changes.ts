@@ -7,6 +7,7 @@ import { ProblemError } from '../shared/problem.ts'
 import { sha256, utf8 } from './bytes.ts'
 import { withEntries } from './entries.ts'
 import { pluginWrites } from './fleet.ts'
+import { pathToDeclare } from './other-homes.ts'
 import { type Change, type FileChange, isSameContent } from './plan.ts'
 import { MANIFEST, straysIn } from './plugin-files.ts'
 import { backupOf, type EditRecord, otherReceipts, RECEIPT_SCHEMA, type Receipt, readReceipt } from './receipt.ts'
@@ -80,17 +81,6 @@ function startingPoint(
   }
 }
 
-/** Under another home, as in a container that mounts the config folder, `~` leads to the plugin from both. */
-function sourceFor(tree: Tree, settings: Settings): { source: 'directory'; path: string } {
-  const path = tree.pathOf(tree.pluginFolder)
-  const { platform, user } = tree.host
-  const declared = marketplaceIn(tree.plugin, settings)
-  const home = platform.join(user.home, '')
-  const isShared = isOurFolder(tree.plugin, declared, 'user') && asObject(asObject(declared).source).path !== path
-  const canShare = tree.scope === 'user' && isShared && path.startsWith(home)
-  return directorySource(canShare ? `~/${path.slice(home.length).replaceAll('\\', '/')}` : path)
-}
-
 /** Our source would replace that of a marketplace of the same name, and take its other plugins away. */
 export function refuseTakenMarketplace({ plugin, scope }: Tree, settings: Settings, where: string): void {
   const others = Object.entries(asObject(settings.enabledPlugins)).flatMap(([id, isOn]) =>
@@ -108,7 +98,7 @@ async function settingsChanges(tree: Tree, path: string, { plugin, pins = {} }: 
   const file = await tree.settingsFile(path)
   const { settings, content: before } = file
   refuseTakenMarketplace(tree, settings, tree.pathOf(path))
-  const entries = { plugin, source: sourceFor(tree, settings), options: pins, scope: tree.scope }
+  const entries = { plugin, source: directorySource(await pathToDeclare(tree, settings)), options: pins, scope: tree.scope }
   const wanted = withEntries(settings, entries, tree.pathOf(path))
   if (isSameValue(wanted, settings)) return []
 

@@ -1,3 +1,4 @@
+import { underTwoHomes } from '../../plan/other-homes.ts'
 import { asUserSees } from '../../../platforms/platform.ts'
 import { isOurFolder } from '../../plan/without-entries.ts'
 import { lastLayer } from '../../policy/in-force.ts'
@@ -38,6 +39,12 @@ function withoutMarketplace(exam: Exam): Result {
   return fail({ cause, fix: mayBeInBadFile ? `Fix the files named here first. ${setupFix(exam)}` : setupFix(exam) })
 }
 
+async function isUnderOtherHome({ plugin, install, diagnosis: { host } }: Exam, source: Settings): Promise<boolean> {
+  if (install.declaredBy !== 'user' || !isOurFolder(plugin, { source }, 'user')) return false
+  const exists = (path: string) => asUserSees(host).stat(path).catch(() => undefined)
+  return !(await exists(String(source.path))) && Boolean(await exists(userPluginFolder(host, plugin)))
+}
+
 export const installed: Check = {
   id: 'installed',
   isForecast: true,
@@ -58,19 +65,7 @@ export const installed: Check = {
         fix: setupFix(exam),
       })
     }
-    const isOurs = declaredBy === 'user' && isOurFolder(plugin, { source }, 'user')
-    if (
-      isOurs &&
-      !(await asUserSees(host)
-        .stat(String(source.path))
-        .catch(() => undefined)) &&
-      source.path !== userPluginFolder(host, plugin)
-    ) {
-      return fail({
-        cause: `${place} names the plugin's folder under another home: the config folder was moved, or is mounted under two homes.`,
-        fix: `Run ${commandFor(plugin, 'setup')}, which writes a path that holds under both.`,
-      })
-    }
+    if (await isUnderOtherHome(exam, source)) return fail(underTwoHomes(plugin, place))
     if (isEnabled) {
       const from = source.source === 'directory' ? source.path : `a ${source.source} source`
       return pass(`Configured in ${place}, from ${from}.`)

@@ -12,12 +12,6 @@ export const liveProbe: Check = {
     if (verdict === 'unknown') return unknown(detail, `Try again, or ${seeLog}.`)
     if (verdict !== 'reaches')
       return fail({ cause: detail, fix: `Fix any failure above. If there is none, ${seeLog}.` })
-    if (probe.hasMoved) {
-      return warn({
-        cause: `${detail} But its first start did not: it had last found the plugin in another folder. That happens at each switch when one config folder is mounted under two homes.`,
-        fix: 'If it is, mount it at the same path in both, and set CLAUDE_CONFIG_DIR to that path.',
-      })
-    }
     if (!startError) return pass(detail)
     return warn({ cause: `${detail} But it then stops: ${startError}.`, fix: 'Start "claude" and do as it says.' })
   },

@@ -39,20 +39,26 @@ inSandbox('doctor beyond the usual machine', () => {
     expectFailure(await doctor(box), 'client-files', '~/.claude.json ends too early', 'backups')
   })
 
-  test('under a second home the cause is named, and setup there leaves the first home working', async () => {
+  test('under a second home the cause is named, setup leaves the first as it is, and the fix makes both work', async () => {
     const box = await newMachine()
     await box.carryover(['setup', '--yes'])
     const second = { env: { HOME: '/var/second' }, bwrap: ['--bind', box.path('~'), '/var/second', '--tmpfs', '/home'] }
-    expectFailure(await doctor(box, [], second), 'installed', 'two homes', 'carryover setup')
-    expect((await box.carryover(['setup', '--yes'], second)).stdout).toContain('will be a handoff')
-    expectHealthy(await doctor(box, ['--strict'], second))
+    const before = box.read(SETTINGS)
+    expectFailure(await doctor(box, [], second), 'installed', 'two homes', 'ln -s')
+    expect(await box.carryover(['setup', '--yes'], second)).toMatchObject({ code: 1, stderr: expect.stringContaining('two homes') })
 
-    const first = await doctor(box)
-    expect(first).toMatchObject({ ok: true, doubts: ['probe'] })
-    expect(first.by.probe.message).toContain('two homes')
-    expect(JSON.parse((await box.carryover(['setup', '--yes', '--json'])).stdout).changes).toEqual([])
-    await box.carryover(['uninstall', '--yes'])
-    expect(box.exists(SETTINGS)).toBe(false)
+    second.bwrap.push('--symlink', '/var/second', box.home)
+    expect((await box.carryover(['setup', '--yes'], second)).stdout).toContain('will be a handoff')
+    expect(box.read(SETTINGS)).toBe(before)
+    expectHealthy(await doctor(box, ['--strict']))
+  })
+
+  test('settings that came from another machine get a path that holds on both', async () => {
+    const box = await newMachine()
+    box.write(SETTINGS, { ...declaring(directory('/Users/ann/.claude/carryover/marketplace')), ...ENABLED })
+    await box.carryover(['setup', '--yes'])
+    expect(JSON.parse(box.read(SETTINGS))).toMatchObject(declaring(directory('~/.claude/carryover/marketplace')))
+    expectHealthy(await doctor(box, ['--strict']))
   })
 
   test("a gateway's cached settings hide the files, and the fix names the gateway", async () => {

@@ -20,12 +20,12 @@ import { doctor, expectConfirmed, expectFailure, expectHealthy } from './reports
 
 const MODULE = `${MANAGED_PLUGIN}/hooks/register.js`
 
-function addMod(box, name, dropIn, hook) {
+function addMod(box, name, dropIn, hook, event = 'session.compact') {
   const folder = `${MANAGED}/marketplaces/${name}`
   box.write(`${folder}/.claude-plugin/marketplace.json`, { name, owner: { name }, plugins: [{ name, source: './' }] })
   box.write(`${folder}/.claude-plugin/plugin.json`, { name, version: '1.0.0' })
   box.write(`${folder}/hooks/hooks.json`, { modules: ['./mod.js'] })
-  box.write(`${folder}/hooks/mod.js`, `export function register(on) { on('session.compact', ${hook}) }`)
+  box.write(`${folder}/hooks/mod.js`, `export function register(on) { on('${event}', ${hook}) }`)
   box.write(`${DROP_INS}/${dropIn}`, {
     extraKnownMarketplaces: { [name]: { source: directory(folder) } },
     enabledPlugins: { [`${name}@${name}`]: true },
@@ -128,12 +128,12 @@ inSandbox('doctor checks options and switches', () => {
     )
   })
 
-  test('a value out of range, a misspelt name and a bad variable are warnings', async () => {
+  test('a value out of range, a misspelt name, an open page server and a bad variable are warnings', async () => {
     const box = await newMachine()
-    installForUser(box, withOptions({ threshold: 5, keepdays: 3 }))
+    installForUser(box, withOptions({ threshold: 5, keepdays: 3, viewer: '0.0.0.0:3846' }))
     const report = await doctor(box, [], { env: { AUTO_HANDOFF_TOKENS: 'many' } })
     expect(report).toMatchObject({ ok: true, doubts: ['options'] })
-    expect(report.by.options.message).toMatch(/threshold .* is not valid.*\n.*keepdays.*\nAUTO_HANDOFF_TOKENS/)
+    expect(report.by.options.message).toMatch(/threshold .* is not valid.*\n.*keepdays.*\n.*every interface.*\nAUTO_HANDOFF_TOKENS/)
   })
 
   test('with nothing switched off, the trigger brings a handoff', async () => {
@@ -179,21 +179,22 @@ inSandbox('doctor after a fleet rollout', () => {
 
 inSandbox('doctor follows a compaction through other managed mods', () => {
   test.each(VERSIONS)(
-    'on %s it names the one that takes it, and not those that pass it on or come later',
+    'on %s it names one that takes it, before the plugin or after, and not those that pass it on',
     async (client) => {
       const box = await newMachine({ client })
       installManaged(box, {}, `${DROP_INS}/50-carryover.json`)
       addMod(box, 'audit', '10-audit.json', '($, e, next) => next(e)')
-      addMod(box, 'late', '90-late.json', "() => ({ skip: 'late' })")
+      addMod(box, 'watch', '80-watch.json', '($, e, next) => next(e)')
       const passedOn = await doctor(box)
-      expect(passedOn.by['mod-order']).toMatchObject({
-        status: 'pass',
-        message: expect.stringContaining('audit@audit'),
-      })
+      expect(passedOn.by['mod-order']).toMatchObject({ status: 'pass', message: expect.stringContaining('audit@audit, watch@watch') })
       expect(passedOn.by.probe.status).toBe('pass')
 
+      addMod(box, 'proxy', '15-proxy.json', '($, e, next) => next(e)', 'http.fetch')
+      expect((await doctor(box)).by['mod-order']).toMatchObject({ status: 'unknown', message: expect.stringContaining('proxy@proxy') })
+      addMod(box, 'late', '90-late.json', "() => ({ skip: 'late' })")
+      expectFailure(await doctor(box), 'mod-order', 'late@late', '90-late.json', "in Carryover's place")
       addMod(box, 'squeeze', '20-squeeze.json', "() => ({ skip: 'mine' })")
-      expectFailure(await doctor(box), 'mod-order', 'squeeze@squeeze', '20-squeeze.json', 'appendPlugins')
+      expectFailure(await doctor(box), 'mod-order', 'squeeze@squeeze', '20-squeeze.json', 'before Carryover')
       expect(box.api.requests).toEqual([])
     },
   )
