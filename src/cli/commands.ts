@@ -86,6 +86,26 @@ export const COMMANDS: readonly Command[] = [
     load: () => import('./export/run.ts'),
   },
   {
+    name: 'policy',
+    help: "check or explain Claude Code's managed settings",
+    commands: [
+      {
+        name: 'check',
+        help: 'find what Claude Code would refuse, skip or ignore in a policy',
+        operands: [{ syntax: '<path...>', help: 'a policy file of any format, or a managed folder' }],
+        flags: [{ syntax: '--strict', help: 'fail on warnings, and on what could not be checked' }, json],
+        load: () => import('./policy/check.ts'),
+      },
+      {
+        name: 'explain',
+        help: 'show the policy in force, and where each value comes from',
+        operands: [{ syntax: '[key]', help: 'one key, such as permissions.deny' }],
+        flags: [json, ...image],
+        load: () => import('./policy/explain.ts'),
+      },
+    ],
+  },
+  {
     name: 'handoffs',
     help: "list, read and prune this project's handoffs",
     commands: [

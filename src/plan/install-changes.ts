@@ -98,7 +98,12 @@ async function settingsChanges(tree: Tree, path: string, { plugin, pins = {} }: 
   const file = await tree.settingsFile(path)
   const { settings, content: before } = file
   refuseTakenMarketplace(tree, settings, tree.pathOf(path))
-  const entries = { plugin, source: directorySource(await pathToDeclare(tree, settings)), options: pins, scope: tree.scope }
+  const entries = {
+    plugin,
+    source: directorySource(await pathToDeclare(tree, settings)),
+    options: pins,
+    scope: tree.scope,
+  }
   const wanted = withEntries(settings, entries, tree.pathOf(path))
   if (isSameValue(wanted, settings)) return []
 

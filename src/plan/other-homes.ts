@@ -1,6 +1,7 @@
 // A user's settings can name the plugin's folder under another home: a container mounts them, or dotfiles carry them.
-import { USER_FILE } from '../policy/places.ts'
+
 import { asUserSees, type Host, withParents } from '../../platforms/platform.ts'
+import { USER_FILE } from '../policy/places.ts'
 import { asObject, type Settings } from '../policy/settings.ts'
 import { commandFor, type PluginSpec } from '../product/plugin.ts'
 import { type Problem, ProblemError } from '../shared/problem.ts'
@@ -30,7 +31,12 @@ export async function pathToDeclare(tree: Tree, settings: Settings): Promise<str
   const fromHome = path.startsWith(home) ? `~/${path.slice(home.length).replaceAll('\\', '/')}` : path
   // Only the settings came here, or they name the folder by way of `~` already.
   if (declared.startsWith('~/') || !(await tree.stat(tree.pluginFolder))) return fromHome
-  if (await asUserSees(host).stat(declared).catch(() => undefined)) return (await hasLink(host, declared)) ? declared : path
+  if (
+    await asUserSees(host)
+      .stat(declared)
+      .catch(() => undefined)
+  )
+    return (await hasLink(host, declared)) ? declared : path
   const { cause, fix } = underTwoHomes(plugin, tree.pathOf(USER_FILE))
   throw new ProblemError(`${cause} Changing it could break the other home, so nothing was written.`, fix)
 }

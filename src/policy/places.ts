@@ -9,6 +9,9 @@ export const USER_FILE = 'settings.json'
 /** The client's record of where each marketplace came from, in the user's config folder. */
 export const KNOWN_MARKETPLACES = 'plugins/known_marketplaces.json'
 
+/** The server-managed settings as the client last fetched them, in the user's config folder. */
+export const SERVER_CACHE = 'remote-settings.json'
+
 /** Managed folders that others may use too, deepest first. */
 export const SHARED_FOLDERS = ['marketplaces', DROP_IN_FOLDER, '.']
 

@@ -12,6 +12,28 @@ export const asObject = (value: unknown): Settings => (isObject(value) ? value :
 
 export const asArray = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [])
 
+/** Keys and list indices, from the top of a file. */
+export type KeyPath = readonly (string | number)[]
+
+export const valueAt = (top: unknown, path: KeyPath): unknown =>
+  path.reduce(
+    (value, step) =>
+      value && typeof value === 'object' && Object.hasOwn(value, step) ? Reflect.get(value, step) : undefined,
+    top,
+  )
+
+/** `permissions.deny[3]` */
+export const keyText = (path: KeyPath): string =>
+  path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('')
+
+/** The policy commands refuse anything deeper, which could overflow the stack. */
+export const DEEPEST_NESTING = 64
+
+export const isTooDeep = (value: unknown, depth = 0): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth > DEEPEST_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1)))
+
 /** Each canonical key's alias. Claude Code ignores the alias in a file that has the canonical key too, unless as null. */
 const ALIASES = {
   extraKnownMarketplaces: 'additionalMarketplaces',
@@ -22,6 +44,15 @@ const ALIASES = {
 export function spellingIn(settings: Settings, key: string): string {
   const alias = (ALIASES as Record<string, string>)[key]
   return alias && (settings[key] ?? null) === null && alias in settings ? alias : key
+}
+
+/** Each key whose alias stands beside it in this file, with that alias. */
+export const ignoredAliases = (settings: Settings): [key: string, alias: string][] =>
+  Object.entries(ALIASES).filter(([key, alias]) => alias in settings && spellingIn(settings, key) === key)
+
+export function withoutIgnoredAliases(settings: Settings): Settings {
+  const ignored = ignoredAliases(settings).map(([, alias]) => alias)
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => !ignored.includes(key)))
 }
 
 function withoutAliases(settings: Settings): Settings {
@@ -37,20 +68,26 @@ function withoutAliases(settings: Settings): Settings {
 /** Nothing that bears on the plugin lies deeper, and the limit keeps a hostile file from overflowing the stack. */
 const DEEPEST_MERGE = 16
 
+/** Whether a later file's value here replaces an earlier one's, though it is a list or an object. */
+export const isReplacedWhole = ([key = '', name]: readonly string[]): boolean =>
+  name === undefined
+    ? ['fallbackModel', 'modelPicker'].includes(key)
+    : ['extraKnownMarketplaces', 'managedMcpServers'].includes(key)
+
 /** Merges every layer's value at once, so that the time grows with their size and not with its square. */
-function mergeValues(values: unknown[], key = '', depth = 0): unknown {
+function mergeValues(values: unknown[], path: string[] = []): unknown {
   const last = values.at(-1)
   const isOfItsKind = Array.isArray(last) ? Array.isArray : isDictionary
   const joining = values.slice(values.findLastIndex((value) => !isOfItsKind(value)) + 1)
-  if (joining.length < 2 || depth > DEEPEST_MERGE) return last
-  if (Array.isArray(last)) return ([] as unknown[]).concat(...joining)
+  if (joining.length < 2 || path.length > DEEPEST_MERGE || isReplacedWhole(path)) return last
+  if (Array.isArray(last)) return [...new Set(joining.flat())]
   const byName = new Map<string, unknown[]>()
   for (const [name, value] of joining.flatMap((one) => Object.entries(asObject(one)))) {
-    const earlier = key === 'extraKnownMarketplaces' ? undefined : byName.get(name)
+    const earlier = byName.get(name)
     if (earlier) earlier.push(value)
     else byName.set(name, [value])
   }
-  return Object.fromEntries([...byName].map(([name, given]) => [name, mergeValues(given, name, depth + 1)]))
+  return Object.fromEntries([...byName].map(([name, given]) => [name, mergeValues(given, [...path, name])]))
 }
 
 /** Merges as Claude Code merges drop-ins: arrays join, objects merge, later scalars and marketplaces win. */

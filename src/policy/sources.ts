@@ -2,6 +2,7 @@ import { asUserSees, type DevicePolicy, type Host } from '../../platforms/platfo
 import type { BadFile, Layer, Source, SourceKind } from './diagnosis.ts'
 import { inForce } from './in-force.ts'
 import { type ManagedFolder, readManagedFolder } from './managed-folder.ts'
+import { SERVER_CACHE } from './places.ts'
 import { policyOfPlist } from './profile.ts'
 import { type Reading, readingOf, readLayer } from './read-layer.ts'
 
@@ -45,7 +46,7 @@ export async function gatherSources(host: Host): Promise<Gathered> {
   const { platform, configFolder } = host
   const outer = platform.outerManagedFolder
   const [cache, found, folder, outerFolder] = await Promise.all([
-    readLayer(asUserSees(host), platform.join(configFolder, 'remote-settings.json')),
+    readLayer(asUserSees(host), platform.join(configFolder, SERVER_CACHE)),
     platform.devicePolicies(host),
     readManagedFolder(host, platform.managedFolder),
     // Windows decides who reads its files, whatever modes WSL shows for them.

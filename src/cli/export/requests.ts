@@ -1,8 +1,10 @@
 // Reads all that the flags or a rollout file name, and gives the exports to make.
+import { nodeHost } from '../../../platforms/node/host.ts'
 import { type ExistingPolicy, joined } from '../../export/existing/policy.ts'
 import { readPolicyFiles, readUpTo, unreadable } from '../../export/existing/read.ts'
 import type { ExportedPlugin, Format, Request } from '../../export/request.ts'
 import { isWithin, MAX_ROLLOUT_BYTES, type PluginEntry, parseRolloutFile, wrongAt } from '../../export/rollout-file.ts'
+import { checkPolicy, placeOf } from '../../policy/check/check.ts'
 import type { OptionValue, Plugin } from '../../product/plugin.ts'
 import { decode } from '../../shared/decode.ts'
 import { ProblemError } from '../../shared/problem.ts'
@@ -18,9 +20,15 @@ export interface Job {
 
 async function mergedPolicy(paths: string[]): Promise<{ existing?: ExistingPolicy; warnings: string[] }> {
   if (paths.length === 0) return { warnings: [] }
-  const { layers, broken } = await readPolicyFiles(paths)
-  if (broken[0]) throw new ProblemError(broken[0].cause, broken[0].fix)
-  return { existing: joined(layers), warnings: [] }
+  const files = await readPolicyFiles(paths)
+  const [broken] = files.broken
+  if (broken) throw new ProblemError(broken.cause, broken.fix)
+  const { findings, unchecked } = await checkPolicy(nodeHost(), files)
+  const lines = findings.map((one) => `${placeOf(one)}: ${one.cause} ${one.fix}`)
+  const errors = lines.filter((_, index) => findings[index]?.severity === 'error')
+  if (errors.length > 0)
+    throw new ProblemError(errors.join('\n'), 'Nothing was written. Fix the policy, then export again.')
+  return { existing: joined(files.layers), warnings: [...lines, ...unchecked] }
 }
 
 function refuseExportInPlugin(out: string, folder?: string): void {

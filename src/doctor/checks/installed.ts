@@ -1,11 +1,10 @@
-import { underTwoHomes } from '../../plan/other-homes.ts'
 import { asUserSees } from '../../../platforms/platform.ts'
+import { underTwoHomes } from '../../plan/other-homes.ts'
 import { isOurFolder } from '../../plan/without-entries.ts'
 import { lastLayer } from '../../policy/in-force.ts'
 import { declaredSource, enabledState, namesPlugin } from '../../policy/install-status.ts'
 import { userPluginFolder } from '../../policy/places.ts'
 import type { Settings } from '../../policy/settings.ts'
-import { commandFor } from '../../product/plugin.ts'
 import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
 import { setupFix } from '../fixes.ts'
 
@@ -41,7 +40,10 @@ function withoutMarketplace(exam: Exam): Result {
 
 async function isUnderOtherHome({ plugin, install, diagnosis: { host } }: Exam, source: Settings): Promise<boolean> {
   if (install.declaredBy !== 'user' || !isOurFolder(plugin, { source }, 'user')) return false
-  const exists = (path: string) => asUserSees(host).stat(path).catch(() => undefined)
+  const exists = (path: string) =>
+    asUserSees(host)
+      .stat(path)
+      .catch(() => undefined)
   return !(await exists(String(source.path))) && Boolean(await exists(userPluginFolder(host, plugin)))
 }
 

@@ -1,8 +1,9 @@
 import type { Diagnosis, Source } from '../../policy/diagnosis.ts'
 import { enablesPlugin, namesPlugin } from '../../policy/install-status.ts'
+import { lossesOf, summaryOf } from '../../policy/lost.ts'
 import { describeBadFile } from '../../policy/read-layer.ts'
 import { filesHidden } from '../../policy/refusals.ts'
-import { type Check, fail, pass, unknown } from '../check.ts'
+import { type Check, fail, pass, unknown, warn } from '../check.ts'
 
 function describe(source: Source, { winner, hidden }: Diagnosis): string {
   const role = source === winner ? 'In force' : hidden.includes(source) ? 'Hidden' : 'Merged in'
@@ -25,6 +26,12 @@ export const sources: Check = {
     const doubts = unseen.map((source) => `${describeBadFile(source)}.`)
     if (helperPlace) doubts.push(`The policyHelper in ${helperPlace} replaces all of it with a policy that is unknown.`)
     const message = [...(winner ? lines : ['No managed policy was found.']), ...doubts].join('\n')
+    const losses = helperPlace ? [] : lossesOf(diagnosis).filter(({ lost }) => lost.length > 0)
+    if (winner && losses.length > 0) {
+      const lost = losses.map((loss) => `Lost from ${loss.source.name}: ${summaryOf(loss.lost)}.`)
+      const fix = `An admin moves what is still wanted to ${winner.name}, or sets "managedSourcesBehavior": "merge" there. "carryover policy explain" lists it.`
+      return warn({ cause: [message, ...lost].join('\n'), fix })
+    }
     if (doubts.length === 0 || probe?.verdict === 'reaches') return pass(message)
     return unknown(message, 'Run /status in Claude Code: it names the source in force.')
   },

@@ -45,7 +45,10 @@ inSandbox('doctor beyond the usual machine', () => {
     const second = { env: { HOME: '/var/second' }, bwrap: ['--bind', box.path('~'), '/var/second', '--tmpfs', '/home'] }
     const before = box.read(SETTINGS)
     expectFailure(await doctor(box, [], second), 'installed', 'two homes', 'ln -s')
-    expect(await box.carryover(['setup', '--yes'], second)).toMatchObject({ code: 1, stderr: expect.stringContaining('two homes') })
+    expect(await box.carryover(['setup', '--yes'], second)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('two homes'),
+    })
 
     second.bwrap.push('--symlink', '/var/second', box.home)
     expect((await box.carryover(['setup', '--yes'], second)).stdout).toContain('will be a handoff')

@@ -133,7 +133,9 @@ inSandbox('doctor checks options and switches', () => {
     installForUser(box, withOptions({ threshold: 5, keepdays: 3, viewer: '0.0.0.0:3846' }))
     const report = await doctor(box, [], { env: { AUTO_HANDOFF_TOKENS: 'many' } })
     expect(report).toMatchObject({ ok: true, doubts: ['options'] })
-    expect(report.by.options.message).toMatch(/threshold .* is not valid.*\n.*keepdays.*\n.*every interface.*\nAUTO_HANDOFF_TOKENS/)
+    expect(report.by.options.message).toMatch(
+      /threshold .* is not valid.*\n.*keepdays.*\n.*every interface.*\nAUTO_HANDOFF_TOKENS/,
+    )
   })
 
   test('with nothing switched off, the trigger brings a handoff', async () => {
@@ -186,11 +188,17 @@ inSandbox('doctor follows a compaction through other managed mods', () => {
       addMod(box, 'audit', '10-audit.json', '($, e, next) => next(e)')
       addMod(box, 'watch', '80-watch.json', '($, e, next) => next(e)')
       const passedOn = await doctor(box)
-      expect(passedOn.by['mod-order']).toMatchObject({ status: 'pass', message: expect.stringContaining('audit@audit, watch@watch') })
+      expect(passedOn.by['mod-order']).toMatchObject({
+        status: 'pass',
+        message: expect.stringContaining('audit@audit, watch@watch'),
+      })
       expect(passedOn.by.probe.status).toBe('pass')
 
       addMod(box, 'proxy', '15-proxy.json', '($, e, next) => next(e)', 'http.fetch')
-      expect((await doctor(box)).by['mod-order']).toMatchObject({ status: 'unknown', message: expect.stringContaining('proxy@proxy') })
+      expect((await doctor(box)).by['mod-order']).toMatchObject({
+        status: 'unknown',
+        message: expect.stringContaining('proxy@proxy'),
+      })
       addMod(box, 'late', '90-late.json', "() => ({ skip: 'late' })")
       expectFailure(await doctor(box), 'mod-order', 'late@late', '90-late.json', "in Carryover's place")
       addMod(box, 'squeeze', '20-squeeze.json', "() => ({ skip: 'mine' })")

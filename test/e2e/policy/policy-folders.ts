@@ -55,6 +55,23 @@ const fragment = fc.oneof(
     [true, false].map((value) => ({ [GUARD]: { options: { allowManagedModsOnly: value } } })),
   ),
   fc.constantFrom({ $schema: 'https://example.com/s.json' }, { unheardOf: 1 }, { disableSideloadFlags: true }),
+  {
+    weight: 8,
+    arbitrary: fc.oneof(
+      valuesOf('permissions', [
+        { deny: ['WebFetch', 'Read(a)'] },
+        { deny: ['Read(a)', 'Read(b)'], defaultMode: 'plan' },
+        { defaultMode: 'default' },
+      ]),
+      valuesOf('sandbox', [
+        { network: { allowedDomains: ['a.test'] } },
+        { enabled: false, network: { allowedDomains: ['b.test'] } },
+      ]),
+      valuesOf('cleanupPeriodDays', [7, 30]),
+      valuesOf('fallbackModel', [['haiku'], ['sonnet']]),
+      valuesOf('env', [{ ONE: 'a' }, { ONE: 'b', TWO: 'c' }]),
+    ),
+  },
   fc.constantFrom({ env: {} }, { managedSourcesBehavior: 'merge' }, { wslInheritsWindowsSettings: true }),
 )
 

@@ -1,0 +1,160 @@
+// `carryover policy check`: what is wrong with a policy's files, wherever they lie.
+import type { Host } from '../../../platforms/platform.ts'
+import type { Problem } from '../../shared/problem.ts'
+import { inForce } from '../in-force.ts'
+import { lookUpIn, missingFrom, placedLeaves } from '../origins.ts'
+import { DROP_IN_FOLDER, MANAGED_FILE } from '../places.ts'
+import { DEEPEST_NESTING, ignoredAliases, isTooDeep, type KeyPath, keyText, spellingIn, valueAt } from '../settings.ts'
+import { type CheckedFile, isJson, linesOf } from './lines.ts'
+import { type PluginFault, pluginFaults } from './plugins.ts'
+import { askClient, type Verdicts } from './verdicts.ts'
+
+type Code =
+  | 'unreadable'
+  | 'invalid-value'
+  | 'doubtful-rule'
+  | 'duplicate-key'
+  | 'misspelt-key'
+  | 'ignored-alias'
+  | 'overridden'
+  | 'never-read'
+  | PluginFault['code']
+
+export interface PolicyFinding extends Problem {
+  severity: 'error' | 'warning'
+  /** Stable: scripts and the docs refer to it. */
+  code: Code
+  file: string
+  /** Left out where the whole file is meant, or the file has no lines. */
+  line?: number
+}
+
+export interface PolicyReport {
+  files: string[]
+  /** The version of Claude Code that judged. */
+  client?: string
+  /** By file and line. */
+  findings: PolicyFinding[]
+  /** Whole sentences on what could not be checked. */
+  unchecked: string[]
+}
+
+/** A policy as it was read. */
+export interface CheckInput {
+  layers: readonly CheckedFile[]
+  broken: readonly (Problem & { place: string; line?: number })[]
+  unread: readonly string[]
+}
+
+/** A finding whose line is still to be found. */
+type Fault = Problem & { code: Code; place: string; path?: KeyPath; line?: number }
+
+/** A policy with more is beyond putting right finding by finding. */
+const MOST_FINDINGS = 2000
+
+/** A property list's dates and numbers as Claude Code gets them. */
+function asJson(file: CheckedFile): CheckedFile {
+  const plain = (_key: string, value: unknown): unknown => (typeof value === 'bigint' ? Number(value) : value)
+  return file.plist ? { ...file, settings: JSON.parse(JSON.stringify(file.settings, plain)) } : file
+}
+
+function unreadable(file: CheckedFile): Fault[] {
+  const { place, bytes, settings } = file
+  if (isJson(file) && bytes[0] === 0xfe) {
+    const cause = `${place} is saved as big-endian UTF-16, which stops Claude Code.`
+    return [{ code: 'unreadable', place, line: 1, cause, fix: 'Save it as UTF-8.' }]
+  }
+  const cause = `${place} is nested more than ${DEEPEST_NESTING} levels deep, which no setting is.`
+  return isTooDeep(settings) ? [{ code: 'unreadable', place, cause, fix: 'Remove that value.' }] : []
+}
+
+const neverRead = (place: string): Fault => ({
+  code: 'never-read',
+  place,
+  cause: `Claude Code never reads ${place}.`,
+  fix: `Remove it, or rename it: only ${MANAGED_FILE} and ${DROP_IN_FOLDER}/*.json are read, and no name that starts with a dot.`,
+})
+
+const aliasFaults = ({ place, settings }: CheckedFile): Fault[] =>
+  ignoredAliases(settings).map(([key, alias]) => ({
+    code: 'ignored-alias',
+    place,
+    path: [alias],
+    cause: `${alias} is ignored, since this file has ${key} too.`,
+    fix: `Move its entries into ${key}.`,
+  }))
+
+function overridden(files: readonly CheckedFile[]): Fault[] {
+  const given = lookUpIn(placedLeaves(files))
+  return missingFrom(inForce(files), files.slice(0, -1)).flatMap(({ path, place }) => {
+    const winner = given(path).at(-1)?.place
+    if (path[0] === '$schema') return []
+    const cause = `${keyText(path)} has no effect: ${winner} comes later and sets it otherwise.`
+    return { code: 'overridden', place, path, cause, fix: 'Set it in one of the two files.' }
+  })
+}
+
+const sentence = (text: string): string => text.replace(/\.?$/, '.')
+
+function clientFaults(files: readonly CheckedFile[], { complaints, unknownKeys }: Verdicts): Fault[] {
+  const refused = complaints.map(({ place, path, message, fix, isDoubt }): Fault => {
+    const cause = sentence(isDoubt ? message : `Claude Code does not take ${keyText(path)} as written: ${message}`)
+    const code = isDoubt ? 'doubtful-rule' : 'invalid-value'
+    return {
+      code,
+      place,
+      path,
+      cause,
+      fix: fix ?? `Correct or remove ${path[0] === 'permissions' && path.length > 2 ? 'the rule' : keyText(path)}.`,
+    }
+  })
+  const misspelt = unknownKeys.flatMap(({ path, real }) =>
+    files
+      .filter(({ settings }) => real && valueAt(settings, path) !== undefined)
+      .map(({ place }): Fault => {
+        const cause = `Claude Code does not know ${keyText(path)}, and ignores it.`
+        return { code: 'misspelt-key', place, path, cause, fix: `Rename it to ${real}.` }
+      }),
+  )
+  return [...refused, ...misspelt]
+}
+
+/** `host` is the machine whose client judges. It need not be one that the policy is for. */
+export async function checkPolicy(host: Host, { layers, broken, unread }: CheckInput): Promise<PolicyReport> {
+  const unsound = layers.flatMap(unreadable)
+  const files = layers.filter(({ place }) => !unsound.some((fault) => fault.place === place)).map(asJson)
+  const asking = askClient(host, files, true)
+  const located = new Map(files.map((file) => [file.place, { ...linesOf(file), settings: file.settings }]))
+  const duplicates = [...located].flatMap(([place, { duplicates }]) =>
+    duplicates.map(({ path, line }): Fault => {
+      const cause = `${keyText(path)} comes again later in this file, so Claude Code ignores this one.`
+      return { code: 'duplicate-key', place, line, cause, fix: 'Join the two.' }
+    }),
+  )
+  const ours = [...duplicates, ...files.flatMap(aliasFaults), ...overridden(files), ...pluginFaults(files)]
+  const verdicts = await asking
+  const faults: Fault[] = [
+    ...broken.map((fault): Fault => ({ ...fault, code: 'unreadable' })),
+    ...unsound,
+    ...clientFaults(files, verdicts),
+    ...ours,
+    ...unread.map(neverRead),
+  ]
+  const findings = faults.slice(0, MOST_FINDINGS).map(({ code, place, path, line, cause, fix }): PolicyFinding => {
+    const file = located.get(place)
+    const spelt = file && path?.map((key, index) => (index === 0 ? spellingIn(file.settings, String(key)) : key))
+    const severity = code === 'unreadable' || code === 'invalid-value' ? 'error' : 'warning'
+    return { severity, code, file: place, line: spelt ? file?.lineOf(spelt) : line, cause, fix }
+  })
+  const order = [...new Set([...layers, ...faults].map(({ place }) => place))]
+  findings.sort(
+    (one, other) => order.indexOf(one.file) - order.indexOf(other.file) || (one.line ?? 0) - (other.line ?? 0),
+  )
+  const more =
+    faults.length > MOST_FINDINGS ? [`Only the first ${MOST_FINDINGS} of ${faults.length} findings are listed.`] : []
+  const names = [...layers, ...broken].map(({ place }) => place)
+  return { files: names, client: verdicts.client, findings, unchecked: [...verdicts.unchecked, ...more] }
+}
+
+/** `policy.json:3`, as editors and CI logs link it. */
+export const placeOf = ({ file, line }: PolicyFinding): string => (line === undefined ? file : `${file}:${line}`)

@@ -1,0 +1,82 @@
+// What `claude doctor` says of a policy that it is given as a user's settings. It runs nothing that they name.
+import type { Judge } from '../judge.ts'
+import { NAMES_COMMAND } from '../secrets.ts'
+import { asArray, isDictionary, type KeyPath, type Settings, valueAt, withoutIgnoredAliases } from '../settings.ts'
+
+export interface Complaint {
+  path: KeyPath
+  /** The client's own words. */
+  message: string
+  fix?: string
+  /** The client keeps the rule, but doubts that it does what it says. */
+  isDoubt?: true
+  /** The client looks at this key in a managed source alone, so it has not judged it. */
+  isUnjudged?: true
+}
+
+/** A fault that every client reports. Where it goes unreported, silence about the policy means nothing. */
+const CANARY = JSON.stringify({ model: 3 })
+
+/**
+ * A copy with the same types, and nothing that could be run or could redirect a request, whatever a later client does.
+ * A null is left out: it stands for no value, and Anthropic's own examples have some.
+ */
+export function defused(value: unknown, path: KeyPath = []): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => defused(item, [...path, index]))
+  const key = String(path.at(-1))
+  if (isDictionary(value)) {
+    const entries = key === 'env' ? [] : Object.entries(value).filter(([, inner]) => inner !== null)
+    return Object.fromEntries(entries.map(([name, inner]) => [name, defused(inner, [...path, name])]))
+  }
+  const isProgram =
+    NAMES_COMMAND.test(key) || key.endsWith('Path') || (key === 'path' && /^policyHelper/.test(String(path[0])))
+  if (!isProgram || typeof value !== 'string' || value.trim() === '') return value
+  return /^(?:\/|[a-z]:)/i.test(value) ? '/dev/null/never-run' : 'never-run'
+}
+
+/** The client joins keys with dots, and a key may hold dots itself. */
+export function pathIn(value: unknown, dotted: string): KeyPath {
+  const keys = dotted === '' || typeof value !== 'object' || value === null ? [] : Object.keys(value)
+  const key = keys.findLast((name) => `${dotted}.`.startsWith(`${name}.`))
+  if (key === undefined) return []
+  const step = Array.isArray(value) ? Number(key) : key
+  return [step, ...pathIn(valueAt(value, [step]), dotted.slice(key.length + 1))]
+}
+
+function rulePath(settings: Settings, kind: string, isMeant: (rule: unknown) => boolean): KeyPath {
+  const index = asArray(valueAt(settings, ['permissions', kind])).findIndex(isMeant)
+  return ['permissions', kind, ...(index < 0 ? [] : [index])]
+}
+
+function invalid(settings: Settings, dotted: string, message: string, fix?: string): Complaint {
+  const kind = /^permissions\.(allow|ask|deny)$/.exec(dotted)?.[1]
+  const rule = /^Invalid permission rule "(.*)" was skipped/.exec(message)?.[1]
+  const isMeant = (one: unknown): boolean => (rule === undefined ? typeof one !== 'string' : one === rule)
+  const path = kind ? rulePath(settings, kind, isMeant) : pathIn(settings, dotted.replace(/\[(\d+)\]/g, '.$1'))
+  return { path, message, fix, ...(message.includes('only honored from managed') && { isUnjudged: true }) }
+}
+
+function doubtsIn(report: string, settings: Settings): Complaint[] {
+  const section = /^Permission rules that may not work as written\n((?:.+\n)*)/m.exec(report)?.[1] ?? ''
+  return [...section.matchAll(/^- Permission (allow|ask|deny) rule (?:\(.*?\): )?(.*)/gm)].flatMap(
+    ([, kind = '', words = '']) => {
+      const path = rulePath(settings, kind, (rule) => words.startsWith(`${rule} `) || words.startsWith(`"${rule}" `))
+      // The rest are about this machine's own policy.
+      return path.length > 2 ? { path, message: words, isDoubt: true } : []
+    },
+  )
+}
+
+/** Undefined when the client gives no report that can be relied on. */
+export async function complaintsAbout(judge: Judge, settings: Settings): Promise<Complaint[] | undefined> {
+  const files = new Map([
+    ['settings.json', JSON.stringify(defused(withoutIgnoredAliases(settings)))],
+    ['canary.json', CANARY],
+  ])
+  const report = (await judge.run(['--settings', 'canary.json', 'doctor'], files))?.stdout.replaceAll('\r', '') ?? ''
+  if (!/^- .*canary\.json › model: /m.test(report)) return undefined
+  const faults = [...report.matchAll(/^- .*?[\\/]settings\.json(?: › (.*?))?: (.*)(?:\n +Suggested fix: (.*))?/gm)].map(
+    ([, dotted = '', message = '', fix]) => invalid(settings, dotted, message, fix),
+  )
+  return [...faults, ...doubtsIn(report, settings)]
+}

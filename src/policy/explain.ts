@@ -1,0 +1,165 @@
+// `carryover policy explain`: the policy in force, where each value comes from, and what loses. Secrets are hidden.
+import { asUserSees, type Host } from '../../platforms/platform.ts'
+import { ProblemError } from '../shared/problem.ts'
+import { askClient, type Verdicts } from './check/verdicts.ts'
+import type { Findings, Source } from './diagnosis.ts'
+import { inspect } from './inspect.ts'
+import { UNASKED_LOGIN } from './login.ts'
+import { lossesOf, summaryOf } from './lost.ts'
+import { lookUpIn, missingFrom, overlaps, type PlacedLeaf, type Traced, trace } from './origins.ts'
+import { SERVER_CACHE } from './places.ts'
+import { brokenPolicy, unreadablePolicy } from './refusals.ts'
+import { shown } from './secrets.ts'
+import { DEEPEST_NESTING, isSameValue, isTooDeep, type KeyPath, keyText, valueAt } from './settings.ts'
+
+export interface SourcedValue {
+  value: unknown
+  source: string
+  /** A path or a registry key. */
+  file: string
+  /** Why Claude Code does not take it as written. */
+  invalid?: string
+}
+
+export interface KeyedValue extends SourcedValue {
+  key: string
+  path: string[]
+}
+
+export interface ExplainedValue extends KeyedValue {
+  items?: SourcedValue[]
+  beats: KeyedValue[]
+  /** The installed Claude Code does not know this key. */
+  isUnknown?: true
+}
+
+export interface ExplainedSource {
+  kind: Source['kind']
+  name: string
+  state: 'in force' | 'merged' | 'hidden'
+  files: string[]
+  /** For a hidden source. */
+  loses?: { summary: string; values: KeyedValue[]; stillRead: KeyedValue[] }
+}
+
+export interface Explanation {
+  /** False where a file stops Claude Code, so that no policy is in force at all. */
+  ok: boolean
+  /** Highest rank first. */
+  sources: ExplainedSource[]
+  values: ExplainedValue[]
+  /** Whole sentences on what is broken or unknown. */
+  notes: string[]
+}
+
+function notesOn({ host, broken, unreadable, unseen, helperPlace, winner, login }: Findings): string[] {
+  const isLoginKnown = login.kind !== 'unknown'
+  return [
+    ...[...broken.map(brokenPolicy), ...unreadable.map(unreadablePolicy)].map(({ cause }) => cause),
+    ...unseen.map(({ place, fault }) => `${place} ${fault}. A policy there would hide the managed files.`),
+    ...(helperPlace
+      ? [`The policyHelper in ${helperPlace} replaces all of this. It is never run here, so its policy is unknown.`]
+      : []),
+    ...(winner?.kind === 'server'
+      ? [`The server-managed settings are those that Claude Code last fetched for ${host.user.name}.`]
+      : []),
+    ...(winner?.kind === 'server' && !isLoginKnown ? ['The login is unknown, and some logins do not use them.'] : []),
+  ]
+}
+
+/** The login is asked for only where it decides something: whether cached server-managed settings count. */
+async function findingsOf(host: Host): Promise<Findings> {
+  const hasCache = await asUserSees(host)
+    .stat(host.platform.join(host.configFolder, SERVER_CACHE))
+    .catch(() => true)
+  const findings = await inspect(host, hasCache ? {} : { client: { state: 'unknown' }, login: UNASKED_LOGIN })
+  const deep = findings.sources.flatMap(({ layers }) => layers).find(({ settings }) => isTooDeep(settings))
+  if (!deep) return findings
+  throw new ProblemError(
+    `${deep.place} is nested more than ${DEEPEST_NESTING} levels deep, which no setting is.`,
+    'Remove that value.',
+  )
+}
+
+/** Pure, given what the machine shows and what a client said of its layers. `key` narrows it to one key. */
+export function explanationOf(
+  findings: Findings,
+  { complaints, unknownKeys, unchecked }: Verdicts,
+  key?: string,
+): Explanation {
+  const { sources, winner, hidden, policy, layers } = findings
+  const isAsked = ({ path }: { path: KeyPath }): boolean => {
+    const [one, other] = [`${path.join('.')}.`, `${key}.`]
+    return key === undefined || one.startsWith(other) || other.startsWith(one)
+  }
+  const sourceOf = new Map(sources.flatMap(({ name, layers }) => layers.map(({ place }) => [place, name])))
+  const sourced = (path: KeyPath, value: unknown, file: string): SourcedValue => ({
+    value: shown(path, value),
+    source: sourceOf.get(file) ?? '',
+    file,
+  })
+  const keyed = ({ path, value, place }: PlacedLeaf): KeyedValue => ({
+    key: keyText(path),
+    path,
+    ...sourced(path, value, place),
+  })
+  const losersAt = lookUpIn(
+    missingFrom(
+      policy,
+      sources.toReversed().flatMap((source) => source.layers),
+    ).reverse(),
+  )
+  const isHidden = new Set(hidden.flatMap((source) => source.layers.map(({ place }) => place)))
+  const unknown = lookUpIn(unknownKeys.map(({ path }) => ({ path: path.map(String), value: true })))
+  const refusals = complaints.filter(({ isDoubt }) => !isDoubt)
+
+  function explained(leaf: Traced): ExplainedValue {
+    const { path, items } = leaf
+    const about = refusals.filter((one) => overlaps(one.path, path))
+    const itemOf = ({ place, path: at }: (typeof about)[number]): unknown =>
+      valueAt(layers.find((layer) => layer.place === place)?.settings, at.slice(0, path.length + 1))
+    const isAboutItem = (one: (typeof about)[number]): boolean => items !== undefined && one.path.length > path.length
+    return {
+      ...keyed(leaf),
+      invalid: about.find((one) => one.place === leaf.place && !isAboutItem(one))?.message,
+      items: items?.map(({ value, place }) => ({
+        ...sourced([...path, 0], value, place),
+        invalid: about.find((one) => isAboutItem(one) && isSameValue(itemOf(one), value))?.message,
+      })),
+      // A hidden source's list is not beaten but lost, and is shown with that source.
+      beats: losersAt(path)
+        .filter(({ value, place }) => !(items && Array.isArray(value) && isHidden.has(place)))
+        .map(keyed),
+      ...(unknown(path).length > 0 && { isUnknown: true }),
+    }
+  }
+
+  const losses = lossesOf(findings)
+  function described(source: Source): ExplainedSource {
+    const { kind, name } = source
+    const files = source.layers.map(({ place }) => place)
+    const loss = losses.find((one) => one.source === source)
+    if (!loss) return { kind, name, state: source === winner ? 'in force' : 'merged', files }
+    const [lost, stillRead] = [loss.lost.filter(isAsked), loss.stillRead.filter(isAsked)]
+    return {
+      kind,
+      name,
+      state: 'hidden',
+      files,
+      loses: { summary: summaryOf(lost), values: lost.map(keyed), stillRead: stillRead.map(keyed) },
+    }
+  }
+
+  return {
+    ok: findings.broken.every(({ isPassedOver }) => isPassedOver && winner),
+    sources: sources.map(described),
+    values: trace(policy, layers).filter(isAsked).map(explained),
+    notes: [...notesOn(findings), ...unchecked],
+  }
+}
+
+/** `judging` is the machine whose client judges the values. For an image it is this one. */
+export async function explainPolicy(host: Host, judging: Host, key?: string): Promise<Explanation> {
+  const findings = await findingsOf(host)
+  return explanationOf(findings, await askClient(judging, findings.layers, false), key)
+}
