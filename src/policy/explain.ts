@@ -52,6 +52,8 @@ export interface Explanation {
   notes: string[]
 }
 
+type Refusal = Verdicts['complaints'][number]
+
 function notesOn({ host, broken, unreadable, unseen, helperPlace, winner, login }: Findings): string[] {
   const isLoginKnown = login.kind !== 'unknown'
   return [
@@ -113,18 +115,24 @@ export function explanationOf(
   const unknown = lookUpIn(unknownKeys.map(({ path }) => ({ path: path.map(String), value: true })))
   const refusals = complaints.filter(({ isDoubt }) => !isDoubt)
 
+  const unshown = new Set(refusals.filter(isAsked))
+  const shownWith = (refusal?: Refusal): string | undefined => {
+    if (refusal) unshown.delete(refusal)
+    return refusal?.message
+  }
+
   function explained(leaf: Traced): ExplainedValue {
     const { path, items } = leaf
     const about = refusals.filter((one) => overlaps(one.path, path))
-    const itemOf = ({ place, path: at }: (typeof about)[number]): unknown =>
-      valueAt(layers.find((layer) => layer.place === place)?.settings, at.slice(0, path.length + 1))
-    const isAboutItem = (one: (typeof about)[number]): boolean => items !== undefined && one.path.length > path.length
+    const isAboutItem = (one: Refusal): boolean => items !== undefined && one.path.length > path.length
+    const itemOf = (one: Refusal): unknown =>
+      valueAt(layers.find(({ place }) => place === one.place)?.settings, one.path.slice(0, path.length + 1))
     return {
       ...keyed(leaf),
-      invalid: about.find((one) => one.place === leaf.place && !isAboutItem(one))?.message,
+      invalid: shownWith(about.find((one) => one.place === leaf.place && !isAboutItem(one))),
       items: items?.map(({ value, place }) => ({
         ...sourced([...path, 0], value, place),
-        invalid: about.find((one) => isAboutItem(one) && isSameValue(itemOf(one), value))?.message,
+        invalid: shownWith(about.find((one) => isAboutItem(one) && isSameValue(itemOf(one), value))),
       })),
       // A hidden source's list is not beaten but lost, and is shown with that source.
       beats: losersAt(path)
@@ -150,11 +158,15 @@ export function explanationOf(
     }
   }
 
+  const values = trace(policy, layers).filter(isAsked).map(explained)
+  const skipped = [...unshown].map(
+    ({ path, place, message }) => `${keyText(path)} in ${place} is not taken as written: ${message}`,
+  )
   return {
     ok: findings.broken.every(({ isPassedOver }) => isPassedOver && winner),
     sources: sources.map(described),
-    values: trace(policy, layers).filter(isAsked).map(explained),
-    notes: [...notesOn(findings), ...unchecked],
+    values,
+    notes: [...notesOn(findings), ...skipped, ...unchecked],
   }
 }
 

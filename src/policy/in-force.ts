@@ -1,5 +1,6 @@
 import type { Layer } from './diagnosis.ts'
-import { asObject, isObject, mergeSettings, type Settings } from './settings.ts'
+import { hasSoundPattern } from './marketplace-match.ts'
+import { asArray, asObject, isObject, mergeSettings, type Settings } from './settings.ts'
 
 const isNameList = (value: unknown): boolean => Array.isArray(value) && value.every((name) => typeof name === 'string')
 
@@ -25,7 +26,7 @@ const AS_READ: Record<string, (value: unknown) => unknown> = {
   },
   // A restriction of the wrong type is read at its strictest.
   allowManagedHooksOnly: (value) => (value === null ? undefined : value !== false && value !== 'false'),
-  strictKnownMarketplaces: (value) => (value === null ? undefined : Array.isArray(value) ? value : []),
+  strictKnownMarketplaces: (value) => (value === null ? undefined : asArray(value).filter(hasSoundPattern)),
 }
 
 /** One managed layer as Claude Code reads it: aliases resolved, and values of the wrong type dropped or replaced. */

@@ -8,6 +8,16 @@ function matchesPattern(pattern: unknown, text: unknown): boolean {
   }
 }
 
+/** The client drops an allowlist entry whose pattern is no regular expression. */
+export function hasSoundPattern(entry: unknown): boolean {
+  const { pathPattern, hostPattern } = asObject(entry)
+  try {
+    return Boolean(new RegExp(String(pathPattern ?? hostPattern ?? '')))
+  } catch {
+    return false
+  }
+}
+
 /** The host and path of a git source, whether it is written as a URL, as `git@host:path` or as a GitHub `repo`. */
 function addressOf({ source, url, repo }: Settings): { host: string; path: string } | undefined {
   if (source === 'github') return { host: 'github.com', path: String(repo) }

@@ -26,9 +26,11 @@ export function leavesOf(settings: Settings, above: string[] = []): Leaf[] {
 
 /** Equal for equal JSON values, whatever the order of their keys. */
 const printOf = (value: unknown): string =>
-  JSON.stringify(value, (_key, inner) =>
-    isDictionary(inner) ? Object.fromEntries(Object.entries(inner).sort()) : inner,
-  )
+  typeof value !== 'object'
+    ? JSON.stringify(value)
+    : JSON.stringify(value, (_key, inner) =>
+        isDictionary(inner) ? Object.fromEntries(Object.entries(inner).sort()) : inner,
+      )
 
 export const placedLeaves = (layers: readonly Layer[]): PlacedLeaf[] =>
   layers.flatMap(({ place, settings }) => leavesOf(asRead(settings)).map((leaf) => ({ ...leaf, place })))
@@ -39,7 +41,7 @@ export const overlaps = (one: KeyPath, other: KeyPath): boolean =>
 
 /** Gives those of these leaves that overlap a path, in their order. */
 export function lookUpIn<Found extends Leaf>(leaves: Found[]): (path: string[]) => Found[] {
-  const starts = (path: string[]): string[] => path.map((_, index) => printOf(path.slice(0, index + 1)))
+  const starts = (path: string[]): string[] => path.map((_, index) => JSON.stringify(path.slice(0, index + 1)))
   const [at, below] = [new Map<string, number[]>(), new Map<string, number[]>()]
   for (const [index, { path }] of leaves.entries()) {
     for (const [depth, start] of starts(path).entries()) {
@@ -48,7 +50,7 @@ export function lookUpIn<Found extends Leaf>(leaves: Found[]): (path: string[]) 
     }
   }
   return (path) =>
-    [...starts(path).flatMap((start) => at.get(start) ?? []), ...(below.get(printOf(path)) ?? [])]
+    [...starts(path).flatMap((start) => at.get(start) ?? []), ...(below.get(JSON.stringify(path)) ?? [])]
       .sort((one, other) => one - other)
       .flatMap((index) => leaves[index] ?? [])
 }
@@ -74,9 +76,9 @@ export function trace(policy: Settings, layers: readonly Layer[]): Traced[] {
 
 /** What these layers set and `policy` lacks. Of a list, only the items that it lacks. */
 export function missingFrom(policy: Settings, layers: readonly Layer[]): PlacedLeaf[] {
-  const inForce = new Map(leavesOf(policy).map(({ path, value }) => [printOf(path), value]))
+  const inForce = new Map(leavesOf(policy).map(({ path, value }) => [JSON.stringify(path), value]))
   return placedLeaves(layers).flatMap((leaf) => {
-    const kept = inForce.get(printOf(leaf.path))
+    const kept = inForce.get(JSON.stringify(leaf.path))
     if (printOf(leaf.value) === printOf(kept) || (printOf(leaf.value) === '{}' && !isReplacedWhole(leaf.path)))
       return []
     if (!Array.isArray(leaf.value) || !Array.isArray(kept)) return [leaf]

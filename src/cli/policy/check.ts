@@ -5,12 +5,13 @@ import { counted } from '../../policy/lost.ts'
 import { oneLine } from '../../shared/printable.ts'
 import { EXIT, type ExitCode } from '../errors.ts'
 
-function reportText({ files, client, findings, unchecked }: PolicyReport): string {
+function reportText({ files, client, findings, unchecked, notes }: PolicyReport): string {
   const count = (severity: string): string =>
     counted(findings.filter((one) => one.severity === severity).length, severity)
   const lines = [
     ...findings.flatMap((one) => [`${placeOf(one)}: ${one.severity}: ${one.cause}`, `  Fix: ${one.fix}`]),
-    ...unchecked.map((sentence) => `Not checked: ${sentence}`),
+    ...unchecked,
+    ...notes,
   ]
   const judge = client ? `, judged by Claude Code ${client}` : ''
   const total = `${count('error')} and ${count('warning')} in ${counted(files.length, 'file')}${judge}.`

@@ -37,6 +37,8 @@ export interface PolicyReport {
   findings: PolicyFinding[]
   /** Whole sentences on what could not be checked. */
   unchecked: string[]
+  /** Whole sentences that call for no change. */
+  notes: string[]
 }
 
 /** A policy as it was read. */
@@ -113,7 +115,13 @@ function clientFaults(files: readonly CheckedFile[], { complaints, unknownKeys }
       .filter(({ settings }) => real && valueAt(settings, path) !== undefined)
       .map(({ place }): Fault => {
         const cause = `Claude Code does not know ${keyText(path)}, and ignores it.`
-        return { code: 'misspelt-key', place, path, cause, fix: `Rename it to ${real}.` }
+        return {
+          code: 'misspelt-key',
+          place,
+          path,
+          cause,
+          fix: real?.length === path.length ? `Rename it to ${real.at(-1)}.` : `Move it under ${real?.[0]}.`,
+        }
       }),
   )
   return [...refused, ...misspelt]
@@ -153,7 +161,13 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
   const more =
     faults.length > MOST_FINDINGS ? [`Only the first ${MOST_FINDINGS} of ${faults.length} findings are listed.`] : []
   const names = [...layers, ...broken].map(({ place }) => place)
-  return { files: names, client: verdicts.client, findings, unchecked: [...verdicts.unchecked, ...more] }
+  return {
+    files: names,
+    client: verdicts.client,
+    findings,
+    unchecked: verdicts.unchecked,
+    notes: [...verdicts.notes, ...more],
+  }
 }
 
 /** `policy.json:3`, as editors and CI logs link it. */

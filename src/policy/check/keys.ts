@@ -2,7 +2,7 @@
 // fits no type: a real key is then refused, or dropped without a word.
 import type { Judge } from '../judge.ts'
 import { parseSettings } from '../parse.ts'
-import { asArray, asObject, isDictionary, type KeyPath, type Settings, valueAt } from '../settings.ts'
+import { asArray, asObject, isDictionary, isSameValue, type KeyPath, type Settings, valueAt } from '../settings.ts'
 import { type Complaint, defused } from './complaints.ts'
 
 /** `lenient`: a wrong value is dropped, and not even `claude doctor` says so. */
@@ -55,6 +55,10 @@ async function answerTo(judge: Judge, trials: Trial[]): Promise<Settings | undef
   return Array.isArray(answer.sources) ? answer : undefined
 }
 
+/** A list from which the client takes out what does not fit is as good as refused. */
+const kindOf = ({ value }: Trial, kept: unknown): Kind =>
+  kept === undefined ? 'lenient' : isSameValue(kept, value) ? 'unknown' : 'strict'
+
 /** What the client does with each value. One refusal voids a file, so the rest of that file is tried again. */
 async function kindsOf(judge: Judge, trials: Trial[], rounds = 4): Promise<Map<Trial, Kind> | undefined> {
   if (trials.length === 0) return new Map()
@@ -82,8 +86,7 @@ async function kindsOf(judge: Judge, trials: Trial[], rounds = 4): Promise<Map<T
     const incomplete = new Set([...refused].filter((path) => !tried.has(path)).map((path) => path.split('.')[0]))
     for (const trial of inFile) {
       if (refused.has(trial.path.join('.')) || incomplete.has(trial.path[0])) kinds.set(trial, 'strict')
-      else if (kept || refused.size === 0)
-        kinds.set(trial, valueAt(kept, trial.path) === undefined ? 'lenient' : 'unknown')
+      else if (kept || refused.size === 0) kinds.set(trial, kindOf(trial, valueAt(kept, trial.path)))
     }
   }
   const rest = await kindsOf(
@@ -189,24 +192,29 @@ function slipsOf(key: string): string[] {
   )
 }
 
-/** For each unknown key that is one slip from a real one, that real key. */
+/** A key at the top may have been meant for one of these. */
+const SECTIONS = ['permissions', 'sandbox']
+
+/** For each unknown key that is one slip from a real one, or outside its section, the real key's path. */
 export async function misspellings(
   judge: Judge,
   { unknown, isSieved }: KeyKinds,
-): Promise<{ path: KeyPath; real: string }[] | undefined> {
-  const trials = unknown.slice(0, MOST_UNKNOWN_KEYS).map((path) => ({
-    path,
-    slips: slipsOf(path.at(-1) ?? '').map((slip) => ({ path: [...path.slice(0, -1), slip], value: MISFIT })),
-  }))
+): Promise<{ path: KeyPath; real: string[] }[] | undefined> {
+  const trials = unknown.slice(0, MOST_UNKNOWN_KEYS).map((path) => {
+    const moved = path.length === 1 ? SECTIONS.map((section) => [section, ...path]) : []
+    const respelt = slipsOf(path.at(-1) ?? '').map((slip) => [...path.slice(0, -1), slip])
+    return { path, slips: [...moved, ...respelt].map((slip) => ({ path: slip, value: MISFIT })) }
+  })
   const kinds = await kindsOf(
     judge,
     trials.flatMap(({ slips }) => slips),
   )
   if (!kinds) return undefined
   return trials.flatMap(({ path, slips }) => {
-    const real = slips
-      .find((slip) => kinds.get(slip) === 'strict' || (kinds.get(slip) === 'lenient' && !isSieved(path)))
-      ?.path.at(-1)
-    return real ? { path, real } : []
+    const isDropTelling = (slip: Trial): boolean => slip.path.length === path.length && !isSieved(path)
+    const real = slips.find(
+      (slip) => kinds.get(slip) === 'strict' || (kinds.get(slip) === 'lenient' && isDropTelling(slip)),
+    )
+    return real ? { path, real: real.path } : []
   })
 }

@@ -12,9 +12,11 @@ export interface Verdicts {
   client?: string
   complaints: (Complaint & { place: string })[]
   /** The keys that the client does not know, with the real key where one is a slip away. */
-  unknownKeys: { path: KeyPath; real?: string }[]
+  unknownKeys: { path: KeyPath; real?: string[] }[]
   /** Whole sentences. */
   unchecked: string[]
+  /** Whole sentences on what no check can judge. */
+  notes: string[]
 }
 
 const CLIENTS_AT_ONCE = 4
@@ -44,7 +46,7 @@ async function aboutKeys(judge: Judge, layers: readonly Layer[], wantsSpelling: 
 
 export async function askClient(host: Host, given: readonly Layer[], wantsSpelling: boolean): Promise<Verdicts> {
   const layers = given.filter(({ settings }) => Object.keys(settings).length > 0)
-  const nothing = { complaints: [], unknownKeys: [], unchecked: [] }
+  const nothing = { complaints: [], unknownKeys: [], unchecked: [], notes: [] }
   if (layers.length === 0) return nothing
   const judge = await findJudge(host)
   if ('cause' in judge) {
@@ -67,22 +69,21 @@ export async function askClient(host: Host, given: readonly Layer[], wantsSpelli
       ? []
       : `The values and permission rules in ${place} were not checked: "claude doctor" gave no report.`,
   )
-  for (const { path, place } of all.filter(({ isUnjudged }) => isUnjudged)) {
-    unchecked.push(`${keyText(path)} in ${place} was not checked: Claude Code judges it only once it is installed.`)
-  }
-  if (!keys)
-    unchecked.push(
-      'The spelling of keys, and values that are dropped silently, were not checked: Claude Code gave no answer.',
-    )
+  const notes = all
+    .filter(({ isUnjudged }) => isUnjudged)
+    .map(({ path, place }) => `Claude Code judges ${keyText(path)} in ${place} only once it is installed.`)
+  const why = "Claude Code gave no answer; this machine's own policy may keep it from starting"
+  if (!keys) unchecked.push(`The spelling of keys, and values that are dropped silently, were not checked. ${why}.`)
   else if (wantsSpelling && keys.unknown.length > MOST_UNKNOWN_KEYS) {
     unchecked.push(
       `Of ${keys.unknown.length} unknown keys, the spelling of only the first ${MOST_UNKNOWN_KEYS} was checked.`,
     )
   }
   return {
-    client: judge.version,
+    client: reports.some(Boolean) ? judge.version : undefined,
     complaints: all.filter(({ isUnjudged }) => !isUnjudged),
     unknownKeys: keys?.unknown ?? [],
     unchecked,
+    notes,
   }
 }

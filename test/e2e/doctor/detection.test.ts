@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { inSandbox, newMachine } from '../../harness/index.ts'
 import {
@@ -50,6 +51,13 @@ inSandbox('doctor beyond the usual machine', () => {
       stderr: expect.stringContaining('two homes'),
     })
 
+    const samePath = ['--bind', box.path('~/.claude'), `${box.home}/.claude`]
+    const container = {
+      env: { ...second.env, CLAUDE_CONFIG_DIR: `${box.home}/.claude` },
+      bwrap: [...second.bwrap, '--perms', '755', '--dir', box.home, ...samePath],
+    }
+    expectHealthy(await doctor(box, ['--strict'], container))
+
     second.bwrap.push('--symlink', '/var/second', box.home)
     expect((await box.carryover(['setup', '--yes'], second)).stdout).toContain('will be a handoff')
     expect(box.read(SETTINGS)).toBe(before)
@@ -62,6 +70,17 @@ inSandbox('doctor beyond the usual machine', () => {
     await box.carryover(['setup', '--yes'])
     expect(JSON.parse(box.read(SETTINGS))).toMatchObject(declaring(directory('~/.claude/carryover/marketplace')))
     expectHealthy(await doctor(box, ['--strict']))
+  })
+
+  test("the manual's Dockerfile step installs with no client, and a user of the image gets the hook", async () => {
+    const box = await newMachine()
+    const [, step] = /^RUN (carryover .*)/m.exec(readFileSync('docs/containers.md', 'utf8'))
+    expect(await box.sh(step, { as: 'root', env: { PATH: '/bench/bin:/opt/runtime:/usr/bin' } })).toMatchObject({
+      code: 0,
+    })
+    const report = await doctor(box, ['--strict'])
+    expectHealthy(report)
+    expect(report.by.probe.message).toContain('append tier')
   })
 
   test("a gateway's cached settings hide the files, and the fix names the gateway", async () => {

@@ -49,7 +49,7 @@ async function predicted(box) {
   const findings = await diagnose(host, 'auto', { client: clientOf(VERSIONS[0]), login })
   if (findings.broken.length > 0) return { outcome: 'does not start' }
   const { source, isEnabled, blockers, tier } = installStatusOf(findings)
-  const explanation = explanationOf(findings, { complaints: [], unknownKeys: [], unchecked: [] })
+  const explanation = explanationOf(findings, { complaints: [], unknownKeys: [], unchecked: [], notes: [] })
   for (const { key, value, file } of explanation.values.flatMap(
     (one) => one.items?.map((item) => ({ ...one, ...item })) ?? one,
   )) {

@@ -1,0 +1,158 @@
+import { readFileSync } from 'node:fs'
+import { build } from 'plist'
+import { expect, test } from 'vitest'
+import { inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
+import { DROP_INS, POLICY } from '../../harness/policies.ts'
+import { doctor } from '../doctor/reports.ts'
+
+const FAULTY = `{
+  "permissions": {
+    "deny": "WebFetch",
+    "allow": [
+      "Read(src/**)",
+      "Bash(ls"
+    ],
+    "defualtMode": "plan", "denny": []
+  },
+  "cleanupPeriodDays": 7,
+  "forceLoginMethod": "claude",
+  "apendPlugins": [],
+  "sandbox": { "network": { "allowedDomain": [], "httpProxyPort": null } },
+  "somethingOfOurOwn": true, "disableBypassPermissionsMode": "disable"
+}`
+
+const check = async (box, ...words) => {
+  const { code, stdout } = await box.carryover(['policy', 'check', '--json', ...words])
+  const report = JSON.parse(stdout)
+  return { ...report, code, found: report.findings.map((one) => `${one.file}:${one.line} ${one.severity} ${one.code}`) }
+}
+
+inSandbox('policy check', () => {
+  test.each(VERSIONS)('%s judges values, rules and keys, each with its file and line', async (client) => {
+    const box = await newMachine({ client })
+    box.write('p/managed-settings.json', FAULTY)
+    box.write('p/managed-settings.d/a.json', '{ "cleanupPeriodDays": 30,\n"permissions": { "ask": ["Write(x)"] } }')
+    box.write('p/managed-settings.d/b.JSON', '{}')
+    const report = await check(box, 'p')
+    expect(report).toMatchObject({ schema: 1, ok: false, code: 1, client, unchecked: [] })
+    expect(report.found.map((one) => one.replace('p/managed-settings', ''))).toEqual([
+      '.json:3 error invalid-value',
+      '.json:6 error invalid-value',
+      '.json:8 warning misspelt-key',
+      '.json:8 warning misspelt-key',
+      '.json:10 warning overridden',
+      '.json:11 error invalid-value',
+      '.json:12 warning misspelt-key',
+      '.json:13 warning misspelt-key',
+      '.json:14 warning misspelt-key',
+      '.d/a.json:2 warning doubtful-rule',
+      '.d/b.JSON:undefined warning never-read',
+    ])
+    const renames = report.findings.filter(({ code }) => code === 'misspelt-key').map(({ fix }) => fix)
+    expect(renames.join(' ')).toMatch(/defaultMode.*to deny.*appendPlugins.*allowedDomains.*under permissions/)
+  })
+
+  test("the manual's CI job passes a sound policy, runs nothing that it names, and makes no request", async () => {
+    const box = await newMachine()
+    box.write('/tmp/mark', '#!/bin/sh\ntouch /tmp/ran\n', 0o755)
+    const command = { type: 'command', command: '/tmp/mark' }
+    const url = 'http://127.0.0.1:8787'
+    box.write('policy/managed-settings.json', {
+      ...Object.fromEntries(
+        ['apiKeyHelper', 'otelHeadersHelper', 'awsAuthRefresh', 'processWrapper'].map((key) => [key, '/tmp/mark']),
+      ),
+      policyHelper: { path: '/tmp/mark' },
+      statusLine: command,
+      hooks: { SessionStart: [{ hooks: [command] }] },
+      env: { ANTHROPIC_BASE_URL: url, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '', NODE_OPTIONS: '-r /tmp/mark' },
+      extraKnownMarketplaces: { acme: { source: { source: 'git', url: `${url}/a.git` } } },
+      enabledPlugins: { 'lint@acme': true },
+      managedMcpServers: { docs: { type: 'http', url: 'https://mcp.example.com' } },
+    })
+    const [, step] = /run: (carryover policy check .*)/.exec(readFileSync('docs/policy.md', 'utf8'))
+    const { code, stdout } = await box.sh(`strace -f -e trace=connect,execve -o /tmp/calls ${step}`)
+    expect([code, stdout]).toEqual([0, expect.stringContaining('0 errors and 0 warnings in 1 file, judged by')])
+    expect(box.read('/tmp/calls')).toContain('"doctor"')
+    expect(box.read('/tmp/calls')).not.toMatch(/AF_INET|\/tmp\/mark/)
+    expect([box.list('/tmp').filter((name) => /^(?:ran|carryover)/.test(name)), box.exists('~/.claude')]).toEqual([
+      [],
+      false,
+    ])
+
+    box.write(POLICY, { policyHelper: { path: '/tmp/mark' } })
+    expect((await check(box, POLICY)).unchecked.join()).toContain('would run the policyHelper')
+    expect(box.exists('/tmp/ran')).toBe(false)
+  })
+
+  test('a property list is judged too, export refuses what is an error, and without a client it says what it left', async () => {
+    const box = await newMachine()
+    box.write('p.plist', build({ model: 'opus', permissions: { deny: 'WebFetch' } }))
+    const line =
+      box
+        .read('p.plist')
+        .split('\n')
+        .findIndex((one) => one.includes('>deny<')) + 1
+    expect((await check(box, 'p.plist')).found).toEqual([`p.plist:${line} error invalid-value`])
+    const refused = await box.carryover(['export', 'plist', '--merge', 'p.plist', '--out', 'out'])
+    expect([refused.code, refused.stderr, box.exists('out')]).toEqual([
+      1,
+      expect.stringContaining(`p.plist:${line}`),
+      false,
+    ])
+
+    const bare = await newMachine({ client: 'none' })
+    bare.write('p.json', { permissions: { deny: 'WebFetch' } })
+    expect(await check(bare, 'p.json')).toMatchObject({
+      code: 0,
+      unchecked: [expect.stringContaining('was not found')],
+    })
+    expect((await check(bare, 'p.json', '--strict')).code).toBe(1)
+  })
+}, ['strace'])
+
+inSandbox('policy explain', () => {
+  test('it traces each value and item to its file, marks what the client skips, and hides secrets', async () => {
+    const box = await newMachine()
+    box.write(POLICY, {
+      cleanupPeriodDays: 7,
+      permissions: { deny: ['WebFetch'] },
+      env: { TOKEN: 'hunter2' },
+      appendPlugins: 'a@b',
+    })
+    box.write(`${DROP_INS}/a.json`, {
+      cleanupPeriodDays: 30,
+      permissions: { deny: ['WebFetch', 'Bash(ls'] },
+      modle: 'opus',
+    })
+    const { code, stdout } = await box.carryover(['policy', 'explain'])
+    expect(code).toBe(0)
+    expect(stdout).toContain(`  [1] ${POLICY}\n  [2] ${DROP_INS}/a.json\n`)
+    expect(stdout).toContain('cleanupPeriodDays = 30  [2]\n  beats 7  [1]\n')
+    expect(stdout).toContain('permissions.deny:\n  - "WebFetch"  [1]\n  - "Bash(ls"  [2]  not taken as written')
+    expect(stdout).toContain('modle = "opus"  [2]  unknown to Claude Code')
+    expect(stdout).toContain('env.TOKEN = "<hidden>"')
+    const narrowed = JSON.parse((await box.carryover(['policy', 'explain', 'permissions', '--json'])).stdout)
+    expect(narrowed.values.map(({ key }) => key)).toEqual(['permissions.deny'])
+  })
+
+  test("in a Mac's image it lists what a profile hides, and doctor warns of it", async () => {
+    const box = await newMachine({ client: 'none' })
+    const deny = Array.from({ length: 17 }, (_, index) => `Read(secret-${index})`)
+    box.write('image/Library/Application Support/ClaudeCode/managed-settings.json', {
+      permissions: { deny },
+      model: 'haiku',
+      env: { A: 'b' },
+    })
+    box.write('image/Library/Managed Preferences/com.anthropic.claudecode.plist', build({ model: 'opus' }))
+    const flags = ['--root', 'image', '--platform', 'macos']
+    const { stdout } = await box.carryover(['policy', 'explain', ...flags])
+    expect(stdout).toContain('model = "opus"  [1]\n  beats "haiku"  [2]')
+    expect(stdout).toMatch(
+      /Lost from the managed files in .*: 17 deny rules, model\n.*secret-16.*may still read.*env\.A/s,
+    )
+    expect((await doctor(box, flags)).by.sources).toMatchObject({
+      status: 'warn',
+      message: expect.stringContaining('17 deny rules'),
+    })
+  })
+})
