@@ -1,4 +1,5 @@
 // npm run bench [-- NAME...], or npm run bench -- replay|recall FOLDER
+
 import { cpus } from 'node:os'
 import { resolve } from 'node:path'
 import { sandboxLack } from '../harness/requirements.ts'
@@ -8,6 +9,7 @@ import { costs } from './cost.ts'
 import { transcriptsIn } from './history.ts'
 import { type Finding, printTable } from './measure.ts'
 import { pauses } from './pause.ts'
+import { policySpeeds } from './policy.ts'
 import { recallFindings } from './recall.ts'
 import { recallQuality } from './recall-quality.ts'
 import { replay } from './replay.ts'
@@ -20,6 +22,7 @@ const BENCHMARKS: Record<string, () => Promise<Finding[]>> = {
   steps: stepOverhead,
   start: startOverhead,
   commands: commandSpeeds,
+  policy: policySpeeds,
   cost: costs,
   recall: recallFindings,
 }
