@@ -54,14 +54,12 @@ export function folded(files: readonly ChangedFile[]): FileState[] {
 export interface CopyFacts {
   top: string
   branch?: string
-  /** Whether `status` answered. Without it, no file's state is known. */
-  hasStatus: boolean
-  /** Every file that was committed during the run or is dirty now, by its `pathKey`. */
-  states: Map<string, FileState['state']>
+  /** Every file that was committed during the run or is dirty now, by its `pathKey`. Absent where `status` failed. */
+  states?: Map<string, FileState['state']>
   commits: Commit[]
   /** The short hashes of commits that an amend replaced. */
   amended: string[]
-  /** What changed during the run, from the top. Absent where git was asked about the run's own files alone. */
+  /** The same files, from the top. Absent where git was asked about the run's own files alone. */
   changes?: ChangedFile[]
 }
 
@@ -76,13 +74,8 @@ function isOwn({ hash, subject }: Commit, own: readonly Commit[], scripts: strin
     .some((rest, index) => /^(?:['"\n;]| [&|-])/.test(rest) && /(?:['"\n]|m )$/.test(around[index] ?? ''))
 }
 
-/** The ledger with what git says. `isWanted` leaves out the files that the user has asked not to see. */
-export function withCopies(
-  ledger: Ledger,
-  copies: readonly CopyFacts[],
-  calls: readonly Call[],
-  isWanted: (path: string) => boolean,
-): Ledger {
+/** The ledger with what git says. The copies' `changes` are those that the run is not known to have made. */
+export function withCopies(ledger: Ledger, copies: readonly CopyFacts[], calls: readonly Call[]): Ledger {
   const amended = new Set(copies.flatMap((copy) => copy.amended))
   const commands = calls
     .map(({ input }) => stringIn(input.command))
@@ -98,13 +91,11 @@ export function withCopies(
     }
   }
   const commits = distinctCommits(own).filter((commit) => !amended.has(shortHash(commit)))
-  const edited = new Set(ledger.editedFiles.map(pathKey))
-  const otherFiles = copies.flatMap(({ top, changes = [] }) => {
-    const others = changes.filter(({ path }) => !edited.has(pathKey(`${top}/${path}`)) && isWanted(`${top}/${path}`))
-    return folded(others)
+  const otherFiles = copies.flatMap(({ top, changes = [] }) =>
+    folded(changes)
       .slice(-MOST_OTHERS)
-      .map((file) => ({ ...file, path: `${top}/${file.path}` }))
-  })
+      .map((file) => ({ ...file, path: `${top}/${file.path}` })),
+  )
   return {
     ...ledger,
     commits,

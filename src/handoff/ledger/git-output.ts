@@ -6,6 +6,8 @@ import type { Commit, FileState } from './ledger.ts'
 export interface ChangedFile extends FileState {
   /** Git does not track it. Generated files are mostly new, and real edits mostly not. */
   isNew?: boolean
+  /** It comes from `status`, which does not say when it changed. */
+  isDirty?: boolean
 }
 
 /**
@@ -49,7 +51,7 @@ export function readStatus(output: string): { branch?: string; files: ChangedFil
     // A working copy inside this one is listed as a folder.
     if (!fields || entry.endsWith('/')) return []
     const state = /^1 .?D/.test(entry) ? 'deleted' : 'uncommitted'
-    return { path: entry.split(' ').slice(fields).join(' '), state, isNew: /^(?:\?|1 A)/.test(entry) }
+    return { path: entry.split(' ').slice(fields).join(' '), state, isDirty: true, isNew: /^(?:\?|1 A)/.test(entry) }
   })
   return { branch, files }
 }

@@ -54,16 +54,18 @@ async function timesOf($: EngineInterface, paths: string[]): Promise<Map<string,
 }
 
 /** What was dirty before the run is not its work. A deleted file has no time of its own, so its folder's stands in. */
-async function changedSince(
+async function othersIn(
   $: EngineInterface,
-  top: string,
-  files: ChangedFile[],
+  copy: CopyFacts,
   since: number,
-): Promise<ChangedFile[]> {
+  isOther: (path: string) => boolean,
+): Promise<CopyFacts> {
+  const { top, changes = [] } = copy
   const placeOf = ({ path, state }: ChangedFile): string =>
     state === 'deleted' ? folderOf(`${top}/${path}`) : `${top}/${path}`
-  const times = await timesOf($, [...new Set(files.map(placeOf))])
-  return files.filter((file) => (times.get(placeOf(file)) ?? since) >= since)
+  const others = changes.filter(({ path }) => isOther(`${top}/${path}`))
+  const times = await timesOf($, [...new Set(others.filter(({ isDirty }) => isDirty).map(placeOf))])
+  return { ...copy, changes: others.filter((file) => !file.isDirty || (times.get(placeOf(file)) ?? since) >= since) }
 }
 
 /** The top of the working copy that a folder lies in, spelt as the folder is where no link lies between them. */
@@ -88,10 +90,15 @@ async function factsOf($: EngineInterface, top: string, since: number, only?: st
     git($, top, reflogArguments(since)).then((log) => readReflog(log ?? '')),
   ])
   const { branch, files } = readStatus(output ?? '')
-  const states = new Map([...reflog.files, ...files].map(({ path, state }) => [pathKey(`${top}/${path}`), state]))
-  const changes = only ? undefined : [...reflog.files, ...(await changedSince($, top, files, since))]
-  const hasStatus = output !== undefined
-  return { ...reflog, top, branch, hasStatus, states, changes: changes && latestOfEach(changes, ({ path }) => path) }
+  const changes = latestOfEach([...reflog.files, ...files], ({ path }) => path)
+  const states = new Map(changes.map(({ path, state }) => [pathKey(`${top}/${path}`), state]))
+  return {
+    ...reflog,
+    top,
+    branch,
+    states: output === undefined ? undefined : states,
+    changes: only ? undefined : changes,
+  }
 }
 
 /** What has been changed and committed since a time, by whatever means, in the working copies of the folders. */
@@ -101,10 +108,8 @@ export async function gitFacts($: EngineInterface, folders: string[], since: num
 
 const fromTop = (top: string, paths: string[]): string[] => paths.map((path) => slashed(path).slice(top.length + 1))
 
-function stateIn(copies: CopyFacts[], path: string): FileState['state'] | undefined {
-  const copy = copyOf(copies, path)
-  return copy?.hasStatus ? copy.states.get(pathKey(path)) : undefined
-}
+const stateIn = (copies: CopyFacts[], path: string): FileState['state'] | undefined =>
+  copyOf(copies, path)?.states?.get(pathKey(path))
 
 /**
  * The state of each edited file. Most are dirty or were committed during the run. Any other is gone, unchanged, ignored,
@@ -137,7 +142,7 @@ async function statesOf(
     const state = stateIn(copies, path)
     if (state || !times.has(path)) return state ? { path, state } : []
     if (times.get(path) === undefined) return { path, state: 'deleted' }
-    if (!copyOf(copies, path)?.hasStatus) return []
+    if (!copyOf(copies, path)?.states) return []
     return { path, state: tracked.has(pathKey(path)) ? 'committed' : 'not in git' }
   })
 }
@@ -157,6 +162,10 @@ export async function withGit(
     pathKey,
   ).filter(isWanted)
   const all = [...copies]
-  const fileStates = await statesOf($, all, editedFiles, since)
-  return withCopies({ ...ledger, editedFiles, fileStates }, all, calls, isWanted)
+  const edited = new Set(editedFiles.map(pathKey))
+  const [fileStates, ...others] = await Promise.all([
+    statesOf($, all, editedFiles, since),
+    ...copies.map((copy) => othersIn($, copy, since, (path) => !edited.has(pathKey(path)) && isWanted(path))),
+  ])
+  return withCopies({ ...ledger, editedFiles, fileStates }, [...others, ...all.slice(others.length)], calls)
 }
