@@ -41,8 +41,8 @@ async function handOff(dev: Developer, rows: TranscriptRow[]): Promise<string> {
 
   const added = parseRows(dev.box.read(TRANSCRIPT)).slice(kept.length + lines.length)
   const message = added
-    .map((row) => textOf(row.message?.content))
-    .findLast((text) => text.startsWith('<carryover-handoff'))
+    .map((row) => /<carryover-handoff [\s\S]*<\/carryover-handoff [^>]*>/.exec(textOf(row.message?.content))?.[0])
+    .findLast(Boolean)
   if (!message) throw new Error(`No handoff was made: ${stdout}${stderr}${dev.log}`)
   return message
 }
