@@ -80,30 +80,48 @@ async function topsOf($: EngineInterface, folders: string[]): Promise<string[]> 
   return [...new Map(tops.flatMap((top) => (top ? [[pathKey(top), top] as const] : []))).values()]
 }
 
-/** With `only`, git is asked about those files alone: a file that was edited elsewhere may lie in a huge repository. */
-async function factsOf($: EngineInterface, top: string, since: number, only?: string[]): Promise<CopyFacts> {
-  const [output, reflog] = await Promise.all([
-    git($, top, FILTER_ARGUMENTS).then((keys) => {
-      const args = keys !== undefined && statusArguments(keys)
-      return args ? git($, top, [...args, '--', ...(only ?? [])]) : undefined
-    }),
-    git($, top, reflogArguments(since)).then((log) => readReflog(log ?? '')),
-  ])
+/**
+ * Git is asked from `folder` while its top is still being found. With `only`, it is asked about those files alone: a
+ * file that was edited elsewhere may lie in a huge repository.
+ */
+async function factsOf(
+  $: EngineInterface,
+  folder: string,
+  finding: Promise<string | undefined> | string,
+  since: number,
+  only?: string[],
+): Promise<CopyFacts[]> {
+  const asking = git($, folder, FILTER_ARGUMENTS)
+  const log = git($, folder, reflogArguments(since))
+  const [top, keys] = await Promise.all([finding, asking])
+  if (!top) return []
+  const args = keys !== undefined && statusArguments(keys)
+  const output = args ? await git($, top, [...args, '--', ...(only ?? [])]) : undefined
   const { branch, files } = readStatus(output ?? '')
+  const reflog = readReflog((await log) ?? '')
   const changes = latestOfEach([...reflog.files, ...files], ({ path }) => path)
   const states = new Map(changes.map(({ path, state }) => [pathKey(`${top}/${path}`), state]))
-  return {
-    ...reflog,
-    top,
-    branch,
-    states: output === undefined ? undefined : states,
-    changes: only ? undefined : changes,
-  }
+  return [
+    { ...reflog, top, branch, states: output === undefined ? undefined : states, changes: only ? undefined : changes },
+  ]
 }
 
-/** What has been changed and committed since a time, by whatever means, in the working copies of the folders. */
-export async function gitFacts($: EngineInterface, folders: string[], since: number): Promise<CopyFacts[]> {
-  return Promise.all((await topsOf($, folders)).map((top) => factsOf($, top, since)))
+/** What has been changed and committed since a time, by whatever means: in the project, and in the other folders. */
+export async function gitFacts(
+  $: EngineInterface,
+  root: string,
+  folders: Promise<string[]> | string[],
+  since: number,
+): Promise<CopyFacts[]> {
+  const finding = topOf($, root)
+  const own = factsOf($, root, finding, since)
+  const tops = await topsOf(
+    $,
+    (await folders).filter((folder) => folder !== root),
+  )
+  const known = pathKey((await finding) ?? '')
+  const others = tops.filter((top) => pathKey(top) !== known).map((top) => factsOf($, top, top, since))
+  return (await Promise.all([own, ...others])).flat()
 }
 
 const fromTop = (top: string, paths: string[]): string[] => paths.map((path) => slashed(path).slice(top.length + 1))
@@ -130,7 +148,7 @@ async function statesOf(
     if (!top) return []
     const names = fromTop(top, paths)
     const [facts, listed] = await Promise.all([
-      added.includes(top) ? factsOf($, top, since, names) : [],
+      added.includes(top) ? factsOf($, top, top, since, names) : [],
       git($, top, ['ls-files', '-z', '--', ...names]),
     ])
     for (const name of listed?.split('\0') ?? []) tracked.add(pathKey(`${top}/${name}`))

@@ -49,7 +49,7 @@ export async function ledgerNow(
   found: Promise<[Conversation, previous: Saved | undefined, Handoff['source']]>,
 ): Promise<Ledger> {
   const shell = $.session.cwd()
-  const asking = shell.then((cwd) => gitFacts($, [root, cwd], startedAt)).catch(() => [])
+  const asking = gitFacts($, root, Promise.all([shell]), startedAt).catch(() => [])
   const [[conversation, previous, { transcript = '', row }], cwd, agents] = await Promise.all([
     found,
     shell,
@@ -73,7 +73,7 @@ export async function ledgerNow(
   ]
   const first = await asking
   const left = tops.flatMap((top) => (top && !first.some((copy) => copy.top === top) ? top : []))
-  const copies = since < startedAt || left.length > 0 ? await gitFacts($, [root, cwd, ...left], since) : first
+  const copies = since < startedAt || left.length > 0 ? await gitFacts($, root, [cwd, ...left], since) : first
 
   const [ledger, shells, isMet] = await Promise.all([
     withGit($, extended, copies, { root, since, calls: callsIn(exchanges), ignoreFiles }),

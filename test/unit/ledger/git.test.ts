@@ -52,7 +52,7 @@ function newProject(setup: string) {
     },
     async told(shell = root) {
       const calls = callsIn(conversationOf(steps).exchanges)
-      const copies = await gitFacts($, [root, shell], SINCE)
+      const copies = await gitFacts($, root, [shell], SINCE)
       const ledger = await withGit($, ledgerOf(steps), copies, { root, since: SINCE, calls, ignoreFiles: '\\.lock$' })
       return textOf(ledger, { root })
         .replaceAll(home, '~')
