@@ -19,6 +19,8 @@ export function referencesIn(text: string): string[] {
 export function referencesOf({ tool, input, output }: Call): string[] {
   const command = stringIn(input.command ?? input.url)
   const number = input.issue_number ?? input.pull_number ?? input.pullNumber
+  // Few calls have to do with GitHub, and this runs for each.
+  if (!number && !/gh |github/.test(command) && !tool.includes('create_')) return []
   const hasCreated = /\bgh (?:issue|pr) create\b/.test(command) || /create_(?:issue|pull_request)$/.test(tool)
   return [
     ...[...command.matchAll(GH_COMMAND)].map(([, found]) => `#${found}`),

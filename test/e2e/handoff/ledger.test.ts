@@ -280,6 +280,27 @@ inSandbox('the ledger', () => {
     )
   })
 
+  test('it follows the shell into another working copy, and still has it once the shell has left', async () => {
+    const dev = await newDeveloper()
+    await dev.box.sh(`${GIT} && GIT_COMMITTER_DATE='2020-01-01 00:00' git commit -qm Old --allow-empty`)
+    dev.api.story(
+      bash('git worktree add -q .trees/f -b feature && cd .trees/f'),
+      bash('touch a.ts && git add a.ts && git commit -m Typo && git commit -q --amend -m Mended && touch b.ts', {
+        tokens: FULL,
+      }),
+      bash('cd /project'),
+      ...fillUp(),
+    )
+    await dev.asks('Go.')
+    expect(dev.files()).toHaveLength(2)
+    expect(itemsOf(dev, 'Other changes')).toEqual(['.trees/f/a.ts (committed)', '.trees/f/b.ts (uncommitted)'])
+    expect(itemsOf(dev, 'Commits, in /project/.trees/f')).toEqual([expect.stringContaining('Mended')])
+    expect(itemsOf(dev, 'Where').slice(1)).toEqual([
+      'Working copy /project, on branch work',
+      'Working copy /project/.trees/f, on branch feature',
+    ])
+  })
+
   test.each(['TodoWrite', 'TaskCreate'])(
     'twenty open items of %s are carried as written, over two handoffs',
     async (tool) => {
