@@ -4,7 +4,7 @@ import { readUserText } from '../handoff/conversation/user-text.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
 import { allRows } from './client/conversation.ts'
-import { previousHandoff } from './facts/previous.ts'
+import { previousHandoff } from './facts/ledger.ts'
 import { clientFiles } from './store/files.ts'
 import { loadRun, type Where } from './store/keep.ts'
 

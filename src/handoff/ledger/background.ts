@@ -4,7 +4,7 @@ import { tagged } from '../conversation/user-text.ts'
 import { refOfCall, refOfText } from '../ref.ts'
 import { type Ledger, latestOfEach, startOf } from './ledger.ts'
 
-type Work = Ledger['background'][number]
+type Running = Ledger['background'][number]
 
 /** The client's notices that a shell or an agent has ended. */
 const noticesIn = (exchange: Exchange): string[] =>
@@ -12,7 +12,7 @@ const noticesIn = (exchange: Exchange): string[] =>
     (notice) => (tagged(notice, 'status') ?? 'running') !== 'running',
   )
 
-function shellStartedBy({ tool, input, record, output }: Call): Work | undefined {
+function shellStartedBy({ tool, input, record, output }: Call): Running | undefined {
   const announced = tool === 'Bash' ? /^Command [^\n]{0,200}?background\w* [^\n]{0,40}?ID: (\w+)/.exec(output)?.[1] : ''
   const id = stringIn(tool === 'Monitor' ? record.taskId : record.backgroundTaskId) || announced
   if (!id) return undefined
@@ -21,7 +21,7 @@ function shellStartedBy({ tool, input, record, output }: Call): Work | undefined
 }
 
 /** The background shells that still run. The client lists agents itself, but no shells. */
-export function shellsAfter(before: readonly Work[], exchanges: readonly Exchange[]): Work[] {
+export function shellsAfter(before: readonly Running[], exchanges: readonly Exchange[]): Running[] {
   const running = new Map(before.filter(({ kind }) => kind === 'shell').map((work) => [work.id, work]))
   for (const exchange of exchanges) {
     for (const notice of noticesIn(exchange)) {

@@ -162,7 +162,7 @@ export function factsText(ledger: Ledger, { root, isPlanMode }: Setting, budget:
       ),
     ],
     [
-      '### Scheduled jobs (an exit or a clear may have ended them: CronList knows)',
+      '### Scheduled jobs (an exit may have ended them: CronList knows)',
       ledger.jobs.map(({ id, when, prompt }) => `${id} (${flat(when)}): ${prompt}`),
     ],
     ...own,

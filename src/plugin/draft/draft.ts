@@ -2,7 +2,7 @@
 import type { EngineInterface } from 'claude-code'
 import { conversationNow, sourceNow } from '../client/conversation.ts'
 import { waitFor } from '../client/waiting.ts'
-import { previousHandoff } from '../facts/previous.ts'
+import { previousHandoff } from '../facts/ledger.ts'
 import type { State } from '../state.ts'
 import { loadDraft, saveDraft } from '../store/keep.ts'
 import { isCompactionOn, numbersOf } from '../threshold.ts'

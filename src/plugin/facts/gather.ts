@@ -9,8 +9,7 @@ import { template } from '../draft/templates.ts'
 import type { State } from '../state.ts'
 import { type InForce, numbersOf, settleThreshold } from '../threshold.ts'
 import { openChange } from './change.ts'
-import { ledgerNow } from './ledger.ts'
-import { previousHandoff } from './previous.ts'
+import { ledgerNow, previousHandoff } from './ledger.ts'
 
 /** Less than this on top of a measured size leaves it a measured size. */
 const NEGLIGIBLE_TOKENS = 200

@@ -1,6 +1,6 @@
 // The ledger as it stands now: the previous one, the conversation, and what only the client, git and the disk know.
 import type { EngineInterface } from 'claude-code'
-import { callsIn } from '../../handoff/conversation/exchange.ts'
+import { callsIn, type Exchange } from '../../handoff/conversation/exchange.ts'
 import type { Conversation } from '../../handoff/conversation/read.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { extendLedger } from '../../handoff/ledger/extend.ts'
@@ -10,18 +10,13 @@ import { needsTranscript, withRemoved } from '../../handoff/ledger/removed.ts'
 import { readTranscript } from '../../recall/transcript.ts'
 import type { Saved } from '../../store/handoffs.ts'
 import { clientFiles } from '../store/files.ts'
+import { handoffOfSession, loadHandoff, type Where } from '../store/keep.ts'
 import { gitFacts, withGit } from './git.ts'
 
 const PIECE_BYTES = 2 * 1024 * 1024
 const OVERLAP_BYTES = 100
 /** In anything that was said the quotes would be escaped, so only the client's own row matches. */
 const GOAL_STATUS = /"type":"goal_status","met":(true|false)/g
-
-interface Session {
-  root: string
-  startedAt: number
-  ignoreFiles: string
-}
 
 /** The client ends a goal without a word in the conversation. Only the transcript's file records it. */
 async function isGoalMet($: EngineInterface, transcript: string): Promise<boolean> {
@@ -45,7 +40,7 @@ async function ofThisProcess($: EngineInterface, shells: Ledger['background']): 
 /** Git is asked while the conversation and the handoff that it continues are still being read. */
 export async function ledgerNow(
   $: EngineInterface,
-  { root, startedAt, ignoreFiles }: Session,
+  { root, startedAt, ignoreFiles }: { root: string; startedAt: number; ignoreFiles: string },
   found: Promise<[Conversation, previous: Saved | undefined, Handoff['source']]>,
 ): Promise<Ledger> {
   const shell = $.session.cwd()
@@ -94,4 +89,19 @@ export async function ledgerNow(
     transcripts: latestOfEach([...ledger.transcripts, transcript].filter(Boolean)),
     goal: isMet ? undefined : ledger.goal,
   }
+}
+
+/**
+ * The handoff that this context continues. Its message names it, so it follows a resume, a fork, a rewind and a clear;
+ * after a compaction that never reached us, the session's pointer does.
+ */
+export async function previousHandoff(
+  $: EngineInterface,
+  where: Where,
+  exchanges: readonly Exchange[],
+): Promise<Saved | undefined> {
+  const recaps = exchanges.filter((exchange) => exchange.kind === 'recap')
+  const reference = recaps.findLast((recap) => recap.reference)?.reference
+  if (reference) return loadHandoff($, where, reference)
+  return recaps.length > 0 ? handoffOfSession($, where, await $.session.id()) : undefined
 }
