@@ -46,10 +46,12 @@ export function* workingSession(steps: number): Generator<{ role: 'user' | 'assi
   yield { role: 'assistant', content: [{ type: 'text', text: 'Ported.' }] }
 }
 
-/** Puts such a session where `--resume` finds it. */
-export function writeHistory(box: Sandbox, steps: number): void {
+export const writeHistory = (box: Sandbox, steps: number): void => writeTranscript(box, [...workingSession(steps)])
+
+/** Puts these messages where `--resume` finds them. */
+export function writeTranscript(box: Sandbox, messages: { role: string; content: object[] }[]): void {
   let parentUuid: string | null = null
-  const rows = [...workingSession(steps)].map((message) => {
+  const rows = messages.map((message) => {
     const uuid = randomUUID()
     const reply = message.role === 'assistant' && {
       id: `msg_${uuid}`,

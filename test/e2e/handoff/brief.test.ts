@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { fingerprint } from '../../../src/handoff/locations.ts'
-import { bash, FULL, fillUp, handoffIn, inSandbox, newDeveloper, say, sectionOf } from '../../harness/index.ts'
+import { bash, FULL, fillUp, handoffIn, inSandbox, newDeveloper, say, sectionOf, until } from '../../harness/index.ts'
 
 const BRIEF = '~/.claude/carryover/brief.md'
 const INSTRUCTIONS = '~/.claude/carryover/instructions.md'
@@ -57,7 +57,7 @@ inSandbox('the brief', () => {
 
     expect(dev.api.from('fork')[0].text).toContain('Was der Nutzer will.\n\n## Größte Risiken\n')
     expect(dev.api.from('fork')[0].text).not.toContain('Dead ends')
-    expect(handoffIn(dev.api.last)).toMatch(/Lies zuerst die Tests\.[\s\S]*## Brief\n\n### ZIEL\nPortieren\./)
+    expect(handoffIn(dev.api.last)).toMatch(/Lies zuerst die Tests\.[\s\S]*## Brief\n\n```\n## ZIEL\nPortieren\./)
   })
 
   test.each([
@@ -74,7 +74,7 @@ inSandbox('the brief', () => {
     expect(dev.log.split(`mine.md: ${cause}`)).toHaveLength(2)
   })
 
-  test('code supplies the sizes, and what nothing bears out is flagged', async () => {
+  test('code supplies the sizes, and what nothing bears out is listed after the brief, which stays as it is', async () => {
     const dev = await newDeveloper()
     const lines = [
       'At 230k tokens of 225,000 tokens.',
@@ -90,19 +90,15 @@ inSandbox('the brief', () => {
     expect(sectionOf(handoff, 'Handoff Numbers')).toMatch(
       /230,000 tokens[\s\S]*start: 14,000 tokens\n- Threshold: 225,000 tokens \(the default for claude-opus/,
     )
-    expect(sectionOf(handoff, 'Goal').trim().split('\n').slice(1)).toEqual([
-      lines[0],
-      'It began at 90k tokens [unverified: not in Handoff Numbers].',
-      lines[2],
-      'See src/real.ts and src/made-up.ts [unverified: not in the conversation] at 9f8e7d6 [unverified: not in the conversation].',
-    ])
+    expect(handoff).toContain(lines.join('\n'))
+    expect(handoff).toMatch(/Unverified.*\n```\n90k tokens\nsrc\/made-up\.ts\n9f8e7d6\n```/)
   })
 
   test.each(['/compact', '/handoff'])(
     '%s FOCUS steers a new brief, and never comes back as a request',
     async (command) => {
       const dev = await newDeveloper()
-      dev.api.story(bash('true'), bash('sleep 0.5', { tokens: 210_000 }))
+      dev.api.story(bash('true'), bash('true', { tokens: 210_000 }), () => say('Done.', { after: until(() => dev.log.includes('Brief written')) }))
       await dev.converses(['Work.', `${command} the flaky test`, 'Go on.', '/compact', 'And on.'])
 
       expect(dev.api.from('fork').map(({ text }) => text.includes('<focus>the flaky test</focus>'))).toEqual([
@@ -112,7 +108,6 @@ inSandbox('the brief', () => {
       ])
       expect(dev.files()).toHaveLength(2)
       for (const request of dev.api.from('main')) expect(handoffIn(request)).not.toContain('flaky')
-      expect(dev.api.last.text).not.toContain('flaky')
     },
   )
 

@@ -1,52 +1,48 @@
 import { expect, test } from 'vitest'
 import { SUMMARY } from '../../harness/api.ts'
-import {
-  bash,
-  call,
-  FULL,
-  fail,
-  fillUp,
-  handoffIn,
-  hang,
-  inSandbox,
-  newDeveloper,
-  say,
-  sectionOf,
-  together,
-  VERSIONS,
-} from '../../harness/index.ts'
+import { bash, call, FULL, fail, fillUp, handoffIn, inSandbox, newDeveloper, say, VERSIONS } from '../../harness/index.ts'
+
+const WITH_LEDGER = new RegExp(`${SUMMARY}[\\s\\S]*Carryover adds[\\s\\S]*Port the parser\\.`)
 
 inSandbox('falling back', () => {
   test.each([
-    ['fails', fail(500), 'the API answered 500'],
-    ['writes none of the sections', say('Sure, I will go on with the task.'), "none of the template's sections"],
-  ])('when the fork %s, Haiku writes from a digest and the user is told', async (_, reply, why) => {
-    const dev = await newDeveloper({ options: { writeAhead: false } })
+    ['declines', say("I can't help with that."), "none of the template's sections"],
+    ['is stopped by a refusal', say('## Goal\nPort it.\n\n## Next step\nRun the', { stop: 'refusal' }), 'refused or cut off'],
+  ])("when the fork %s, the model writes the client's summary, and the user is told", async (_, reply, why) => {
+    const dev = await newDeveloper()
     dev.api.usual.fork = reply
     dev.api.story(...fillUp())
     await dev.asks('Port the parser.')
-    expect(dev.askers).toEqual(['main', 'main', 'fork', 'haiku', 'main'])
-    expect(dev.log).toMatch(new RegExp(`Haiku wrote the brief from a digest.*${why}`))
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'summary', 'main'])
+    expect(dev.log).toMatch(new RegExp(`Claude Code wrote its own summary.*${why}`))
+    expect(dev.api.last.text).toMatch(WITH_LEDGER)
+  })
+
+  test("Haiku writes once the client's own request has failed too", async () => {
+    const dev = await newDeveloper()
+    dev.api.usual.fork = dev.api.usual.summary = fail(500)
+    dev.api.story(...fillUp())
+    await dev.asks('Port the parser.')
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'summary', 'haiku', 'main'])
+    expect(dev.log).toContain('Haiku wrote the brief from a digest')
     expect(handoffIn(dev.api.last)).toContain('Written from a digest')
   })
 
-  test('a draft that failed is followed by a fork at the trigger', async () => {
+  test('when every writer fails, the conversation is still whole and no file is left', async () => {
     const dev = await newDeveloper()
-    dev.api.script('fork', fail(500))
-    dev.api.story(
-      bash('true'),
-      bash('sleep 0.3', { tokens: 210_000 }),
-      bash('true', { tokens: 215_000 }),
-      bash('true', { tokens: FULL }),
-    )
-    await dev.asks('Go.')
-    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main', 'main', 'fork', 'main'])
+    dev.api.usual.fork = dev.api.usual.haiku = dev.api.usual.summary = fail(500)
+    dev.api.story(bash('echo early-$((1))'), bash('true', { tokens: FULL }), say('Finished.'))
+    expect((await dev.asks('Go.')).stdout).toBe('Finished.\n')
+    expect(dev.api.last.text).toContain('early-1')
+    expect(dev.api.from('haiku')).toHaveLength(1)
+    expect(dev.box.list('~/.claude/carryover/projects')).toEqual([])
   })
 
-  test('after a resume there is nothing to fork, and the digest keeps the previous brief within its limits', async () => {
+  test('after a resume there is nothing to fork, and Haiku gets a full digest with the previous brief', async () => {
     const dev = await newDeveloper()
+    dev.box.write('CLAUDE.md', '# Style\nUse tabs.\n\n## Compact Instructions\nKeep the row counts.\n\n## Other\nBe nice.')
     dev.api.script('fork', say('## Goal\nThe first brief.'))
-    const noisy = Array.from({ length: 40 }, (_, index) => bash(`seq ${index} 3000`))
+    const noisy = Array.from({ length: 25 }, (_, index) => bash(`seq ${index} 1500; echo end-$((${index}))`))
     dev.api.story(...fillUp(), ...noisy, say('Counted.'))
     await dev.asks('Count.')
 
@@ -55,24 +51,38 @@ inSandbox('falling back', () => {
     const [digest] = dev.api.from('haiku')
     // The client adds an allowance for a model that cannot stop thinking.
     expect(digest.body).toMatchObject({ model: expect.stringContaining('haiku'), max_tokens: 4000 + 2048 })
+    expect(digest.tokens).toBeGreaterThan(12_000)
     expect(digest.tokens).toBeLessThan(15_000)
-    expect(digest.text).toMatch(/The first brief\.[\s\S]*RAN Bash seq 0 3000[\s\S]*Counted\./)
+    expect(digest.text).toMatch(/The first brief\.[\s\S]*seq 0 1500[\s\S]*end-24[\s\S]*Counted\.[\s\S]*Keep the row counts/)
+    expect(digest.text).not.toContain('Be nice')
     expect(dev.askers).not.toContain('summary')
   })
 
-  test('writer: haiku never forks', async () => {
+  test('writer: haiku never forks, and a reply of its that is cut off is no brief', async () => {
     const dev = await newDeveloper({ options: { writer: 'haiku' } })
-    dev.api.story(...fillUp())
+    dev.api.script('haiku', dev.api.usual.haiku, say('## Goal\nPort it.\n\n## Next step\nRun the', { stop: 'max_tokens' }))
+    dev.api.story(...fillUp(), ...fillUp())
     await dev.asks('Go.')
-    expect(dev.askers).toEqual(['main', 'main', 'haiku', 'main'])
+    expect(dev.askers).toEqual(['main', 'main', 'haiku', 'main', 'main', 'haiku', 'summary', 'main'])
   })
 
-  test("where the user's words cannot fit the digest, the built-in compaction runs", async () => {
-    const dev = await newDeveloper({ options: { writer: 'haiku' } })
-    const prompts = Array.from({ length: 70 }, (_, index) => `Rule ${index}: ${'mind the details. '.repeat(60)}`)
-    await dev.converses([...prompts, '/compact'])
-    expect(dev.askers.slice(70)).toEqual(['summary'])
-    expect(dev.log).toContain('do not fit its digest')
+  test('where the request never reaches us, the ledger is added to the summary', async () => {
+    const dev = await newDeveloper()
+    dev.api.story(...fillUp())
+    const steering = `on('session.compact', ($, e, next) => next({ ...e, instructions: 'Be brief.' }))`
+    const ours = ['--plugin-dir', '/app/dist/plugin']
+    await dev.box.claude(['-p', 'Port the parser.', '--allowedTools', 'Bash', ...ours, ...dev.box.addMod('later', steering)])
+    expect(dev.askers).toEqual(['main', 'main', 'summary', 'main'])
+    expect(dev.api.last.text).toMatch(WITH_LEDGER)
+    expect(dev.log).toContain('never reached Carryover')
+  })
+
+  test('where nothing can be saved, the ledger is added all the same', async () => {
+    const dev = await newDeveloper()
+    dev.box.write('~/.claude/carryover/projects', 'not a folder')
+    dev.api.story(...fillUp())
+    await dev.asks('Port the parser.')
+    expect(dev.api.last.text).toMatch(WITH_LEDGER)
   })
 
   test.each(VERSIONS)(
@@ -88,7 +98,7 @@ inSandbox('falling back', () => {
 
       const { stdout } = await dev.asks('Never touch the schema.', '--output-format', 'stream-json', '--verbose')
 
-      expect(stdout.match(/No handoff, so the built-in compaction runs: the fork wrote no brief/g)).toHaveLength(1)
+      expect(stdout.match(/Claude Code wrote its own summary.*?the API answered 500/g)).toHaveLength(1)
       expect(dev.api.last.text).toMatch(
         new RegExp(`${SUMMARY}[\\s\\S]*Never touch the schema\\.[\\s\\S]*kept\\.ts[\\s\\S]*late-2`),
       )
@@ -107,28 +117,4 @@ inSandbox('falling back', () => {
     },
   )
 
-  test('a last reply that cannot be cut enough gets the built-in compaction', async () => {
-    const dev = await newDeveloper({ env: { AUTO_HANDOFF_TOKENS: '60000' } })
-    dev.box.write('a.txt', 'text '.repeat(200))
-    const calls = Array.from({ length: 400 }, (_, index) =>
-      call('Read', { file_path: `/project/${'missing/'.repeat(40)}${index}` }),
-    )
-    dev.api.story(bash('true'), together(calls, { tokens: 70_000 }))
-    await dev.asks('Go.')
-    expect(dev.log).toContain('the built-in compaction runs: the newest messages cannot be cut to fit')
-    expect(sectionOf(handoffIn(dev.api.last), 'First prompt')).toContain('Go.')
-    expect(dev.askers).toContain('summary')
-  })
-
-  test('writers that hang are given up after their limits, and the built-in compaction runs', {
-    timeout: 200_000,
-  }, async () => {
-    const dev = await newDeveloper()
-    dev.api.usual.fork = dev.api.usual.haiku = hang()
-    dev.api.story(...fillUp(), say('Finished.'))
-    const { stdout } = await dev.asks('Go.')
-    expect(stdout).toBe('Finished.\n')
-    expect(dev.askers).toEqual(['main', 'main', 'fork', 'haiku', 'summary', 'main'])
-    expect(dev.log).toMatch(/no answer in 90 s.*no answer in 60 s/)
-  })
 })

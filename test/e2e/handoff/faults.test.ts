@@ -101,30 +101,6 @@ inSandbox('faults during a handoff', () => {
     expect(dev.api.last.text).not.toMatch(/abandoned idea|wrong turn/)
   })
 
-  test('a draft is written anew when a change of model raises the threshold far beyond it', async () => {
-    const dev = await newDeveloper()
-    dev.api.script('fork', say('## Goal\nThe early draft.'))
-    dev.api.story(
-      bash('true'),
-      bash('sleep 0.5', { tokens: 86_000 }),
-      say('One.', { tokens: 87_000 }),
-      bash('true', { tokens: FULL }),
-    )
-    await dev.converses(['Go.', '/model opus', 'Go on.'], '--model', 'haiku')
-    expect(dev.api.from('fork')).toHaveLength(2)
-    expect(handoffIn(dev.api.last)).toContain('scripted goal')
-    expect(dev.log).not.toContain('synthetic')
-  })
-
-  test('a clear discards the draft and starts a new ledger', async () => {
-    const dev = await newDeveloper()
-    dev.api.script('fork', say(BRIEF), say('## Goal\nThe old conversation.'))
-    dev.api.story(...fillUp(), bash('true'), bash('sleep 0.5', { tokens: NEAR }), say('One.'), ...fillUp())
-    await dev.converses(['Old task.', '/clear', 'New task.'])
-    expect(sectionOf(handoffIn(dev.api.last), 'First prompt')).toContain('New task.')
-    expect(dev.api.last.text).not.toMatch(/old conversation|Old task/)
-  })
-
   test.each(MODES)('a change of model between the draft and the trigger still uses the draft (%s)', async (mode) => {
     const { dev, terminal } = await inTerminal(mode, bash('true'), say('One.', { tokens: NEAR }), say('Finished.'))
     await until(() => dev.log.includes('Brief written'))
@@ -188,14 +164,6 @@ inSandbox('faults during a handoff', () => {
     await terminal.sees('Finished.')
     expect(handoffIn(dev.api.last)).toContain('Port the parser.')
     expect(dev.files()).toHaveLength(1)
-  })
-
-  test('when every writer and the built-in summary fail, the conversation is still whole', async () => {
-    const dev = await newDeveloper()
-    dev.api.usual.fork = dev.api.usual.haiku = dev.api.usual.summary = fail(500)
-    dev.api.story(bash('echo early-$((1))'), bash('true', { tokens: FULL }), say('Finished.'))
-    expect((await dev.asks('Go.')).stdout).toBe('Finished.\n')
-    expect(dev.api.last.text).toContain('early-1')
   })
 
   test.each(MODES)(

@@ -4,6 +4,7 @@ import {
   call,
   type Developer,
   FULL,
+  fail,
   fillUp,
   inSandbox,
   newDeveloper,
@@ -27,7 +28,7 @@ const HANDED_OFF = 'whole, then handed off'
 const delegate = (model: string) =>
   call('Agent', { description: 'Dig', prompt: 'Dig.', model, run_in_background: false })
 
-inSandbox('the trigger', () => {
+inSandbox('the threshold', () => {
   test.each([
     ['opus', 225_000],
     ['sonnet', 225_000],
@@ -58,7 +59,7 @@ inSandbox('the trigger', () => {
 
   test.each([
     ['the option', { options: { threshold: 120_000 } }, 120_000],
-    ["an option above the client's own trigger", { options: { threshold: 500_000 } }, 500_000],
+    ["an option above the client's own threshold", { options: { threshold: 500_000 } }, 500_000],
     [
       'the variable, over the option',
       { options: { threshold: 120_000 }, env: { AUTO_HANDOFF_TOKENS: '60000' } },
@@ -120,7 +121,7 @@ inSandbox('the trigger', () => {
     ['under AUTO_HANDOFF_DISABLE', { env: { AUTO_HANDOFF_DISABLE: '1' } }],
     ['under the guard', { isGuarded: true }],
     ['under the guard of the oldest client', { isGuarded: true, client: '2.1.337' as const }],
-  ])('%s the client compacts at its own trigger, and no brief is paid for', async (_, arrangement) => {
+  ])('%s the client compacts at its own threshold, and no brief is paid for', async (_, arrangement) => {
     const dev = await newDeveloper(arrangement)
     expect(await around(dev, 367_000)).toBe('whole, then compacted')
     expect(dev.askers).toEqual(['main', 'main', 'main', 'summary', 'main'])
@@ -134,12 +135,61 @@ inSandbox('the trigger', () => {
     expect(dev.askers).toEqual(['main', 'main', 'main', 'fork'])
   })
 
-  test("a subagent of a larger model compacts at its own model's trigger, not the main one's", async () => {
+  test("a subagent of a larger model compacts at its own model's threshold, not the main one's", async () => {
     const dev = await newDeveloper()
     dev.api.story(delegate('opus'))
     dev.api.script('subagent', ...fillUp(150_000), bash('true', { tokens: 220_000 }), bash('true', { tokens: FULL }))
     await dev.asks('Go.', '--model', 'haiku')
     expect(dev.askers).toEqual(['main', 'subagent', 'subagent', 'subagent', 'subagent', 'summary', 'subagent', 'main'])
+  })
+
+  test('a subagent whose request the API refuses as too long gets its compaction, however small it seems', async () => {
+    const dev = await newDeveloper()
+    dev.api.story(delegate('opus'))
+    dev.api.script('subagent', ...fillUp(150_000), fail(400, 'prompt is too long: 210000 tokens > 200000 maximum'))
+    await dev.asks('Go.', '--model', 'haiku')
+    expect(dev.askers).toEqual(['main', 'subagent', 'subagent', 'subagent', 'summary', 'subagent', 'main'])
+  })
+
+  /** What the same run asks of Haiku 4.5 with Carryover and without. */
+  const onSmallWindow = (play: (dev: Developer) => Promise<unknown>) =>
+    Promise.all(
+      [true, false].map(async (hasPlugin) => {
+        const dev = await newDeveloper({ hasPlugin, env: { ANTHROPIC_MODEL: 'claude-haiku-4-5' } })
+        await play(dev)
+        return dev
+      }),
+    )
+
+  test("with a 320 KB CLAUDE.md it is the client's own, which is said once, and no more is paid for", async () => {
+    const [ours, alone] = await onSmallWindow((dev) => {
+      dev.box.write('CLAUDE.md', 'Mind the details of this rule, number something.\n'.repeat(6600))
+      dev.api.story(...Array.from({ length: 12 }, () => bash('seq 3000')), say('Finished.'))
+      return dev.converses(['Go.', 'And on.'])
+    })
+    expect(alone.askers).toContain('summary')
+    expect(ours.askers).toEqual(alone.askers.map((asker) => (asker === 'summary' ? 'fork' : asker)))
+    expect(ours.api.last.text).toContain('Finished.')
+    expect(ours.log.split('less than 40,000 tokens to work in')).toHaveLength(2)
+  })
+
+  test('400 KB that is piped in stays whole for as long as without Carryover', async () => {
+    const input = Array.from({ length: 8000 }, (_, line) => `Line ${line} of the log that is to be explained here.`).join('\n')
+    const [ours, alone] = await onSmallWindow((dev) => {
+      dev.api.story(bash('true'), bash('true'))
+      return dev.runs(['-p', 'Explain.'], { input })
+    })
+    expect(ours.askers).toEqual(alone.askers)
+    expect(ours.api.last.text.includes(input)).toBe(true)
+  })
+
+  test('and as a later prompt, which brings the handoff, it reaches the model whole', async () => {
+    const prompt = 'A line of the log that is to be explained here, now.\n'.repeat(7500).trim()
+    const dev = await newDeveloper()
+    await dev.converses(['Hello.', prompt], '--model', 'claude-haiku-4-5')
+    expect(dev.askers).toEqual(['main', 'fork', 'main'])
+    expect(dev.api.last.text.includes(prompt)).toBe(true)
+    expect(dev.api.refusals).toEqual([])
   })
 
   test('a nested claude does not take our window for the choice of its user', async () => {
