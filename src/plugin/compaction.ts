@@ -18,7 +18,7 @@ import { type Facts, gather } from './facts/gather.ts'
 import { type BriefWanted, briefNow, type Form, type Made, makeHandoff, makeUnsaved, obtainBrief } from './pipeline.ts'
 import type { State } from './state.ts'
 import { abandon } from './store/keep.ts'
-import { settleThreshold } from './threshold.ts'
+import { forgetThreshold, settleThreshold } from './threshold.ts'
 import { alert, causeOf, log } from './ui/log.ts'
 import { tell } from './ui/tell.ts'
 
@@ -199,9 +199,14 @@ async function clippedIfNeeded(
   { messages }: SessionCompactInput,
   reading: Promise<Conversation>,
 ): Promise<SessionCompactInput['messages'] | undefined> {
-  const [{ exchanges }, { own, tokens, overhead }] = await Promise.all([reading, settleThreshold($, state)])
+  const [{ exchanges }, threshold] = await Promise.all([reading, settleThreshold($, state)])
   const ids = new Set(callsIn(lastStepOf(exchanges)).map(({ id }) => id))
-  return withBurstClipped(messages, ids, Math.max(own, tokens) - overhead - BESIDE_TAIL_TOKENS)
+  const below = (tokens: number) => withBurstClipped(messages, ids, tokens - threshold.overhead - BESIDE_TAIL_TOKENS)
+  if (!below(threshold.tokens)) return undefined
+  // The client lowers its own threshold some time after its start, so it is asked again.
+  await forgetThreshold($)
+  const { own, tokens } = await settleThreshold($, state)
+  return below(Math.max(own, tokens))
 }
 
 /** Runs the client's compaction with our mark on its request. Its result is passed on as it is. */

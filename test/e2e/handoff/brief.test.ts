@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { fingerprint } from '../../../src/handoff/locations.ts'
+import { fingerprint } from '../../../src/handoff/ref.ts'
 import { bash, FULL, fillUp, handoffIn, inSandbox, newDeveloper, say, sectionOf, until } from '../../harness/index.ts'
 
 const BRIEF = '~/.claude/carryover/brief.md'
@@ -98,7 +98,9 @@ inSandbox('the brief', () => {
     '%s FOCUS steers a new brief, and never comes back as a request',
     async (command) => {
       const dev = await newDeveloper()
-      dev.api.story(bash('true'), bash('true', { tokens: 210_000 }), () => say('Done.', { after: until(() => dev.log.includes('Brief written')) }))
+      dev.api.story(bash('true'), bash('true', { tokens: 210_000 }), () =>
+        say('Done.', { after: until(() => dev.log.includes('Brief written')) }),
+      )
       await dev.converses(['Work.', `${command} the flaky test`, 'Go on.', '/compact', 'And on.'])
 
       expect(dev.api.from('fork').map(({ text }) => text.includes('<focus>the flaky test</focus>'))).toEqual([

@@ -26,7 +26,9 @@ const RECALL_NOTE = new RegExp(String.raw`(?:\\n)*(?:<system-reminder>\\n${NOTE}
 
 /** The request without its summary and the recall tool, which are all that Carryover may change. */
 function apartFromSummary({ body: { model, system, tools, messages } }: Request): unknown {
-  const others = tools.filter(({ name }) => name !== 'mcp__carryover__recall').sort((a, b) => a.name.localeCompare(b.name))
+  const others = tools
+    .filter(({ name }) => name !== 'mcp__carryover__recall')
+    .sort((a, b) => a.name.localeCompare(b.name))
   // The first block of the system prompt is a checksum.
   const text = JSON.stringify({ model, system: system.slice(1), tools: others, messages })
     .replace(/<carryover-handoff .*<\/carryover-handoff [^>]*>/, '[summary]')

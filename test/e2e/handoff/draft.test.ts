@@ -1,6 +1,17 @@
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
-import { bash, type Developer, FULL, fail, gate, handoffIn, inSandbox, newDeveloper, say, until } from '../../harness/index.ts'
+import {
+  bash,
+  type Developer,
+  FULL,
+  fail,
+  gate,
+  handoffIn,
+  inSandbox,
+  newDeveloper,
+  say,
+  until,
+} from '../../harness/index.ts'
 
 const NEAR = 210_000
 const briefOf = (goal: string) => say(`## Goal\n${goal}`)
@@ -36,7 +47,12 @@ inSandbox('a brief written ahead', () => {
 
   test('is not written with writeAhead off, nor by a one-shot run that ends near the threshold', async () => {
     const [off, short] = [await newDeveloper({ options: { writeAhead: false } }), await newDeveloper()]
-    off.api.story(bash('true'), bash('true', { tokens: NEAR }), bash('true', { tokens: NEAR + 1 }), bash('true', { tokens: FULL }))
+    off.api.story(
+      bash('true'),
+      bash('true', { tokens: NEAR }),
+      bash('true', { tokens: NEAR + 1 }),
+      bash('true', { tokens: FULL }),
+    )
     short.api.story(bash('true'), say('Finished.', { tokens: NEAR }))
     await Promise.all([off.asks('Go.'), short.asks('Go.')])
     expect(off.askers).toEqual(['main', 'main', 'main', 'main', 'fork', 'main'])
@@ -57,7 +73,10 @@ inSandbox('a brief written ahead', () => {
   test('is written again after each prompt, three times at most, and the newest is used', async () => {
     const dev = await newDeveloper()
     dev.api.script('fork', briefOf('First.'), briefOf('Second.'), briefOf('Third.'))
-    const turn = (count: number) => [bash('true', { tokens: NEAR }), afterDrafts(dev, count, say('Done.', { tokens: NEAR }))]
+    const turn = (count: number) => [
+      bash('true', { tokens: NEAR }),
+      afterDrafts(dev, count, say('Done.', { tokens: NEAR })),
+    ]
     dev.api.story(bash('true'), ...[1, 2, 3, 3].flatMap(turn), bash('true', { tokens: FULL }))
     await dev.converses(['a', 'b', 'c', 'Use tabs.', 'e'])
     expect(dev.api.from('fork')).toHaveLength(3)
@@ -111,7 +130,13 @@ inSandbox('a brief written ahead', () => {
   test('is not used after a clear, which starts a new ledger', async () => {
     const dev = await newDeveloper()
     dev.api.script('fork', briefOf('The old conversation.'))
-    dev.api.story(bash('true'), bash('true', { tokens: NEAR }), afterDrafts(dev, 1, say('One.')), bash('true'), bash('true', { tokens: FULL }))
+    dev.api.story(
+      bash('true'),
+      bash('true', { tokens: NEAR }),
+      afterDrafts(dev, 1, say('One.')),
+      bash('true'),
+      bash('true', { tokens: FULL }),
+    )
     await dev.converses(['Old task.', '/clear', 'New task.'])
     expect(handoffIn(dev.api.last)).toContain('New task.')
     expect(dev.api.last.text).not.toMatch(/old conversation|Old task/)

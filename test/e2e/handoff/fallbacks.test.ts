@@ -1,13 +1,28 @@
 import { expect, test } from 'vitest'
 import { SUMMARY } from '../../harness/api.ts'
-import { bash, call, FULL, fail, fillUp, handoffIn, inSandbox, newDeveloper, say, VERSIONS } from '../../harness/index.ts'
+import {
+  bash,
+  call,
+  FULL,
+  fail,
+  fillUp,
+  handoffIn,
+  inSandbox,
+  newDeveloper,
+  say,
+  VERSIONS,
+} from '../../harness/index.ts'
 
 const WITH_LEDGER = new RegExp(`${SUMMARY}[\\s\\S]*Carryover adds[\\s\\S]*Port the parser\\.`)
 
 inSandbox('falling back', () => {
   test.each([
     ['declines', say("I can't help with that."), "none of the template's sections"],
-    ['is stopped by a refusal', say('## Goal\nPort it.\n\n## Next step\nRun the', { stop: 'refusal' }), 'refused or cut off'],
+    [
+      'is stopped by a refusal',
+      say('## Goal\nPort it.\n\n## Next step\nRun the', { stop: 'refusal' }),
+      'refused or cut off',
+    ],
   ])("when the fork %s, the model writes the client's summary, and the user is told", async (_, reply, why) => {
     const dev = await newDeveloper()
     dev.api.usual.fork = reply
@@ -40,7 +55,10 @@ inSandbox('falling back', () => {
 
   test('after a resume there is nothing to fork, and Haiku gets a full digest with the previous brief', async () => {
     const dev = await newDeveloper()
-    dev.box.write('CLAUDE.md', '# Style\nUse tabs.\n\n## Compact Instructions\nKeep the row counts.\n\n## Other\nBe nice.')
+    dev.box.write(
+      'CLAUDE.md',
+      '# Style\nUse tabs.\n\n## Compact Instructions\nKeep the row counts.\n\n## Other\nBe nice.',
+    )
     dev.api.script('fork', say('## Goal\nThe first brief.'))
     const noisy = Array.from({ length: 25 }, (_, index) => bash(`seq ${index} 1500; echo end-$((${index}))`))
     dev.api.story(...fillUp(), ...noisy, say('Counted.'))
@@ -53,14 +71,20 @@ inSandbox('falling back', () => {
     expect(digest.body).toMatchObject({ model: expect.stringContaining('haiku'), max_tokens: 4000 + 2048 })
     expect(digest.tokens).toBeGreaterThan(12_000)
     expect(digest.tokens).toBeLessThan(15_000)
-    expect(digest.text).toMatch(/The first brief\.[\s\S]*seq 0 1500[\s\S]*end-24[\s\S]*Counted\.[\s\S]*Keep the row counts/)
+    expect(digest.text).toMatch(
+      /The first brief\.[\s\S]*seq 0 1500[\s\S]*end-24[\s\S]*Counted\.[\s\S]*Keep the row counts/,
+    )
     expect(digest.text).not.toContain('Be nice')
     expect(dev.askers).not.toContain('summary')
   })
 
   test('writer: haiku never forks, and a reply of its that is cut off is no brief', async () => {
     const dev = await newDeveloper({ options: { writer: 'haiku' } })
-    dev.api.script('haiku', dev.api.usual.haiku, say('## Goal\nPort it.\n\n## Next step\nRun the', { stop: 'max_tokens' }))
+    dev.api.script(
+      'haiku',
+      dev.api.usual.haiku,
+      say('## Goal\nPort it.\n\n## Next step\nRun the', { stop: 'max_tokens' }),
+    )
     dev.api.story(...fillUp(), ...fillUp())
     await dev.asks('Go.')
     expect(dev.askers).toEqual(['main', 'main', 'haiku', 'main', 'main', 'haiku', 'summary', 'main'])
@@ -71,7 +95,14 @@ inSandbox('falling back', () => {
     dev.api.story(...fillUp())
     const steering = `on('session.compact', ($, e, next) => next({ ...e, instructions: 'Be brief.' }))`
     const ours = ['--plugin-dir', '/app/dist/plugin']
-    await dev.box.claude(['-p', 'Port the parser.', '--allowedTools', 'Bash', ...ours, ...dev.box.addMod('later', steering)])
+    await dev.box.claude([
+      '-p',
+      'Port the parser.',
+      '--allowedTools',
+      'Bash',
+      ...ours,
+      ...dev.box.addMod('later', steering),
+    ])
     expect(dev.askers).toEqual(['main', 'main', 'summary', 'main'])
     expect(dev.api.last.text).toMatch(WITH_LEDGER)
     expect(dev.log).toContain('never reached Carryover')
@@ -116,5 +147,4 @@ inSandbox('falling back', () => {
       expect(dev.api.refusals).toEqual([])
     },
   )
-
 })

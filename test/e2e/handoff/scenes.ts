@@ -137,7 +137,7 @@ export const SCENES: Scene[] = [
     title: 'a reply hits the output limit',
     story: [bash('true'), say('The first half', { tokens: FULL, stop: 'max_tokens' })],
     holds: ['limit hit'],
- check: (_, handoff) => expect(handoff).toContain('The first half'),
+    check: (_, handoff) => expect(handoff).toContain('The first half'),
   },
   {
     title: 'the API refuses a request as too long',
@@ -173,9 +173,12 @@ export const SCENES: Scene[] = [
     title: 'the last reply has thinking, text and parallel calls',
     story: [
       together([think('First.'), bash('echo early-$((1))')]),
-      together([think('Both.'), say('Checking both.'), bash('touch one; echo one-$((1))'), bash('touch two; echo two-$((2))')], {
-        tokens: FULL,
-      }),
+      together(
+        [think('Both.'), say('Checking both.'), bash('touch one; echo one-$((1))'), bash('touch two; echo two-$((2))')],
+        {
+          tokens: FULL,
+        },
+      ),
     ],
     holds: ['Checking both.', 'one-1', 'two-2'],
     isResumed: true,
@@ -263,7 +266,8 @@ export const SCENES: Scene[] = [
     title: 'a goal is active, and the conversation is resumed',
     story: [...fillUp(), bash('true'), say('Not yet.')],
     async play(dev) {
-      dev.api.usual.chore = () => say(JSON.stringify({ ok: dev.api.from('main').length > 4, reason: 'Scripted.', parts: [], failing: '' }))
+      dev.api.usual.chore = () =>
+        say(JSON.stringify({ ok: dev.api.from('main').length > 4, reason: 'Scripted.', parts: [], failing: '' }))
       await dev.asks('/goal every test passes', '--max-turns', '3')
       return (await dev.asks('Go on.')).stdout
     },

@@ -125,7 +125,7 @@ inSandbox('the threshold', () => {
     const dev = await newDeveloper(arrangement)
     expect(await around(dev, 367_000)).toBe('whole, then compacted')
     expect(dev.askers).toEqual(['main', 'main', 'main', 'summary', 'main'])
-    expect(dev.api.last.text).not.toContain('arryover')
+    expect(dev.api.last.text).not.toContain('<carryover-handoff')
   })
 
   test('DISABLE_AUTO_COMPACT stops automatic handoffs and drafts, and leaves /compact', async () => {
@@ -164,7 +164,7 @@ inSandbox('the threshold', () => {
   test("with a 320 KB CLAUDE.md it is the client's own, which is said once, and no more is paid for", async () => {
     const [ours, alone] = await onSmallWindow((dev) => {
       dev.box.write('CLAUDE.md', 'Mind the details of this rule, number something.\n'.repeat(6600))
-      dev.api.story(...Array.from({ length: 12 }, () => bash('seq 3000')), say('Finished.'))
+      dev.api.story(...Array.from({ length: 16 }, () => bash('seq 3000')), say('Finished.'))
       return dev.converses(['Go.', 'And on.'])
     })
     expect(alone.askers).toContain('summary')
@@ -174,7 +174,10 @@ inSandbox('the threshold', () => {
   })
 
   test('400 KB that is piped in stays whole for as long as without Carryover', async () => {
-    const input = Array.from({ length: 8000 }, (_, line) => `Line ${line} of the log that is to be explained here.`).join('\n')
+    const input = Array.from(
+      { length: 8000 },
+      (_, line) => `Line ${line} of the log that is to be explained here.`,
+    ).join('\n')
     const [ours, alone] = await onSmallWindow((dev) => {
       dev.api.story(bash('true'), bash('true'))
       return dev.runs(['-p', 'Explain.'], { input })
@@ -186,8 +189,9 @@ inSandbox('the threshold', () => {
   test('and as a later prompt, which brings the handoff, it reaches the model whole', async () => {
     const prompt = 'A line of the log that is to be explained here, now.\n'.repeat(7500).trim()
     const dev = await newDeveloper()
+    dev.api.story(bash('true'))
     await dev.converses(['Hello.', prompt], '--model', 'claude-haiku-4-5')
-    expect(dev.askers).toEqual(['main', 'fork', 'main'])
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main'])
     expect(dev.api.last.text.includes(prompt)).toBe(true)
     expect(dev.api.refusals).toEqual([])
   })

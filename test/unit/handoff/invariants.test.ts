@@ -147,10 +147,10 @@ test("the client's tail is not counted twice by the next ledger", () => {
   )
 })
 
-test('the twentieth ledger is within the budget of the first, and keeps an early standing rule', () => {
+test('the fiftieth ledger is within the budget of the first, and keeps an early standing rule', () => {
   let { ledger } = materialOf([userRow('Begin.'), userRow('Never push to main.')])
-  for (let round = 0; round < 20; round++) {
-    const work = Array.from({ length: 60 }, (_, step) => [
+  for (let round = 0; round < 50; round++) {
+    const work = Array.from({ length: 24 }, (_, step) => [
       userRow(`Now look at item ${round}.${step}, and tell me what it is for.`),
       ...called('Write', { file_path: `/project/src/module-${round}/file-${step}.ts` }),
       ...called(
@@ -164,7 +164,7 @@ test('the twentieth ledger is within the budget of the first, and keeps an early
     const told = ledgerText(ledger, material.setting, LEDGER_TOKENS)
     expect(tokensOf(told.firstPrompt + told.ledger)).toBeLessThanOrEqual(LEDGER_TOKENS)
     expect(told.ledger).toContain('Never push to main.')
-    expect(told.ledger).toContain(`item ${round}.59,`)
+    expect(told.ledger).toContain(`item ${round}.23,`)
   }
   expect(ledger.editedFiles).toHaveLength(1200)
 })
