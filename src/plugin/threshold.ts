@@ -31,6 +31,15 @@ export interface InForce extends Threshold {
 let client: { basis: string; reading: WindowReading } | undefined
 let inForce: InForce | undefined
 
+let changed: Promise<unknown> = Promise.resolve()
+
+/** One change at a time: a reading taken while our window is being moved would pass for the user's choice. */
+function inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+  const result = changed.then(change)
+  changed = result.catch(() => {})
+  return result
+}
+
 export const thresholdInForce = (): InForce | undefined => inForce
 
 function thresholdFor({ mode, hasHook, pinned, context }: State, reading: WindowReading): InForce {
@@ -47,10 +56,8 @@ function thresholdFor({ mode, hasHook, pinned, context }: State, reading: Window
   return { ...threshold, tokens, own, isAutomatic, overhead, reserve, isWindowOurs }
 }
 
-/** Works the threshold out for the context as it is now, and moves the client's window if it has changed. */
-export async function settleThreshold($: EngineInterface, state: State): Promise<InForce> {
-  if (!client) return followModel($, state)
-  const [before, now] = [inForce, thresholdFor(state, client.reading)]
+async function apply($: EngineInterface, state: State, reading: WindowReading): Promise<InForce> {
+  const [before, now] = [inForce, thresholdFor(state, reading)]
   inForce = now
   if (before?.tokens === now.tokens) return now
   if (now.isWindowOurs) await setWindow($, now.tokens, now.reserve)
@@ -68,8 +75,8 @@ export async function settleThreshold($: EngineInterface, state: State): Promise
   return now
 }
 
-/** The threshold for the model. The client is asked anew only when the model or the settings behind it have changed. */
-export async function followModel($: EngineInterface, state: State, model?: string): Promise<InForce> {
+/** The client is asked anew only when the model or the settings behind it have changed. */
+async function read($: EngineInterface, model?: string): Promise<WindowReading> {
   const [current, { autoCompactWindow, autoCompactEnabled, modelSettings }] = await Promise.all([
     model ?? $.session.model(),
     $.settings.read(),
@@ -81,13 +88,25 @@ export async function followModel($: EngineInterface, state: State, model?: stri
     client = { basis, reading: await readWindow($, current) }
     inForce = undefined
   }
-  return settleThreshold($, state)
+  return client.reading
+}
+
+/** Works the threshold out for the context as it is now, and moves the client's window if it has changed. */
+export function settleThreshold($: EngineInterface, state: State): Promise<InForce> {
+  return inTurn(async () => apply($, state, client?.reading ?? (await read($))))
+}
+
+/** The same, where the model or the settings may have changed. */
+export function followModel($: EngineInterface, state: State, model?: string): Promise<InForce> {
+  return inTurn(async () => apply($, state, await read($, model)))
 }
 
 /** Gives the window back, for a command that is about to read or change it. */
-export async function forgetThreshold($: EngineInterface): Promise<void> {
-  client = inForce = undefined
-  await releaseWindow($)
+export function forgetThreshold($: EngineInterface): Promise<void> {
+  return inTurn(() => {
+    client = inForce = undefined
+    return releaseWindow($)
+  })
 }
 
 /** Asks afresh, since /config switches it without a change of the settings. */

@@ -1,20 +1,16 @@
 import { BRIEF, SUMMARY } from '../harness/api.ts'
 import { type Arrangement, SESSION } from '../harness/developer.ts'
 import { call, say } from '../harness/replies.ts'
-import type { Request } from '../harness/requests.ts'
 import { until } from '../harness/terminal.ts'
 import { USUAL_STEPS, writeHistory } from './history.ts'
 import { type Finding, median, ms, withDeveloper } from './measure.ts'
 
 const WRITER_MS = 10_000
-const ROUNDS = 3
+const ROUNDS = 5
 const REPOSITORY =
   'git init -q && mkdir src && for n in $(seq 500); do echo $n > src/$n.ts; done && git add . && git -c user.name=a -c user.email=a@b commit -qm First && echo 1 >> src/1.ts'
 
-/**
- * From the API's reply that crosses the trigger to the main thread's next request, less the same for the step after:
- * both run one Read, so what is left is the compaction.
- */
+/** From the API's reply that crosses the threshold to the main thread's next request. A Read runs in between. */
 function pause(arrangement: Arrangement, steps: number, hasDraft = false): Promise<number> {
   return withDeveloper({ ...arrangement, settings: { autoCompactWindow: 258_000 } }, async (dev) => {
     const { api, box } = dev
@@ -25,22 +21,17 @@ function pause(arrangement: Arrangement, steps: number, hasDraft = false): Promi
     api.usual.summary = say(`<summary>${SUMMARY}</summary>`, { after: WRITER_MS })
     const read = (file: number, tokens: number, after?: Promise<unknown>) =>
       call('Read', { file_path: `/project/src/${file}.ts` }, { tokens, after })
-    api.story(
-      read(1, 50_000),
-      read(2, 210_000),
-      () => read(3, 230_000, hasDraft ? until(() => dev.log.includes('Brief written')) : undefined),
-      read(4, 20_000),
-      read(5, 20_000),
+    api.story(read(1, 50_000), read(2, 210_000), () =>
+      read(3, 230_000, hasDraft ? until(() => dev.log.includes('Brief written')) : undefined),
     )
 
     await dev.runs(['-p', 'Go on.', '--resume', SESSION])
 
-    const [, , crossing, next, second, third] = api.from('main')
+    const [, , crossing, next] = api.from('main')
     const writers = dev.askers.filter((asker) => asker !== 'main').join()
     if (writers !== (arrangement.hasPlugin === false ? 'summary' : 'fork'))
       throw new Error(`Expected one writer, got: ${writers}`)
-    const gap = (from: Request, to: Request): number => to.receivedAt - (from.answeredAt ?? 0)
-    return gap(crossing, next) - Math.min(gap(next, second), gap(second, third))
+    return next.receivedAt - (crossing.answeredAt ?? 0)
   })
 }
 
@@ -62,8 +53,8 @@ export async function pauses(): Promise<Finding[]> {
       {
         what: `Pause, written ahead (${size})`,
         measured: `${ms(ahead)} against ${ms(builtIn)}: ${(builtIn / ahead).toFixed(0)} times shorter`,
-        goal: '100 times',
-        isMet: builtIn / ahead >= 100,
+        goal: '150 times',
+        isMet: builtIn / ahead >= 150,
       },
       {
         what: `Pause, no draft (${size})`,

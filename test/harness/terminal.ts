@@ -9,6 +9,8 @@ export interface Terminal {
   sees(wanted: string | RegExp, timeoutMs?: number): Promise<string>
   /** Presses keys by their tmux names. */
   press(...keys: string[]): Promise<void>
+  /** Presses a key until the screen shows this. A dialog ignores keys at first, and does not show when it stops. */
+  pressUntil(key: string, wanted: string | RegExp): Promise<void>
   /** Types a line and Enter. */
   enter(line: string): Promise<void>
 }
@@ -64,6 +66,11 @@ export async function openTerminal(
     },
     async press(...keys) {
       await tmux('send-keys', ...keys)
+    },
+    async pressUntil(key, wanted) {
+      await until(() => terminal.press(key).then(() => terminal.sees(wanted, 2000).catch(() => ''))).catch(() =>
+        terminal.sees(wanted, 0),
+      )
     },
     async enter(line) {
       await terminal.press('-l', '--', line)

@@ -178,6 +178,8 @@ inSandbox('faults during a handoff', () => {
 
     expect(dev.askers.filter((asker) => asker !== 'main')).toEqual(Array(6).fill('fork'))
     expect(dev.api.refusals).toEqual([])
-    expect(handoffIn(dev.api.last)).toMatch(/Port the parser\.[\s\S]*Never touch the schema\.[\s\S]*part-0\.ts[\s\S]*part-5\.ts/)
+    expect(handoffIn(dev.api.last)).toMatch(
+      /Port the parser\.[\s\S]*Never touch the schema\.[\s\S]*part-0\.ts[\s\S]*part-5\.ts/,
+    )
   })
 }, ['tmux'])

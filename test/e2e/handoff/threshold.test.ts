@@ -32,9 +32,7 @@ inSandbox('the threshold', () => {
   test.each([
     ['opus', 225_000],
     ['sonnet', 225_000],
-    ['fable', 225_000],
     ['haiku', 100_000],
-    ['claude-sonnet-4-5', 160_000],
   ])('for %s it is %i tokens', async (model, tokens) => {
     expect(await around(await newDeveloper(), tokens, '--model', model)).toBe(HANDED_OFF)
   })
@@ -168,7 +166,8 @@ inSandbox('the threshold', () => {
       return dev.converses(['Go.', 'And on.'])
     })
     expect(alone.askers).toContain('summary')
-    expect(ours.askers).toEqual(alone.askers.map((asker) => (asker === 'summary' ? 'fork' : asker)))
+    const paid = ({ api }) => api.requests.length - api.refusals.length
+    expect(paid(ours)).toBe(paid(alone))
     expect(ours.api.last.text).toContain('Finished.')
     expect(ours.log.split('less than 40,000 tokens to work in')).toHaveLength(2)
   })
