@@ -9,6 +9,7 @@ import { afterPause } from './client/pause.ts'
 import { forgetDraft, writeAhead } from './draft/draft.ts'
 import { recordHandoff } from './evidence.ts'
 import type { Made } from './pipeline.ts'
+import { registerRecall } from './recall.ts'
 import { isAutomatic, type State } from './state.ts'
 import { dropDraft, publish } from './store/keep.ts'
 import { followModel, settleThreshold, thresholdInForce } from './threshold.ts'
@@ -79,6 +80,7 @@ async function observe(
   if (!isAutomatic(state) || !inForce?.isAutomatic) return
   const isFresh = state.mode === 'fresh-session'
   const threshold = isFresh ? dueAt(state.transfer, inForce.tokens, context.start) : inForce.tokens
+  if (tokens > threshold / 2) void registerRecall($)
   // In a context this tight, the message has no room to tell what would follow a draft.
   if ((isFresh && isPaused(state)) || inForce.overhead + WORKING_TOKENS > Math.max(inForce.own, threshold)) return
   const show = (): void => showNearness($, state, threshold - (state.context.growth.at(-1) ?? 0))
@@ -140,5 +142,5 @@ export async function openContext($: EngineInterface, state: State, delivered: D
       Promise.all([announce($, state, delivered), dropDraft($, state, saved.handoff.source.session)]),
     ),
   )
-  if (isAutomatic(state)) await settleThreshold($, state)
+  await Promise.all([registerRecall($), isAutomatic(state) && settleThreshold($, state)])
 }

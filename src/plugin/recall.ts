@@ -1,20 +1,22 @@
 // The tool with which Claude searches what has left its context.
 import type { EngineInterface, On } from 'claude-code'
+import { openEnvelope } from '../handoff/conversation/envelope.ts'
 import { readUserText } from '../handoff/conversation/user-text.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
-import { allRows } from './client/conversation.ts'
+import { allRows, newestRows } from './client/conversation.ts'
 import { previousHandoff } from './facts/ledger.ts'
 import { clientFiles } from './store/files.ts'
 import { loadRun, type Where } from './store/keep.ts'
 
 const WRITTEN_MS = 300
 
+let checked: string | undefined
 let registered: Promise<unknown> | undefined
 
 /**
- * The tool is there from the first request: one that is added at a compaction comes a request late. Only the first prompt
- * waits for it, not the start. A policy may refuse it (`allowedMcpServers`), and all else goes on.
+ * The client opens a server for the tool, so it waits until a handoff is in sight. It cannot wait for the handoff itself:
+ * the request after a compaction has only the tools from before. A policy may refuse it, and all else goes on.
  */
 export function registerRecall($: EngineInterface): Promise<unknown> {
   registered ??= $.tool
@@ -37,6 +39,21 @@ export function registerRecall($: EngineInterface): Promise<unknown> {
     })
     .catch(() => {})
   return registered
+}
+
+/** The models for which the client loads a later tool by a message, leaving the prompt cache whole. */
+const TAKES_LATER_TOOLS = /^claude-[a-z]+-(?:[5-9]|\d\d)\b/
+
+/** Before a prompt: registers it where later would be too late. A resumed conversation may be full or handed off. */
+export async function prepareRecall($: EngineInterface): Promise<void> {
+  if (registered) return void (await registered)
+  const session = await $.session.id()
+  if (session === checked) return
+  checked = session
+  const [rows, tools, model] = await Promise.all([newestRows($, 20), $.tool.list(), $.session.model()])
+  const isResumed = rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text))
+  const canWait = TAKES_LATER_TOOLS.test(model) && tools.some(({ name }) => name === 'ToolSearch')
+  if (isResumed || !canWait) await registerRecall($)
 }
 
 async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {

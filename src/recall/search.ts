@@ -12,6 +12,8 @@ const LINE_CHARACTERS = 400
 const NEAR_CHARACTERS = 250
 /** The best lines that are kept to choose from, so that memory does not grow with the matches. */
 const MOST_CANDIDATES = 2000
+/** Past this many in one item, a line counts only if it holds another set of the terms. */
+const MOST_MATCHES = 20_000
 const MOST_HELD_CHARACTERS = 2_500_000
 
 export interface Excerpt {
@@ -55,6 +57,7 @@ function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Ma
   }
   const next = terms.map(({ stem }) => after(text.indexOf(stem)))
   const matches: Match[] = []
+  const kinds = new Set<string | undefined>()
   let nextPhrase = phraseFrom(0)
   let lineEnd = -1
   for (let start = 0, first = 0; start < text.length && first < text.length; ) {
@@ -76,7 +79,9 @@ function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Ma
         next[index] = at
         first = Math.min(first, at)
       }
-      if (match.some || match.hasPhrase) matches.push(match)
+      const kind = matches.length < MOST_MATCHES ? undefined : `${match.whole} ${match.some} ${match.hasPhrase}`
+      if ((match.some || match.hasPhrase) && !(kind && kinds.has(kind))) matches.push(match)
+      kinds.add(kind)
     }
     start = end
   }

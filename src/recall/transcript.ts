@@ -7,6 +7,7 @@ import { type Link, linkOf, liveBranch } from './branch.ts'
 
 /** Of a larger transcript, only the newest bytes are read. */
 export const MOST_BYTES = 100 * 2 ** 20
+const MOST_ROWS = 200_000
 const PIECE_BYTES = 2 ** 20
 
 export type Reader = Pick<Files, 'read' | 'stat'>
@@ -156,6 +157,8 @@ export async function readTranscript(
     lines[0] = unended + lines[0]
     unended = lines.pop() ?? ''
     for (const line of lines) take(line)
+    // No real transcript comes near this. A damaged line takes far longer to read than a row.
+    if (entries.length + damagedLines * 10 > MOST_ROWS) throw new Error('it has too many rows or damaged lines')
   }
   take(unended)
   return { ...exchangesOf(entries, liveBranch(entries, newest)), damagedLines, size }

@@ -6,7 +6,6 @@ import { configFolder } from '../client/folders.ts'
 import { releaseWindow } from '../client/window.ts'
 import { copyTemplates } from '../draft/templates.ts'
 import { recordStart } from '../evidence.ts'
-import { registerRecall } from '../recall.ts'
 import { noticeWithheld } from '../setup/notice.ts'
 import { restoreOptions } from '../setup/restore-options.ts'
 import type { Session, State } from '../state.ts'
@@ -73,7 +72,6 @@ export async function start(
   void runDeferred($, (error) => alert($, state, `The handoff stopped: ${causeOf(error)}.`))
   const [pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state)])
   learn({ pinned })
-  void registerRecall($)
   for (const problem of problems) await alertOnce($, state, problem)
   $.session.waitUntil(
     copyTemplates($, state).catch((error) => log($, state, `Templates not copied: ${causeOf(error)}`)),

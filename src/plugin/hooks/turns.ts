@@ -3,7 +3,7 @@ import type { EngineInterface, On, PromptSubmitInput, TurnCompleteInput, TurnSta
 import { readUserText } from '../../handoff/conversation/user-text.ts'
 import { afterReply, resetContext } from '../context.ts'
 import { noteTyped } from '../draft/draft.ts'
-import { registerRecall } from '../recall.ts'
+import { prepareRecall } from '../recall.ts'
 import { advanceRequest } from '../request/request.ts'
 import { isAutomatic, isOn, type State } from '../state.ts'
 import { pruneAtStart } from '../store/keep.ts'
@@ -30,7 +30,7 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
   }
   if (heldBy(state.transfer)) return holdPrompt(state, e)
   if (e.turnId) return undefined
-  if (isOn(state)) await registerRecall($)
+  if (isOn(state)) await prepareRecall($).catch(() => {})
   // The client reads its window before a turn's first hook, so a change of model is followed here.
   if (isAutomatic(state)) await followModel($, state)
   await advanceRequest($, state, { is: 'prompted' })

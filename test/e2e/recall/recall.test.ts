@@ -29,6 +29,13 @@ function answersIn({ body }) {
   return calls.map(({ id }) => textOf(blocks.find(({ tool_use_id }) => tool_use_id === id).content))
 }
 
+/** In the list of tools, and either never deferred or added to the conversation since. */
+function isLoaded({ body }) {
+  const tool = body.tools.find(({ name }) => name === TOOL)
+  const isAdded = JSON.stringify(body.messages).includes(`"tool_reference","name":"${TOOL}"`)
+  return tool !== undefined && (!tool.defer_loading || isAdded)
+}
+
 const refsIn = (text) => [...new Set(Array.from(text.matchAll(/\bref ([0-9a-f]{8}|ledger)\b/g), ([, ref]) => ref))]
 
 /** Too long for any handoff to carry whole. */
@@ -44,7 +51,6 @@ inSandbox('recall', () => {
       const dev = await newDeveloper({ client, hasNode: false })
       dev.api.script('subagent', say('The cache key lacks the locale.'))
       dev.api.story(
-        recalling('anything'),
         together([think('A private walrus.'), say('Looking.'), bash('seq 1 40000; echo port $((5432 + 1)) refused')]),
         call('Agent', { description: 'Look', prompt: 'Look around.', subagent_type: 'general-purpose' }),
         bash('until [ -e /tmp/reported ]; do sleep 0.05; done'),
@@ -54,13 +60,6 @@ inSandbox('recall', () => {
       )
       void until(() => dev.api.from('subagent')[0]?.answeredAt).then(() => dev.box.write('/tmp/reported', ''))
       await dev.asks('本番では絶対にマイグレーションを実行しないで')
-
-      const [first, second] = dev.api.from('main')
-      const ours = first.body.tools.find(({ name }) => name === TOOL)
-      expect(ours.defer_loading).toBeUndefined()
-      expect(tokensOf(JSON.stringify(ours))).toBeLessThan(300)
-      expect(new Set(dev.api.from('main').map(({ body }) => JSON.stringify(body.tools))).size).toBe(1)
-      expect(answersIn(second)).toEqual([expect.stringMatching(/^Nothing has left the context yet/)])
 
       const answered = dev.api.from('main').find(({ text }) => text.includes('A record of what happened'))
       expect(handoffIn(answered)).toContain(`call ${TOOL}`)
@@ -86,6 +85,28 @@ inSandbox('recall', () => {
       expect(excerpts[0].text).toContain('\n20000\n')
     },
   )
+
+  test.each([
+    ['a current model', 'opus', {}, false],
+    ['an older model', 'claude-sonnet-4-6[1m]', {}, true],
+    ['no ToolSearch', 'opus', { ENABLE_TOOL_SEARCH: 'false' }, true],
+  ])('with %s it is loaded by the handoff, and the prompt cache stays whole', async (_, model, env, isThereAtOnce) => {
+    const dev = await newDeveloper({ env })
+    const half = { tokens: FULL / 2 }
+    const untilLoaded = (request) => {
+      dev.api.story(isLoaded(request) ? bash('true', { tokens: FULL }) : untilLoaded)
+      return bash('true', half)
+    }
+    dev.api.story(bash('true'), untilLoaded)
+    await dev.asks('Work.', '--model', model, '--max-turns', '60')
+    const requests = dev.api.from('main')
+    expect(isLoaded(requests[0])).toBe(isThereAtOnce)
+    expect(handoffIn(dev.api.last)).toContain(TOOL)
+    expect(isLoaded(requests.find(handoffIn))).toBe(true)
+    const cached = ({ body }) => JSON.stringify(body.tools.filter((tool) => !tool.defer_loading))
+    expect(new Set(requests.map(cached)).size).toBe(1)
+    expect(tokensOf(JSON.stringify(dev.api.last.body.tools.find(({ name }) => name === TOOL)))).toBeLessThan(300)
+  })
 
   test('every cut mark of a handoff in place opens', async () => {
     const dev = await newDeveloper()
@@ -146,6 +167,7 @@ inSandbox('recall', () => {
     typed.open()
     await terminal.sees('Finished.')
 
+    expect(isLoaded(dev.api.from('main').find(handoffIn))).toBe(true)
     const [opened, searched] = dev.api.from('main').slice(-2).map(answersIn)
     expect(opened.filter((answer) => !answer.startsWith('A record'))).toEqual([])
     expect(opened.join()).toMatch(/^Claude · /m)

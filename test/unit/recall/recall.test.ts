@@ -170,6 +170,7 @@ describe('a run', () => {
     )
     const refusing = { ...filesOf({ '/old.jsonl': old.text }), read: () => Promise.reject(new Error('EACCES')) }
     expect(await ask(refusing)).toContain('could not be read whole (Error: EACCES)')
+    expect(await ask(filesOf({ '/old.jsonl': '{\n'.repeat(20_001) }))).toContain('too many rows or damaged lines')
     const long = filesOf({ '/old.jsonl': `${'x'.repeat(2 ** 21)}\n${old.text}` })
     const { items, gaps } = await gatherRun(run, long, {}, 2 ** 20)
     expect(gaps).toEqual(['Only the newest 1 MiB of the transcripts were read.'])
