@@ -29,6 +29,6 @@ export interface Files {
 
 /** For `catch`: a path that does not exist gives undefined. */
 export function unlessMissing(error: unknown): undefined {
-  if (/\b(?:ENOENT|ENOTDIR)\b/.test(String(error))) return undefined
+  if (/\b(?:ENOENT|ENOTDIR)\b/.test((error as { code?: string }).code ?? String(error))) return undefined
   throw error
 }

@@ -1,26 +1,18 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { unlessMissing } from '../files.ts'
 import type { Machine, Stat } from '../machine.ts'
 import type { Platform, User } from '../platform.ts'
+import { kindOf, nodeFiles } from './files.ts'
 import { linkTarget } from './locate.ts'
 import { withRightsOf } from './rights.ts'
 import { runAs } from './run.ts'
 
 type Ids = NonNullable<User['ids']>
 
-async function unlessMissing<Value>(look: () => Value, reader?: User): Promise<Value | undefined> {
-  try {
-    return withRightsOf(reader, look)
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined
-    throw error
-  }
-}
-
 function statOf(path: string, hasOwners: boolean, top?: Ids): Stat {
   const stats = statSync(path)
-  const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other'
+  const kind = kindOf(stats)
   const uid = stats.uid === top?.uid ? 0 : stats.uid
   const gid = stats.gid === top?.gid ? 0 : stats.gid
   const access = { uid, gid, mode: stats.mode & 0o7777 }
@@ -39,10 +31,13 @@ interface MachineOptions {
 
 export function nodeMachine(platform: Platform, { locate, runner, reader, top }: MachineOptions): Machine {
   const hasOwners = platform.managedOwner !== undefined && process.platform !== 'win32'
+  // Each of these has done its work by the time that it returns its promise.
+  const look = async <Value>(work: () => Promise<Value>): Promise<Value | undefined> =>
+    withRightsOf(reader, work).catch(unlessMissing)
   return {
-    read: (path) => unlessMissing(() => readFileSync(locate(path)), reader),
-    list: (folder) => unlessMissing(() => readdirSync(locate(folder)), reader),
-    stat: (path) => unlessMissing(() => statOf(locate(path), hasOwners, top), reader),
+    read: (path, range) => look(() => nodeFiles.read(locate(path), range)),
+    list: (folder) => look(() => nodeFiles.list(locate(folder))),
+    stat: (path) => look(async () => statOf(locate(path), hasOwners, top)),
     linkTarget: async (path) => linkTarget(join(locate(dirname(path)), basename(path))),
     run: async (command, options = {}) => runner && runAs(runner, command, options),
     parsePlist: async (bytes) => (await import('./plist.ts')).parsePlist(bytes),

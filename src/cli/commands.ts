@@ -57,7 +57,14 @@ export const COMMANDS: readonly Command[] = [
   {
     name: 'uninstall',
     help: 'remove what setup added; handoffs and edited templates stay',
-    flags: [plugin, dryRun, yes, json, ...image],
+    flags: [
+      { syntax: '--purge', help: 'delete those too, after showing what would go' },
+      plugin,
+      dryRun,
+      yes,
+      json,
+      ...image,
+    ],
     load: () => import('./uninstall.ts'),
   },
   {

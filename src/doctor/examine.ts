@@ -10,6 +10,7 @@ import { installed } from './checks/installed.ts'
 import { liveProbe } from './checks/live-probe.ts'
 import { login } from './checks/login.ts'
 import { modOrder } from './checks/mod-order.ts'
+import { oldHandoffs } from './checks/old-handoffs.ts'
 import { options } from './checks/options.ts'
 import { ownership } from './checks/ownership.ts'
 import { pluginFiles } from './checks/plugin-files.ts'
@@ -41,6 +42,7 @@ const CHECKS: readonly Check[] = [
   setAside,
   switchedOn,
   modOrder,
+  oldHandoffs,
   evidence,
   liveProbe,
 ]

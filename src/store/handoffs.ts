@@ -130,9 +130,9 @@ export async function readHandoff(store: Store, reference: string): Promise<Save
 /** The ledger with only what a handoff added to its growing lists, if the one before it has the rest. */
 export async function gainedBy(store: Store, { handoff, reference }: Saved): Promise<Ledger | undefined> {
   const data = await readData(store, reference)
-  const { todos, tasks, background, plan, goal, branch } = handoff.ledger
+  const { todos, tasks, background, jobs, pins, plan, goal, branch, copies } = handoff.ledger
   const gained = data?.hasBase && ledgerOf(applyDifference(undefined, data.ledger))
-  return gained ? { ...gained, todos, tasks, background, plan, goal, branch } : undefined
+  return gained ? { ...gained, todos, tasks, background, jobs, pins, plan, goal, branch, copies } : undefined
 }
 
 /** A handoff and those that it continues, as far as they are kept, oldest first. */

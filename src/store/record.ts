@@ -1,4 +1,3 @@
-import { goalOf } from '../handoff/brief/brief.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { fits, readJson, writeJson } from './json.ts'
 import { fileOf, idOf, projectOf, REFERENCE, type Store } from './paths.ts'
@@ -43,9 +42,14 @@ const GOAL_LENGTH = 160
 export function titleOf(text: string): string {
   const flat = text.slice(0, GOAL_LENGTH * 8).replace(/`+|\*\*(?=\S)([^*]+)\*\*|\[([^[\]]+)\]\([^()]*\)/g, '$1$2')
   const characters = [...flat.replace(/\s+/g, ' ').trim()]
-  const start = characters.slice(0, GOAL_LENGTH).join('')
-  return characters.length > GOAL_LENGTH ? `${start.replace(/[ 、。]\S{0,20}$/, '')}…` : start
+  // Chinese, Japanese and Korean characters are twice as wide.
+  const most = /[\u3040-\ud7a3]{4}/.test(flat) ? GOAL_LENGTH / 2 : GOAL_LENGTH
+  const start = characters.slice(0, most).join('')
+  return characters.length > most ? `${start.replace(/[ 、。]\S{0,20}$/, '')}…` : start
 }
+
+/** The first line under the brief's first heading. */
+const goalOf = (brief: string): string | undefined => /\n(?![#\s]|```)(?:[-*] )?(.+)/.exec(brief)?.[1]
 
 export function recordOf(
   reference: string,

@@ -4,9 +4,10 @@ import { callsIn, type Exchange } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { changeText } from '../handoff/ledger/spec-change.ts'
 import { counted, oneLine, paragraphs, section } from '../handoff/markdown.ts'
-import { relativeTo, withoutRoot } from '../handoff/paths.ts'
+import { absolute, withoutRoot } from '../handoff/paths.ts'
 import { briefText, headingOf } from './markdown.ts'
 import { credentialsIn, isOdd, replacer, textsIn } from './mask.ts'
+import { type Work, workOf } from './work.ts'
 
 const MARK = '[private]'
 const MOST_ITEMS = 100
@@ -72,49 +73,40 @@ export interface Privacy {
   home: string
 }
 
+/** What the user typed, the commands with their output, and everything else that went through a tool. */
+function sourcesOf({ ledger }: Handoff, exchanges: Exchange[]): Record<'typed' | 'ran' | 'used', string[]> {
+  const calls = callsIn(exchanges)
+  const turns = exchanges.filter((exchange) => exchange.kind === 'user')
+  const said = [...ledger.words, ...ledger.retracted, ...turns.filter(({ typed }) => typed)].map(({ text }) => text)
+  const commands = calls.map(({ input, output }) => input.command && [input.command, output])
+  const ownCommands = turns.map(({ text }) => text.includes('<bash-') && text.split(/<\/?bash-\w+>/))
+  return {
+    typed: textsIn([ledger.firstPrompt, ledger.goal, ledger.pins, said, ledger.jobs.map(({ prompt }) => prompt)]),
+    ran: textsIn([commands, ownCommands, ledger.commands.map(({ command, error }) => [command, error])]),
+    used: textsIn(calls.map(({ input, output }) => [input, output])),
+  }
+}
+
 /** The brief, files, commits and tasks, and what was left out of them. */
 export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string; withheld: string[] } {
   const { brief, ledger, setting, change } = handoff
-  const exchanges = [...privacy.exchanges, ...handoff.since]
-  const calls = callsIn(exchanges)
-  const typed = [
-    ...textsIn([ledger.firstPrompt, ledger.goal, ledger.words.map(({ text }) => text)]),
-    ...exchanges.flatMap((exchange) => (exchange.kind === 'user' && exchange.typed ? exchange.text : [])),
-  ]
-  const ran = [
-    ...textsIn(calls.map(({ input, output }) => input.command && [input.command, output])),
-    ...exchanges.flatMap(({ kind, text }) =>
-      kind === 'user' && text.includes('<bash-') ? text.split(/<\/?bash-\w+>/) : [],
-    ),
-  ]
-  const files = ledger.editedFiles
-    .filter((file) => relativeTo(setting.root, file) !== file)
-    .map((file) => relativeTo(setting.root, file))
-  const { commits } = ledger
-  const known = textsIn([files, ledger.branch, ledger.references, change?.folder]).join('\n')
+  const { typed, ran, used } = sourcesOf(handoff, [...privacy.exchanges, ...handoff.since])
+  const work = workOf(ledger, setting.root)
+  const commits = work.flatMap((one) => one.commits.slice(-MOST_ITEMS))
+  const known = textsIn([work.map(({ files }) => files), ledger.branch, change?.folder]).join('\n')
   const isPublic = (word: string): boolean =>
-    known.includes(word) || commits.some(({ hash }) => word.startsWith(hash.slice(0, 7)))
+    known.includes(word) || ledger.commits.some(({ hash }) => word.startsWith(hash.slice(0, 7)))
 
   // The client's own summary repeats every prompt, and with no writer the text is an earlier one.
   const account = brief.writer === 'built-in' || brief.writer === 'facts' ? undefined : brief
-  const tasks = [...ledger.todos, ...ledger.tasks]
-  const prose = textsIn([account?.text, account?.unverified, tasks.map(({ text, detail }) => [text, detail])]).join(
-    '\n',
+  const tasks = [...ledger.todos, ...ledger.tasks].map(
+    ({ status, text, detail }) => `[${status}] ${text}${detail ? `: ${detail}` : ''}`,
   )
-  const subjects = commits
-    .slice(-MOST_ITEMS)
-    .map(({ subject }) => subject)
-    .join('\n')
-  const credentials = [
-    ...typed,
-    ...textsIn(calls.map(({ input, output }) => [input, output])),
-    prose,
-    subjects,
-  ].flatMap(credentialsIn)
-  const found = [...credentials.filter((word) => !isPublic(word)), ...privacy.withheld]
-  const withheld = [...new Set([...found, ...takenFrom(prose, [...typed, ...ran], isPublic)])].filter((piece) =>
-    prose.includes(piece),
-  )
+  const prose = textsIn([account?.text, account?.unverified, tasks]).join('\n')
+  const subjects = commits.map(({ subject }) => subject).join('\n')
+  const credentials = [...typed, ...used, prose, subjects].flatMap(credentialsIn).filter((word) => !isPublic(word))
+  const taken = new Set([...credentials, ...privacy.withheld, ...takenFrom(prose, [...typed, ...ran], isPublic)])
+  const withheld = [...taken].filter((piece) => prose.includes(piece))
 
   const cleaner = (pieces: string[]): ((text: string) => string) => {
     const replace = replacer(pieces, MARK)
@@ -122,21 +114,23 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   }
   const clean = cleaner(withheld)
   // A commit's subject stood in a command, but the repository has it anyway.
-  const cleanSubject = cleaner([...found, ...takenFrom(subjects, typed, isPublic)])
+  const cleanSubject = cleaner([...credentials, ...takenFrom(subjects, typed, isPublic)])
+  const fileLines = (files: Work['files']): string[] =>
+    files.filter(({ path }) => absolute(path, '') !== path).map(({ path, note }) => path + (note && ` (${note})`))
   const text = paragraphs(
     headingOf(handoff),
     `A shareable copy. Prompts, commands, output and credentials are left out, and marked ${MARK}.`,
     account && briefText({ text: clean(account.text), unverified: account.unverified?.map(clean) }),
     changeText(change),
-    listed(
-      'Open tasks',
-      tasks.map(({ status, text, detail }) => `[${status}] ${clean(text)}${detail ? `: ${clean(detail)}` : ''}`),
-    ),
-    listed('Edited files', files),
-    listed(
-      'Commits',
-      commits.map(({ hash, subject }) => `${hash} ${cleanSubject(subject)}`),
-    ),
+    listed('Open tasks', tasks.map(clean)),
+    ...work.flatMap(({ place, files, otherFiles, commits }) => [
+      listed(`Edited files${place}`, fileLines(files)),
+      listed(`Other changes that git shows${place}`, fileLines(otherFiles)),
+      listed(
+        `Commits${place}`,
+        commits.map(({ hash, subject }) => `${hash} ${cleanSubject(subject)}`),
+      ),
+    ]),
     listed('Branch', textsIn(ledger.branch)),
   )
   return { text: `${text}\n`, withheld }

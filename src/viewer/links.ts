@@ -5,7 +5,7 @@ import { stateFolder } from '../store/paths.ts'
 export const serverFile = (configFolder: string, host: string): string =>
   `${stateFolder(configFolder)}/viewer/${host.replace(/[^\w.-]/g, '_')}.json`
 
-/** Written by a server once it listens. The file's own time is when a conversation last asked for that server. */
+/** Written by a server once it listens. The file's own time is when it was last wanted, by a conversation or a reader. */
 export interface ServerState {
   format: 1
   /** The newest format of handoffs that it can serve; absent for 1. */

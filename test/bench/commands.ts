@@ -1,8 +1,9 @@
 import { EXPORT_FORMATS } from '../../src/cli/commands.ts'
-import { privateFolder, projectFolder } from '../../src/handoff/locations.ts'
-import { recordOf } from '../harness/records.ts'
+import { fileOf, projectName, sharedFolder } from '../../src/store/paths.ts'
+import { recordOf } from '../../src/store/record.ts'
 import { isOnPath } from '../harness/requirements.ts'
 import type { Sandbox } from '../harness/sandbox.ts'
+import { handoffOf, siteIn } from '../harness/stored-handoffs.ts'
 import { type Finding, ms, race, type Timed, withDeveloper } from './measure.ts'
 
 const carryover = (...args: string[]): Timed => ({ argv: ['node', '/app/dist/carryover.js', ...args] })
@@ -46,9 +47,11 @@ async function heavy(box: Sandbox, commands: Record<string, Timed>): Promise<Fin
 function storeHandoffs(box: Sandbox, from: number, to: number): void {
   for (let count = from; count < to; count++) {
     const id = `handoff-${new Date(1.8e12 + count * 60_000).toISOString().replace(/[-:]|\.\d+/g, '')}`
-    box.write(`${projectFolder('/project')}/${id}.md`, '# A handoff\n')
-    box.write(`${projectFolder('/project')}/${id}.html`, 'A page')
-    box.write(`${privateFolder(`${box.home}/.claude`, '/project')}/${id}.json`, JSON.stringify(recordOf(id)))
+    const [site, reference] = [siteIn(box), `${projectName('/project')}/${id}`]
+    box.write(`${sharedFolder('/project')}/${id}.md`, '# A handoff\n')
+    for (const ending of ['.md', '.html', '.data.json'])
+      box.write(fileOf(site, reference, ending), 'Not read by a list')
+    box.write(fileOf(site, reference, '.json'), JSON.stringify(recordOf(reference, handoffOf(id, '/project'))))
   }
 }
 

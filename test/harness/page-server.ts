@@ -7,7 +7,8 @@ import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { execa } from 'execa'
 import { onTestFinished } from 'vitest'
-import { type Launch, linksFolder, newToken, serverFile } from '../../src/viewer/links.ts'
+import { linkFile, writePointer } from '../../src/store/sessions.ts'
+import { type Launch, newToken, serverFile } from '../../src/viewer/links.ts'
 import type { Site } from './stored-handoffs.ts'
 
 /** Some other program on a port of its own. */
@@ -48,9 +49,9 @@ export async function launch(
 export const isRunning = (pid: number): boolean =>
   spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)]).stdout.includes('server.mjs')
 
-export function tokenFor(site: Site, record: string): string {
+export async function tokenFor(site: Site, { reference }: { reference: string }): Promise<string> {
   const token = newToken()
-  site.write(`${linksFolder(site.configFolder)}/${token}.json`, JSON.stringify({ format: 1, record }))
+  await writePointer(site, linkFile(site, token), { reference })
   return token
 }
 

@@ -17,12 +17,21 @@ export interface Flags {
   json?: boolean
 }
 
+/** Files to delete after the plans, which no plan can give back. */
+export interface Deletion {
+  heading: string
+  lines: string[]
+  paths: string[]
+  apply(): Promise<void>
+}
+
 export interface Job {
   name: 'setup' | 'uninstall'
   plugin: PluginSpec
   host: NodeHost
   flags: Flags
   proposal: Proposal
+  deletion?: Deletion
   /** What was found, shown above the route. */
   rows: [label: string, value: string][]
 }
@@ -35,7 +44,7 @@ export interface Progress {
   isCommandLeft: boolean
 }
 
-function present({ name, plugin, host, proposal, rows }: Job, show: Show): void {
+function present({ name, plugin, host, proposal, deletion, rows }: Job, show: Show): void {
   const { route, why, plans, elevated, warnings } = proposal
   show(say(`${plugin.title} ${plugin.version} ${name}`, 'heading'))
   show({ kind: 'facts', rows: [...rows, ['Route', `${route}. ${why}`]] })
@@ -43,12 +52,13 @@ function present({ name, plugin, host, proposal, rows }: Job, show: Show): void 
     show(...planBlocks(plan.scope === 'user' ? `For ${host.user.name}` : 'For everyone', plan, host, plugin))
   if (elevated)
     show(...planBlocks(route === 'sudo' ? 'For everyone, with sudo' : 'For an Administrator', elevated, host, plugin))
+  if (deletion) show(say(deletion.heading, 'heading'), { kind: 'verbatim', text: deletion.lines.join('\n') })
   for (const warning of warnings) show(say(warning, 'warning'))
 }
 
 /** The one question, before anything is written. Gives whether to run the sudo command too. */
-async function ask({ command, elevated }: Proposal, show: Show): Promise<boolean> {
-  if (!command) return confirm('Make these changes?').then(() => false)
+async function ask({ command, elevated }: Proposal, show: Show, isDefault: boolean): Promise<boolean> {
+  if (!command) return confirm('Make these changes?', isDefault).then(() => false)
   show(say(elevated ? 'The part for everyone takes this command:' : 'That takes this command:'), {
     kind: 'verbatim',
     text: command,
@@ -72,20 +82,21 @@ async function uninterrupted<Value>(work: () => Promise<Value>): Promise<Value> 
 }
 
 export async function carryOut(job: Job): Promise<Progress> {
-  const { host, flags, proposal } = job
+  const { host, flags, proposal, deletion } = job
   const { plans, command } = proposal
   const show: Show = flags.json ? () => {} : await openScreen()
   present(job, show)
   if (flags.dryRun) return { show, wasAsked: false, isCommandLeft: command !== undefined }
 
-  const wasAsked = !flags.yes && (plans.length > 0 || command !== undefined)
+  const wasAsked = !flags.yes && (plans.length > 0 || command !== undefined || deletion !== undefined)
   if (wasAsked) requirePerson(flags.json)
-  const runsCommand = wasAsked && (await ask(proposal, show))
+  const runsCommand = wasAsked && (await ask(proposal, show, !deletion))
   return uninterrupted(async () => {
     for (const plan of plans) {
       applyPlan(host, plan)
       show(say(`Updated ${shortPath(plan.folder, host)}`, 'done'))
     }
+    await deletion?.apply()
     const isCommandLeft = command !== undefined && !(runsCommand && (await runInTerminal(command)))
     return { show, wasAsked, isCommandLeft }
   })
@@ -103,14 +114,14 @@ export function failingInJson({ json }: Flags, route: Route): (error: unknown) =
 }
 
 /** Prints what is left to a person, or the one JSON object. Gives whether anything is left. */
-export function report({ host, flags, proposal }: Job, { show, isCommandLeft }: Progress): boolean {
+export function report({ host, flags, proposal, deletion }: Job, { show, isCommandLeft }: Progress): boolean {
   const { route, plans, elevated, instructions, warnings } = proposal
   const command = isCommandLeft ? proposal.command : undefined
   if (flags.json) {
     const previews = [...plans, ...(elevated ? [elevated] : [])].flatMap((plan) => preview(plan, host.platform))
     const changes = previews.map(({ path, diff }) => ({ path, diff }))
     for (const warning of warnings) console.error(`Warning: ${printable(warning)}`)
-    printJson({ route, changes, command, instructions })
+    printJson({ route, changes, deleted: deletion?.paths, command, instructions })
   }
   if (command) {
     const lead = flags.dryRun

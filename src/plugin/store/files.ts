@@ -8,13 +8,20 @@ const kindOf = ({ kind }: FsStat): Stat['kind'] => (kind === 'dir' ? 'folder' : 
 const contentOf = (data: string | Uint8Array): string | FsBytes =>
   typeof data === 'string' ? data : { base64: data.toBase64() }
 
-/** The files as the client gives them to a plugin. One call reads or writes at most 4 MiB. */
-export function clientFiles($: EngineInterface): Files {
+/** Apart, so that a module which only reads is not listed as one that writes. */
+export function clientReader($: EngineInterface): Pick<Files, 'read' | 'list' | 'stat'> {
   return {
     read: (path, range) =>
       $.fs.read(path, { as: 'bytes', ...range }).then(({ base64 }) => Uint8Array.fromBase64(base64), unlessMissing),
     list: (folder) => $.fs.list(folder).then((entries) => entries.map(({ name }) => name), unlessMissing),
     stat: (path) => $.fs.stat(path).then((stat) => ({ kind: kindOf(stat), size: stat.size }), unlessMissing),
+  }
+}
+
+/** The files as the client gives them to a plugin. One call reads or writes at most 4 MiB. */
+export function clientFiles($: EngineInterface): Files {
+  return {
+    ...clientReader($),
     kindOf: (path) => $.fs.stat(path).then((stat) => (stat.isLink ? 'other' : kindOf(stat)), unlessMissing),
     write: (path, data) => $.fs.write(path, contentOf(data)),
     create: (path, data) => $.fs.write(path, contentOf(data), { ifVersion: 0 }).then(({ isSet }) => isSet),

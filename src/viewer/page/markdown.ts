@@ -2,6 +2,8 @@
 // typed, so `__init__.py` and `C:\*` read right and no address hides behind other words. A CommonMark library would
 // need all of those switched off, and micromark in the plugin's bundle adds 56 ms to each start of Claude Code.
 
+import { block, escapeHtml, tag } from './html.ts'
+
 /** A line of text, or a whole block of code with the indent of its fence. */
 interface Line {
   text: string
@@ -15,18 +17,6 @@ const ITEM = /^( {0,3})([-*+]|\d{1,9}[.)])[ \t]/
 const QUOTE = /^ {0,3}> ?/
 const TABLE_RULE = /^\|(?: *:?-+:? *\|)+ *$/
 const SPANS = /(?<!`)`([^`\n]+)`(?!`)|(?<![^\s(])\*\*(?![\s/])([^*\n]+)(?<![\s/])\*\*(?!\w)/g
-
-/** The marks that embed or isolate a direction stay, since each paragraph contains them. An override disguises text. */
-export const escapeHtml = (text: string): string =>
-  text
-    .replace(/\r\n?/g, '\n')
-    .replace(/(?![\t\n])[\p{Cc}\u202d\u202e]/gu, '\ufffd')
-    .replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`)
-
-export const tag = (name: string, html: string, attributes = ''): string => `<${name}${attributes}>${html}</${name}>`
-
-/** An element that takes its direction from its text. */
-export const block = (name: string, html: string): string => tag(name, html, ' dir="auto"')
 
 const spansOf = (html: string): string =>
   html.replace(SPANS, (_, code, bold) => (code ? block('code', code) : tag('strong', spansOf(bold))))

@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { utimes } from 'node:fs/promises'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { dirname } from 'node:path'
 import { nodeFiles } from '../../../platforms/node/files.ts'
@@ -22,7 +23,6 @@ export function serve(configFolder: string, wanted: string, idleMs: number): voi
   const state: ServerState = { format: 1, serves: 2, key: newToken() }
   const save = (saved: ServerState): void => writeFileSync(stateFile, JSON.stringify(saved), { mode: 0o600 })
   const template = readFileSync(new URL('page.html', import.meta.url), 'utf8')
-  let readAt = 0
 
   async function respond(
     { method, headers, url: path = '' }: IncomingMessage,
@@ -40,7 +40,7 @@ export function serve(configFolder: string, wanted: string, idleMs: number): voi
     } else if ('redirect' in answer) {
       response.writeHead(302, { ...HEADERS, location: answer.redirect }).end()
     } else {
-      readAt = Date.now()
+      await utimes(stateFile, new Date(), new Date()).catch(() => {})
       response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' }).end(answer.page)
     }
   }
@@ -48,7 +48,7 @@ export function serve(configFolder: string, wanted: string, idleMs: number): voi
   function endIfIdle(): void {
     const askedAt = statSync(stateFile, { throwIfNoEntry: false })?.mtimeMs
     if (askedAt === undefined) process.exit()
-    if (Date.now() - Math.max(askedAt, readAt) < idleMs) return
+    if (Date.now() - askedAt < idleMs) return
     save(state)
     process.exit()
   }

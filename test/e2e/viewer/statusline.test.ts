@@ -1,17 +1,19 @@
 import { expect, test } from 'vitest'
-import { pointerFile } from '../../../src/handoff/locations.ts'
+import { storeOf } from '../../../src/plugin/store/keep.ts'
+import { pointerFile, writePointer } from '../../../src/store/sessions.ts'
 import { serverFile } from '../../../src/viewer/links.ts'
 import { inSandbox, newMachine } from '../../harness/index.ts'
-import { siteIn, store } from '../../harness/stored-handoffs.ts'
+import { siteIn, store, storeAsReleased } from '../../harness/stored-handoffs.ts'
 
 const ID = 'handoff-20270102T090000Z'
-const LINK = `\x1b]8;;file:///project/.carryover/handoff/${ID}.html\x07${ID}\x1b]8;;\x07`
+const LINK = `\x1b]8;;file:///home/dev/.claude/carryover/projects/project-ce16e2bf/${ID}.html\x07${ID}\x1b]8;;\x07`
 const SERVED = 'http://127.0.0.1:3846/AAAAAAAAAAAAAAAAAAAAAA'
 
 async function afterHandoff(link?) {
   const box = await newMachine()
   const site = siteIn(box)
-  box.write(pointerFile(site.configFolder, 'handed'), { format: 1, record: store(site, ID).path, link })
+  const { reference } = await store(site, ID)
+  await writePointer(storeOf(site.$, site), pointerFile(site, 'handed'), { reference, link })
   const statusline = (command, input = '{"session_id":"handed"}') =>
     box.carryover(['statusline', ...(command.length > 0 ? ['--', ...command] : [])], { input })
   return { box, site, statusline }
@@ -34,9 +36,16 @@ inSandbox('carryover statusline', () => {
     },
   )
 
+  test('a conversation that 0.1.0 handed off still links to its page', async () => {
+    const { site, statusline } = await afterHandoff()
+    const id = storeAsReleased(site)[1].split('/')[1]
+    const { stdout } = await statusline([], '{"session_id":"00000000-0000-4000-8000-000000000001"}')
+    expect(stdout).toContain(`file:///project/.carryover/handoff/${id}.html\x07${id}`)
+  })
+
   test('a damaged pointer costs only the link', async () => {
     const { box, site, statusline } = await afterHandoff()
-    box.write(pointerFile(site.configFolder, 'handed'), '{"format":1,"rec')
+    box.write(pointerFile(site, 'handed'), '{"format":1,"rec')
     expect(await statusline(['echo', 'mine'])).toEqual({ code: 0, stdout: 'mine\n', stderr: '' })
   })
 

@@ -284,7 +284,7 @@ test.each([
   ['Port **the** `retry` code, see [docs](http://x)', 'Port the retry code, see docs'],
   ['Fix `__init__.py` and *.ts', 'Fix __init__.py and *.ts'],
   ['word '.repeat(100), `${'word '.repeat(32).trim()}…`],
-  ['請求書の再試行を移す'.repeat(30), `${'請求書の再試行を移す'.repeat(16)}…`],
+  ['請求書の再試行を移す'.repeat(30), `${'請求書の再試行を移す'.repeat(8)}…`],
   ['😀'.repeat(200), `${'😀'.repeat(160)}…`],
 ])('a title is plain text, cut where it makes sense (%#)', (text, title) => {
   expect(titleOf(text)).toBe(title)

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { escapeHtml, partsOf } from '../../../src/viewer/page/markdown.ts'
+import { escapeHtml } from '../../../src/viewer/page/html.ts'
+import { partsOf } from '../../../src/viewer/page/markdown.ts'
 
 const markdownToHtml = (markdown) =>
   partsOf(markdown)

@@ -3,11 +3,7 @@ import { detectPlatform } from '../../../../platforms/index.ts'
 import type { Machine } from '../../../../platforms/machine.ts'
 import type { Host } from '../../../../platforms/platform.ts'
 import { configFolder, homeFolder } from '../../client/folders.ts'
-
-function unlessMissing(error: unknown): undefined {
-  if (/\b(?:ENOENT|ENOTDIR)\b/.test(String(error))) return undefined
-  throw error
-}
+import { clientReader } from '../../store/files.ts'
 
 export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {
   const { base64 } = await $.fs.read(path, { as: 'bytes' })
@@ -16,10 +12,7 @@ export async function readBytes($: EngineInterface, path: string): Promise<Uint8
 
 function clientMachine($: EngineInterface): Machine {
   return {
-    read: (path) => readBytes($, path).catch(unlessMissing),
-    list: (folder) => $.fs.list(folder).then((entries) => entries.map(({ name }) => name), unlessMissing),
-    stat: (path) =>
-      $.fs.stat(path).then(({ kind, size }) => ({ kind: kind === 'dir' ? 'folder' : kind, size }), unlessMissing),
+    ...clientReader($),
     // Not in the project's folder: Windows would look for the program there first.
     run: (command, { env, cwd = $.plugin.root, timeoutMs } = {}) =>
       $.process.run(command, { env, cwd, timeoutMs }).then(
