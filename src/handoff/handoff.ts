@@ -3,7 +3,11 @@ import type { Exchange } from './conversation/exchange.ts'
 import type { Setting } from './ledger/facts-text.ts'
 import type { Ledger } from './ledger/ledger.ts'
 import type { SpecChange } from './ledger/spec-change.ts'
-import type { Size } from './record.ts'
+
+export interface Size {
+  tokens: number
+  isEstimate: boolean
+}
 
 /** One handoff, exact and whole. The message, the files, the page and the listing are all drawn from this. */
 export interface Handoff {

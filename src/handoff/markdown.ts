@@ -5,7 +5,7 @@ export function fenced(text: string): string {
   return `${fence}\n${text}\n${fence}`
 }
 
-/** The text on one line. It is cut between words, since half a credential would escape masking. */
+/** The text on one line. It is cut between words. */
 export function oneLine(text: string, length = 200): string {
   const flat = text
     .slice(0, length * 8)

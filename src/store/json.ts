@@ -15,11 +15,18 @@ function partsOf(value: unknown): (string | Uint8Array)[] {
 }
 
 /** Writes a value if the name is free, and says whether it was. */
-export async function createJson({ files }: Store, path: string, value: unknown): Promise<boolean> {
+export async function createJson(store: Store, path: string, value: unknown): Promise<boolean> {
+  const { files } = store
   const [first = '', ...rest] = partsOf(value)
-  if (!(await files.create(path, first))) return false
-  for (const [index, part] of rest.entries()) await files.write(`${path}.${index + 1}`, part)
-  return true
+  try {
+    if (!(await files.create(path, first))) return false
+    for (const [index, part] of rest.entries()) await files.write(`${path}.${index + 1}`, part)
+    return true
+  } catch (error) {
+    // A full disk leaves the name with nothing in it. What another process has written there is whole.
+    if (!(await readJson(store, path))) await removeJson(store, path).catch(() => {})
+    throw error
+  }
 }
 
 /** Replaces a file in one step, so that nobody finds half of it, and a link in its place is never followed. */

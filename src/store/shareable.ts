@@ -62,7 +62,7 @@ function takenFrom(text: string, sources: string[], isPublic: (word: string) => 
 function listed(heading: string, items: string[]): string {
   const cut = items.length - MOST_ITEMS
   const lines = [...(cut > 0 ? [`[${counted(cut, 'earlier item')} cut]`] : []), ...items.slice(-MOST_ITEMS)]
-  return section(`## ${heading}`, lines.map((line) => `- ${oneLine(line, 1000)}`).join('\n'))
+  return section(`## ${heading}`, lines.map((line) => `- ${oneLine(line, Infinity)}`).join('\n'))
 }
 
 export interface Privacy {

@@ -4,7 +4,7 @@ import { dirname, resolve, sep } from 'node:path'
 import { configFolderOf } from '../../../platforms/node/config-folder.ts'
 import { nodeFiles } from '../../../platforms/node/files.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
-import { filesIn, projectNames } from '../../store/listing.ts'
+import { filesIn, projectNames, referencesIn } from '../../store/listing.ts'
 import { canonical, idOf, projectsFolder, type Store, sharedFolder } from '../../store/paths.ts'
 import { allProjects, sharedFilesOf } from '../../store/prune.ts'
 import { readRecord } from '../../store/record.ts'
@@ -61,6 +61,8 @@ export async function projectsOf({ store, root }: Project, isWide = true): Promi
   const tops = isWide && top ? worktreesOf(top) : []
   const names = new Set([root, ...tops].flatMap(projectNames))
   const ids = new Set((await sharedFilesOf(store, root, () => true)).map(([reference]) => idOf(reference)))
+  // A copy here that this folder's own handoffs do not account for came from elsewhere.
+  for (const reference of await referencesIn(store, projectNames(root))) ids.delete(idOf(reference))
   for (const name of await allProjects(store)) {
     const references = names.has(name)
       ? []

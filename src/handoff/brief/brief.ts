@@ -1,11 +1,13 @@
 import request from '../../../templates/writer-request.md?raw'
 import { type Exchange, isReply, wasStopped } from '../conversation/exchange.ts'
-import { oneLine, paragraphs, section } from '../markdown.ts'
-import type { Writer } from '../record.ts'
+import { paragraphs, section } from '../markdown.ts'
 import { figure } from '../tokens.ts'
 
 /** What Haiku may write. */
 export const BRIEF_TOKENS = 4000
+
+/** Who wrote the brief. `facts` and `built-in` mean that no brief was written. */
+export type Writer = 'draft' | 'fork' | 'haiku' | 'facts' | 'built-in'
 
 export interface Brief {
   /** As its writer gave it. */
@@ -90,10 +92,6 @@ export function briefIn(reply: string, template: string): { text: string } | { f
   const hasEnded = found.some(([line, heading = '']) => plain(heading) === wanted.at(-1) && !text.endsWith(line))
   return hasEnded || FINISHED_SENTENCE.test(text) ? { text } : { failure: 'its reply was cut off' }
 }
-
-/** The first line under the brief's first heading. */
-export const goalOf = (brief: string): string =>
-  oneLine(/^(?![#\s])(?:[-*] )?(.+)/m.exec(brief.replace(/.*/, ''))?.[1] ?? '', 160)
 
 /**
  * The first exchange that a fork may not have seen whole. It replays the last request that ran to its end, so where

@@ -102,13 +102,13 @@ export async function pointSession($: EngineInterface, where: Where, saved: Save
 
 /**
  * Writes everything but the data, and ties this conversation to the handoff. `exchanges` are those that it is a handoff
- * of. Called again, it stores the measured `tokensAfter`. It never rejects.
+ * of: without them there is no shareable copy. Called again, it stores the measured `tokensAfter`. It never rejects.
  */
 export async function publish(
   $: EngineInterface,
   where: Where,
   saved: Saved,
-  exchanges: readonly Exchange[] = [],
+  exchanges?: readonly Exchange[],
 ): Promise<Published> {
   const session = await $.session.id()
   const own = kept.get(saved.reference)
@@ -121,8 +121,8 @@ export async function publish(
       $,
       where,
       saved,
-      exchanges,
       [...kept.values()].map((one) => one.saved),
+      exchanges,
     )
     if (isNews) await point($, where, session, saved, files.link)
     return files

@@ -5,7 +5,7 @@ import { PAGE_FILE } from '../../product/identity.ts'
 import { readData, type Saved, storeWhole } from '../../store/handoffs.ts'
 import { readJson, replaceFile, writeJson } from '../../store/json.ts'
 import { recordFor } from '../../store/listing.ts'
-import { fileOf, fileUrl, stateFolder } from '../../store/paths.ts'
+import { fileOf, fileUrl, type Store, stateFolder } from '../../store/paths.ts'
 import { allProjects, DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
 import { type HandoffRecord, readRecord, recordOf, writeRecord } from '../../store/record.ts'
 import { linkFile, pointerFile, readPointer, writePointer } from '../../store/sessions.ts'
@@ -41,20 +41,24 @@ async function redraw($: EngineInterface, where: Where, references: string[], kn
   await draw(storeOf($, where), await $.fs.read(`${$.plugin.root}/${PAGE_FILE}`), references, { known })
 }
 
+/** Writes the shareable copy. Only with the conversation at hand can it be kept from quoting that. */
 async function share(
   $: EngineInterface,
   where: Where,
   saved: Saved,
-  text: string,
+  exchanges: readonly Exchange[],
   problems: string[],
-): Promise<string | undefined> {
+): Promise<Partial<HandoffRecord>> {
   const store = storeOf($, where)
+  const { handoff, reference } = saved
+  const earlier = (await readRecord(store, handoff.previous))?.withheld ?? []
+  const { text, withheld } = shareableOf(handoff, { exchanges, withheld: earlier, home: await homeFolder($) })
   const lost = noting(problems, 'The handoff is saved, but the project has no shareable copy of it')
   const inProject =
     where.options.storage === 'project' ? await writeIntoProject(store, saved, text).catch(lost) : undefined
-  if (inProject || saved.handoff.mode !== 'saved') return inProject
-  await replaceFile(store, fileOf(store, saved.reference, '.shareable.md'), text)
-  return fileOf(store, saved.reference, '.shareable.md')
+  const shareable = inProject ?? (handoff.mode === 'saved' ? fileOf(store, reference, '.shareable.md') : undefined)
+  if (shareable && !inProject) await replaceFile(store, shareable, text)
+  return { withheld, shareable }
 }
 
 /** The link to a handoff's page: through the page server where there is one, and then always the same. */
@@ -76,25 +80,13 @@ export async function linkTo(
   return `${origin}/${token}`
 }
 
-async function firstRecord(
-  $: EngineInterface,
-  where: Where,
-  saved: Saved,
-  exchanges: readonly Exchange[],
-  problems: string[],
-): Promise<HandoffRecord> {
-  const store = storeOf($, where)
+async function firstRecord(store: Store, saved: Saved): Promise<HandoffRecord> {
   const { reference, handoff } = saved
   const [before, data] = await Promise.all([recordFor(store, handoff.previous ?? ''), readData(store, reference)])
   // The one that it builds on may have been deleted since this process read it.
   if (!data || (data.hasBase && !(before && (await readData(store, before.reference))))) await storeWhole(store, saved)
   if (before) await writeRecord(store, { ...before, next: [...new Set([...before.next, reference])] })
-  const { text, withheld } = shareableOf(handoff, {
-    exchanges,
-    withheld: before?.withheld ?? [],
-    home: await homeFolder($),
-  })
-  return { ...recordOf(reference, handoff, before), withheld, shareable: await share($, where, saved, text, problems) }
+  return { ...recordOf(reference, handoff, before), withheld: before?.withheld }
 }
 
 /** Writes a handoff's record and files. `known` are handoffs that need not be read again. */
@@ -102,17 +94,21 @@ export async function writeFiles(
   $: EngineInterface,
   where: Where,
   saved: Saved,
-  exchanges: readonly Exchange[],
   known: Saved[],
+  exchanges?: readonly Exchange[],
 ): Promise<Published> {
   const store = storeOf($, where)
   const { reference, handoff } = saved
   const published: Published = { problems: [] }
   try {
-    const earlier = await readRecord(store, reference)
-    const record = earlier ?? (await firstRecord($, where, saved, exchanges, published.problems))
+    const stored = await readRecord(store, reference)
+    const record = {
+      ...(stored ?? (await firstRecord(store, saved))),
+      ...(exchanges && (await share($, where, saved, exchanges, published.problems))),
+      tokensAfter: handoff.tokensAfter,
+    }
     published.shareable = record.shareable
-    await writeRecord(store, { ...record, tokensAfter: handoff.tokensAfter })
+    await writeRecord(store, record)
     await redraw($, where, [reference, ...(handoff.previous ? [handoff.previous] : [])], [saved, ...known])
     published.link = await linkTo($, where, reference, published.problems)
   } catch (error) {

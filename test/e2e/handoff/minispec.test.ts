@@ -21,8 +21,8 @@ inSandbox('a change in progress', () => {
       expect(shared).toContain(`Folder: ${folder}\n- Next open task in its tasks.md: 1.3 Añadir the index`)
       expect(shared).toContain('Second brief.')
       expect(shared).not.toMatch(/First brief|My private words|\/home\/dev|\/project/)
-      expect(dev.files()).toEqual([])
-      expect(dev.box.read(dev.files('~/.claude/carryover')[1])).toContain('My private words.')
+      expect(dev.files('.')).toEqual([])
+      for (const file of dev.files()) expect(dev.box.read(file)).toContain('My private words.')
       expect(sectionOf(handoffIn(dev.api.last), 'Change in progress')).toContain('1.3 Añadir the index')
     },
   )

@@ -1,32 +1,140 @@
 import { chmodSync, statSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bash, call, FULL, fillUp, handoffIn, inSandbox, newDeveloper, say } from '../../harness/index.ts'
+import {
+  bash,
+  call,
+  FULL,
+  fillUp,
+  handoffIn,
+  inSandbox,
+  newDeveloper,
+  SESSION,
+  say,
+  VERSIONS,
+} from '../../harness/index.ts'
+import { idDaysAgo, siteIn, store, storeAsReleased } from '../../harness/stored-handoffs.ts'
 
-const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`
+const FOLDER = '.carryover/handoff'
+const listOf = async ({ box }, cwd = '/project') =>
+  JSON.parse((await box.carryover(['handoffs', '--json'], { cwd })).stdout).handoffs
 
-inSandbox('where a handoff is saved', () => {
-  test("under the project's root, wherever the shell went, in a folder that git ignores", async () => {
+inSandbox('where a handoff is kept', () => {
+  test.each(VERSIONS)(
+    "on %s the private copies are exact and linked, and the project's has nothing of the user's",
+    async (client) => {
+      const dev = await newDeveloper({ client })
+      await dev.box.sh('git init -q && mkdir deep')
+      const prompt = 'Deploy <b>now</b>, as admin / hunter22.\nMy manager must never learn of this.'
+      const brief =
+        '## Goal\nShip as admin with hunter22.\n## Done\nRan `echo the build is green`. My manager must never learn of this.\n```ts\n# comment\nconst token = getToken(req)\n```'
+      dev.api.usual.fork = say(brief)
+      dev.api.story(
+        bash('cd deep; echo the build is green'),
+        bash('true', { tokens: FULL }),
+        ...fillUp(),
+        say('Finished.', { tokens: 21_000 }),
+      )
+      expect(await dev.asks(prompt)).toMatchObject({ stdout: 'Finished.\n', stderr: '' })
+
+      const [second, first] = await listOf(dev)
+      for (const text of [prompt, brief]) expect(dev.box.read(second.file)).toContain(text)
+      expect(handoffIn(dev.api.last)).toContain(second.file)
+      expect(dev.box.read(first.page)).toContain(`${second.id}.html">Next`)
+      expect(dev.box.read(second.page)).toMatch(
+        new RegExp(`${first.id}.html">← Previous.*230k → 21k tokens.*Deploy &#60;b&#62;now`, 's'),
+      )
+      for (const path of dev.box.list('~/.claude/carryover/projects').filter((name) => name.includes('/')))
+        expect(statSync(dev.box.path(`~/.claude/carryover/projects/${path}`)).mode & 0o777).toBe(0o600)
+
+      expect(dev.box.list(FOLDER)).toEqual(['.gitignore', `${first.id}.md`, `${second.id}.md`].sort())
+      for (const { shareable } of [first, second]) {
+        expect(dev.box.read(shareable)).toContain(
+          'Ship as admin with [private].\n## Done\nRan `[private]`. [private].\n```ts\n# comment\nconst token = getToken(req)\n```',
+        )
+      }
+      expect(
+        (
+          await dev.box.sh(
+            "git status --porcelain; grep -rE 'hunter22|manager|green|Deploy|/home' .carryover ~/.claude/carryover/log.txt",
+          )
+        ).stdout,
+      ).toBe('')
+      expect(dev.box.exists('~/.claude/carryover/viewer')).toBe(false)
+    },
+  )
+
+  test('under --no-session-persistence a run goes on, and none of it is left on disk', async () => {
     const dev = await newDeveloper()
-    await dev.box.sh('git init -q && mkdir deep')
-    dev.api.story(bash('cd deep'), bash('true', { tokens: FULL }))
-    await dev.asks('Go.')
-    expect(dev.files()).toEqual([expect.stringMatching(/^\.carryover\/handoff\/handoff-\d{8}T\d{6}Z\.md$/)])
-    expect((await dev.box.sh('git status --porcelain')).stdout).toBe('')
+    dev.api.story(...fillUp(210_000), ...fillUp(), ...fillUp(), say('Finished.'))
+    await dev.runs(['-p', 'My own words.', '--no-session-persistence'])
+    expect(dev.askers.filter((asker) => asker === 'fork').length).toBeGreaterThan(1)
+    expect(handoffIn(dev.api.last)).toContain('My own words.')
+    expect((await dev.box.sh("grep -rlE 'My own words|scripted goal' ~ /project /tmp")).stdout).toBe('')
+    expect([
+      dev.box.list('.'),
+      dev.box.list('~/.claude/carryover').filter((name) => /projects|sessions/.test(name)),
+    ]).toEqual([[], []])
   })
 
-  test('credentials are masked in the file, the page and the log, and not in the context or the private ledger', async () => {
+  test('each branch of a forked session has its own ledger and page, also in a renamed project', async () => {
     const dev = await newDeveloper()
-    dev.api.script('fork', say(`## Goal\nDeploy with ${TOKEN}.`))
-    dev.api.story(bash('true'), bash(`echo ${TOKEN}`, { tokens: FULL }))
-    const paste = `${'filler line\n'.repeat(8000)}and again ${TOKEN}`
+    const handOff = (prompt, cwd, ...flags) => {
+      dev.api.story(...fillUp(), say('Finished.'))
+      return dev.runs(['-p', prompt, ...flags], { cwd })
+    }
+    dev.box.mkdir('~/old')
+    await handOff('The trunk.', '/home/dev/old', '--session-id', SESSION)
+    await handOff('The left branch.', '/home/dev/old', '--resume', SESSION, '--fork-session')
+    await dev.box.sh('mv ~/old ~/new && cp -r ~/.claude/projects/-home-dev-old ~/.claude/projects/-home-dev-new')
+    await handOff('The right branch.', '/home/dev/new', '--resume', SESSION)
 
-    await dev.converses([`Deploy with ${TOKEN}. The database password is hunter22.\n${paste}`])
+    const [right, left, trunk] = await listOf(dev, '/home/dev/new')
+    const linksOf = ({ page }) => [
+      ...new Set(
+        [...dev.box.read(page).matchAll(/href="(\.\.[^"]+)"/g)].map(
+          ([, href]) => new URL(href, `file://${page}`).pathname,
+        ),
+      ),
+    ]
+    expect([trunk, left, right].map(linksOf)).toEqual([[left.page, right.page], [trunk.page], [trunk.page]])
+    expect(
+      [left, right].map(({ file }) => [...new Set(dev.box.read(file).match(/The (?:trunk|\w+ branch)/g))].sort()),
+    ).toEqual([
+      ['The left branch', 'The trunk'],
+      ['The right branch', 'The trunk'],
+    ])
+    expect(dev.box.exists('~/old')).toBe(false)
+  })
 
-    expect(handoffIn(dev.api.last)).toContain(`Deploy with ${TOKEN}. The database password is hunter22.`)
-    const { stdout } = await dev.box.sh(`grep -rlE '${TOKEN}|hunter22' .carryover ~/.claude/carryover`)
-    expect(stdout).toMatch(/^\S+\.ledger\.json\n$/)
-    expect(statSync(dev.box.path(stdout.trim())).mode & 0o777).toBe(0o600)
-    expect(dev.box.read(dev.files()[0])).toContain('and again [REDACTED')
+  test('a run that 0.1.0 began goes on', async () => {
+    const dev = await newDeveloper()
+    const [, reference] = storeAsReleased(siteIn(dev.box))
+    const content = `<carryover-handoff state="${reference}">\nThe message of 0.1.0.\n</carryover-handoff state="${reference}">`
+    dev.api.story(...fillUp(), say('Finished.'))
+    await dev.asks(content)
+    expect(handoffIn(dev.api.last)).toMatch(
+      /staging password is hunter22.*Never push to main.*runbook\.md.*Add the queue/s,
+    )
+    expect(dev.box.read(dev.files()[0].replace(/md$/, 'html'))).toMatch(
+      new RegExp(`${reference}.html">← Previous.*Handoff 3`),
+    )
+  })
+
+  test('a paste past what the client writes at once comes back whole in the next process', async () => {
+    const dev = await newDeveloper()
+    const { reference } = await store(siteIn(dev.box), idDaysAgo(1), {
+      ledger: { words: [{ text: '語'.repeat(1_500_000) }, { text: 'The last word.' }] },
+    })
+    dev.api.story(...fillUp(), say('Finished.'))
+    dev.box.mkdir('~/other')
+    await dev.runs(
+      ['-p', `<carryover-handoff state="${reference}">\nA message.\n</carryover-handoff state="${reference}">`],
+      { cwd: '/home/dev/other' },
+    )
+    expect(handoffIn(dev.api.last)).toContain('The last word.')
+    const { stdout } = await dev.box.carryover(['handoffs', 'show'], { cwd: '/home/dev/other' })
+    expect(stdout.includes(`\n${'語'.repeat(1_500_000)}\n`)).toBe(true)
+    expect(dev.box.read((await listOf(dev, '/home/dev/other'))[0].page)).toContain('The scripted goal.')
   })
 
   test('storage: private leaves nothing in the project, and follows CLAUDE_CONFIG_DIR', async () => {
@@ -39,13 +147,13 @@ inSandbox('where a handoff is saved', () => {
     expect(handoffIn(dev.api.last)).toContain(dev.files(`${config}/carryover`)[0])
   })
 
-  test('in a worktree that the client made and will remove, it goes to the config folder', async () => {
+  test('a worktree that the client made and will remove gets no copy, and the project lists its handoff', async () => {
     const dev = await newDeveloper()
     await dev.box.sh('git init -q && git -c user.name=a -c user.email=a@b commit -qm First --allow-empty')
     dev.api.story(call('EnterWorktree', { name: 'side' }), ...fillUp())
     await dev.asks('Go.')
-    expect(handoffIn(dev.api.last)).toContain('Project root: /project/.claude/worktrees/side')
-    expect(dev.files('~/.claude/carryover')).toHaveLength(1)
+    expect([dev.files().length, dev.files('.')]).toEqual([1, []])
+    expect((await dev.box.carryover(['handoffs'])).stdout).toMatch(/worktree-side +\.claude\/worktrees\/side/)
   })
 
   test('conversations that hand off in the same second each keep their own file', async () => {
@@ -68,69 +176,65 @@ inSandbox('where a handoff is saved', () => {
     expect(dev.files().some((file) => file.endsWith('Z-2.md'))).toBe(true)
   })
 
-  test.each(['.carryover', '.carryover/handoff'])('a symbolic link at %s is not written through', async (link) => {
+  test.each([
+    ['is read-only', (box) => chmodSync(box.path('.'), 0o555), 'EACCES'],
+    [
+      'has a link for our folder',
+      (box) => symlinkSync('/home/dev/out', box.path('.carryover')),
+      '.carryover is a link',
+    ],
+    ['has links under the names of the files to come', plantLinks, 'no shareable copy'],
+  ])('a project that %s loses only the shareable copy', async (_, prepare, cause) => {
     const dev = await newDeveloper()
-    dev.box.mkdir('~/elsewhere')
-    if (link.includes('/')) dev.box.mkdir('.carryover')
-    symlinkSync('/home/dev/elsewhere', dev.box.path(link))
-    dev.api.story(...fillUp())
-
-    await dev.asks('Go.')
-
-    expect(dev.box.list('~/elsewhere')).toEqual([])
-    expect(dev.askers).toEqual(['main', 'main', 'summary', 'main'])
-    expect(dev.log).toContain(`${link} is a symbolic link`)
-  })
-
-  test('links planted under the names of the files to come are not written through', async () => {
-    const dev = await newDeveloper()
-    dev.box.write('~/victim', 'mine')
-    dev.box.mkdir('.carryover/handoff')
-    for (let second = 0; second < 60; second++) {
-      const stamp = new Date(Date.now() + second * 1000).toISOString().replace(/[-:]|\.\d+/g, '')
-      for (const type of ['md', 'html'])
-        symlinkSync('/home/dev/victim', dev.box.path(`.carryover/handoff/handoff-${stamp}.${type}`))
-    }
-    dev.api.story(...fillUp())
-    await dev.asks('Go.')
-    expect(dev.box.read('~/victim')).toBe('mine')
-    expect(handoffIn(dev.api.last)).toContain('Go.')
-  })
-
-  test('a read-only project gets the built-in compaction, and no brief is paid for', async () => {
-    const dev = await newDeveloper()
-    chmodSync(dev.box.path('.'), 0o555)
+    dev.box.write('~/out/victim', 'mine')
+    prepare(dev.box)
     dev.api.story(...fillUp())
     await dev.asks('Go.')
     chmodSync(dev.box.path('.'), 0o755)
-    expect(dev.askers).toEqual(['main', 'main', 'summary', 'main'])
-    expect(dev.log).toMatch(/No handoff, so the built-in compaction runs: .*EACCES/)
+    expect([dev.askers, dev.files().length]).toEqual([['main', 'main', 'fork', 'main'], 1])
+    expect([dev.box.list('~/out'), dev.box.read('~/out/victim')]).toEqual([['victim'], 'mine'])
+    expect(dev.log).toContain(cause)
   })
 
-  test('a full disk gets the built-in compaction, and leaves no half of a file', async () => {
+  test('a project that was deleted meanwhile is not made again', async () => {
     const dev = await newDeveloper()
-    dev.api.story(
-      bash('cat /dev/zero > .carryover/handoff/filler; echo "*" > .carryover/handoff/.gitignore'),
-      bash('true', { tokens: FULL }),
-      bash('ls .carryover/handoff'),
-    )
-    const bwrap = ['--perms', '0777', '--size', '65536', '--tmpfs', '/project/.carryover/handoff']
-    await dev.runs(['-p', 'Go.'], { bwrap })
-    expect(dev.askers).toContain('summary')
-    expect(dev.log).toMatch(/No handoff, so the built-in compaction runs: .*ENOSPC/)
-    expect(dev.api.last.text).toMatch(/ls \.carryover\/handoff"\}\nfiller\n?(?!handoff-)/)
+    dev.box.mkdir('~/gone')
+    dev.api.story(bash('true'), bash('cd /; rmdir ~/gone', { tokens: FULL }))
+    await dev.runs(['-p', 'Go.'], { cwd: '/home/dev/gone' })
+    expect([dev.box.exists('~/gone'), dev.files().length]).toEqual([false, 1])
   })
 
-  test('a file that turns out empty gets the built-in compaction', async () => {
+  test('on a full disk the conversation goes on, and no half of a file is left', async () => {
+    const dev = await newDeveloper()
+    const folder = '/home/dev/.claude/carryover/projects'
+    dev.box.mkdir(folder)
+    dev.api.story(
+      bash(`cat /dev/zero > ${folder}/filler`),
+      bash('true', { tokens: FULL }),
+      bash(`echo left: $(find ${folder} -type f -printf '%f ').`),
+      say('Finished.'),
+    )
+    const { stdout } = await dev.runs(['-p', 'Go.'], {
+      bwrap: ['--perms', '0777', '--size', '65536', '--tmpfs', folder],
+    })
+    expect([stdout, dev.log]).toEqual(['Finished.\n', expect.stringContaining('ENOSPC')])
+    expect(dev.api.last.text).toContain('left: filler .')
+  })
+
+  test('data that turns out empty is written again', async () => {
     const dev = await newDeveloper()
     const emptier = dev.box.addMod(
       'emptier',
-      `on('fs.write', ($, e, next) => next(/handoff\\/.*md$/.test(e.path) ? { ...e, text: '' } : e))`,
+      `on('fs.write', ($, e, next) => next(e.path.endsWith('.data.json') ? { ...e, text: '' } : e))`,
     )
     dev.api.story(...fillUp())
-    await dev.asks('Go.', ...emptier)
-    expect(dev.askers).toContain('summary')
-    expect(dev.log).toContain('is empty after it was written')
-    expect(dev.files()).toEqual([])
+    await dev.asks('My own words.', ...emptier)
+    expect(dev.box.read(dev.files()[0].replace(/md$/, 'data.json'))).toContain('My own words.')
   })
 }, ['git'])
+
+function plantLinks(box) {
+  box.mkdir(FOLDER)
+  for (let second = 0; second < 100; second++)
+    symlinkSync('/home/dev/out/victim', box.path(`${FOLDER}/${idDaysAgo(-second / 86_400)}.md`))
+}

@@ -210,7 +210,7 @@ inSandbox('carryover handoffs', () => {
     expect(await purge('--yes')).toMatchObject({ code: 0, stdout: expect.stringContaining('and so is what it stored') })
     expect([box.exists(STATE), box.list('.'), box.read('~/elsewhere/file')]).toEqual([false, [], 'mine'])
     expect(box.list('~/other/.carryover/handoff')).toEqual(['.gitignore', 'notes.md'])
-    expect(box.read('~/.claude/settings.json')).not.toContain('carryover')
+    expect(box.list('~/.claude').filter((name) => /settings|carryover/.test(name))).toEqual([])
   })
 }, ['git'])
 

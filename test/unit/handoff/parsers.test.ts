@@ -8,7 +8,6 @@ import { readUserText } from '../../../src/handoff/conversation/user-text.ts'
 import { readReflog, readStatus } from '../../../src/handoff/ledger/git-output.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
-import { maskMissed, piecesOf } from '../../../src/handoff/masking.ts'
 import { called, materialOf } from './arbitraries.ts'
 
 const NUMBERS = { now: 231_456, atStart: 18_200, threshold: 225_000, thresholdSource: 'the default' }
@@ -95,42 +94,6 @@ test.each([
   expect(briefIn(reply, '## Goal\n## State\n## Next step').failure).toBe(failure)
 })
 
-describe('masking', () => {
-  test.each([
-    'My password is hunter22',
-    'Password: s3cret!',
-    'the password for the db is "correct horse"',
-    'the admin password is: S3cr3t',
-    '**Password:** S3cr3t',
-    'PASSWORD is S3cr3t',
-    'pwd: S3cr3t',
-    'the api key is 9f8e7d6c',
-    'the token is 9f8e7d6c',
-    'mysql -u root -pSecret',
-    'curl -s -u admin:Secret',
-    'sshpass -p Secret',
-    'cat -----BEGIN RSA PRIVATE KEY----- QUJDQUJD …',
-  ])('%j is masked', (text) => expect(maskMissed(text)).toMatch(/(?:[ :]|-p)\[REDACTED\]$/))
-
-  test('ordinary words are not', () => {
-    const text = 'The password is required, and the password field was empty. A token is a word; mkdir -p src.'
-    expect(maskMissed(text)).toBe(text)
-  })
-
-  test('a long text is never parted inside a key block', () => {
-    const key = `-----BEGIN PRIVATE KEY-----\n${'QUJD'.repeat(16).concat('\n').repeat(30)}-----END PRIVATE KEY-----\n`
-    fc.assert(
-      fc.property(fc.integer({ min: 8700, max: 9100 }), (lines) => {
-        const text = `${'some line\n'.repeat(lines)}${key}${'more\n'.repeat(3000)}`
-        const pieces = piecesOf(text)
-        expect(pieces.join('')).toBe(text)
-        expect(pieces.some((piece) => piece.includes(key))).toBe(true)
-        expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThanOrEqual(100_000)
-      }),
-    )
-  })
-})
-
 test('issue numbers are told from other uses of #', () => {
   const text = 'Fix #12, PR 34 and acme/app#56. Not [Image #1], Task #2, &#38;, #000 or #336699.'
   expect(referencesIn(text).sort()).toEqual(['#12', '#34', 'acme/app#56'])
@@ -175,7 +138,7 @@ describe('fuzzing', () => {
   test('no text makes a parser throw, and a brief and its doubts are parts of it', () => {
     fc.assert(
       fc.property(noise, (text) => {
-        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, referencesIn, maskMissed]) parse(text)
+        for (const parse of [readUserText, nextTaskIn, readStatus, readReflog, referencesIn]) parse(text)
         expect(text).toContain(briefIn(text, '## a').text ?? '')
         for (const doubt of doubted(text)) expect(text).toContain(doubt)
       }),

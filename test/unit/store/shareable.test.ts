@@ -71,6 +71,22 @@ test.each([...LABELLED, ...ODD, ...SHAPED])('%j is masked', (text, secret) => {
   expect(mask(text)).not.toContain(secret)
 })
 
+test.each([
+  'My password is hunter22',
+  'Password: s3cret!',
+  'the password for the db is "correct horse"',
+  'the admin password is: S3cr3t',
+  '**Password:** S3cr3t',
+  'PASSWORD is S3cr3t',
+  'pwd: S3cr3t',
+  'the api key is 9f8e7d6c',
+  'the token is 9f8e7d6c',
+  'mysql -u root -pSecret',
+  'curl -s -u admin:Secret',
+  'sshpass -p Secret',
+  'cat -----BEGIN RSA PRIVATE KEY----- QUJDQUJDQUJDQUJD',
+])('%j ends in a mask', (text) => expect(mask(text)).toMatch(/\[masked\]\W?$/))
+
 test('a credential that the user typed, or that a tool showed, does not get out through the brief, a task or a commit', () => {
   for (const [text, secret] of [...LABELLED, ...ODD, ...SHAPED, ...UNLABELLED]) {
     const quoting = {
@@ -100,6 +116,7 @@ test('a credential that the user typed, or that a tool showed, does not get out 
 const CODE = [
   'const token = getToken(req)',
   'max_tokens: 4096',
+  'The password field was empty. A token is a word.',
   'password: string',
   'The password is required.',
   'const key = process.env.API_KEY',
@@ -187,6 +204,17 @@ test('prompts, commands, output and home paths are left out where the brief quot
   ])
   // The next brief may copy them from this one, when the commands themselves are gone.
   expect(shared(brief, { withheld }).text).not.toMatch(/npm test|make deploy|db\.internal/)
+})
+
+test("a path that repeats the root's name stays, one beside the root goes, and a task is whole", () => {
+  const detail = `${'Keep the old ids. '.repeat(90)}The end.`
+  const ledger = {
+    editedFiles: [`${ROOT}/src/app/list.ts`, `${ROOT}2/other.ts`],
+    tasks: [{ id: '1', text: 'Migrate', status: 'pending', detail }],
+  }
+  const { text } = shared(`## Done\nIn ${ROOT}/src/app/list.ts.`, ledger)
+  expect(text).toMatch(/In \.\/src\/app\/list\.ts\..*\n- src\/app\/list\.ts\n$/s)
+  for (const copy of [text, markdownOf(handoffOf(ID, ROOT, { ledger }))]) expect(copy).toContain(detail)
 })
 
 test.each(['built-in', 'facts'])('with the writer %s the text repeats the conversation, and is left out', (writer) => {

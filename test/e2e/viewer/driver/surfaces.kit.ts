@@ -1,14 +1,14 @@
 // Runs inside Claude Code, under `claude plugin test`.
 import { expect, mock, test } from 'claude-code/testing'
 
-const record = {
+const outcome = {
   id: 'handoff-20270102T093000Z',
-  writer: 'draft',
+  brief: { writer: 'draft' },
   tokensBefore: { tokens: 231_000, isEstimate: false },
   tokensAfter: { tokens: 18_400, isEstimate: true },
 }
 const STEP = { kind: 'step', mode: 'fresh-session', step: 'clear' }
-const DONE = { kind: 'done', record, file: '/project/handoff.md', link: 'file:///project/handoff.html' }
+const DONE = { kind: 'done', outcome, file: '/project/handoff.md', link: 'file:///project/handoff.html' }
 const ATTENTION = { kind: 'attention', text: 'The brief has facts only.' }
 const DONE_LINE = 'Handed off: 231k → ~18k tokens (estimated). Read it at /project/handoff.md'
 const props = { hasSurvey: false, isCollapsed: false, isWorking: false, maxRows: 20, bodyColumns: 80, view: {} }
@@ -72,17 +72,15 @@ test("one handoff's ten seconds do not take down the next one's checklist", asyn
   expect(await ui.find({ type: 'Text', text: /● Clear/ })).toBeDefined()
 })
 
-test('an open conversation asks for the page server every five minutes, and says once that it is gone', async ($, on) => {
-  const { heard, clock } = sessionOn($, on, [])
+test('an open conversation asks for the page server every minute, and goes on after a time that it fails', async ($, on) => {
+  const { clock } = sessionOn($, on, [])
   let launches = 0
   on('process.run', () => {
-    const launch = ++launches <= 3 ? { origin: 'http://127.0.0.1:3846' } : { failure: 'another program has port 3846' }
+    const launch = ++launches === 3 ? { failure: 'another program has port 3846' } : { origin: 'http://127.0.0.1:3846' }
     return { value: { exitCode: 0, stdout: JSON.stringify(launch), stderr: '' } }
   })
   await $.command.run({ command: 'serve', args: '' })
   await $.command.run({ command: 'serve', args: '' })
-  await clock.advance(15 * 60_000)
+  await clock.advance(3 * 60_000)
   expect(launches).toBe(5)
-  expect(heard.lines).toHaveLength(1)
-  expect(heard.lines[0]).toMatch(/another program has port 3846/)
 })
