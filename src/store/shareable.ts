@@ -103,7 +103,7 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
     ({ status, text, detail }) => `[${status}] ${text}${detail ? `: ${detail}` : ''}`,
   )
   const prose = textsIn([account?.text, account?.unverified, tasks]).join('\n')
-  const subjects = commits.map(({ subject }) => subject).join('\n')
+  const subjects = commits.map(({ subject }) => oneLine(subject)).join('\n')
   const credentials = [...typed, ...used, prose, subjects].flatMap(credentialsIn).filter((word) => !isPublic(word))
   const taken = new Set([...credentials, ...privacy.withheld, ...takenFrom(prose, [...typed, ...ran], isPublic)])
   const withheld = [...taken].filter((piece) => prose.includes(piece))
@@ -128,7 +128,7 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
       listed(`Other changes that git shows${place}`, fileLines(otherFiles)),
       listed(
         `Commits${place}`,
-        commits.map(({ hash, subject }) => `${hash} ${cleanSubject(subject)}`),
+        commits.map(({ hash, subject }) => `${hash} ${cleanSubject(oneLine(subject))}`),
       ),
     ]),
     listed('Branch', textsIn(ledger.branch)),

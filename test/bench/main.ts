@@ -15,6 +15,7 @@ import { recallQuality } from './recall-quality.ts'
 import { replay } from './replay.ts'
 import { startOverhead } from './start.ts'
 import { stepOverhead } from './steps.ts'
+import { storage } from './storage.ts'
 
 const BENCHMARKS: Record<string, () => Promise<Finding[]>> = {
   pause: pauses,
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, () => Promise<Finding[]>> = {
   policy: policySpeeds,
   cost: costs,
   recall: recallFindings,
+  storage,
 }
 
 const report = (findings: Finding[]): void =>

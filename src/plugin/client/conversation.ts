@@ -27,6 +27,13 @@ export async function conversationNow($: EngineInterface, given?: readonly Row[]
 }
 
 export async function sourceNow($: EngineInterface): Promise<Handoff['source']> {
-  const [session, { transcriptPath }, newest] = await Promise.all([$.session.id(), $.session.info(), newestRows($, 1)])
-  return { session, transcript: transcriptPath || undefined, row: newest.at(-1)?.uuid }
+  const [session, { transcriptPath }, variables, newest] = await Promise.all([
+    $.session.id(),
+    $.session.info(),
+    $.process.hookEnv(),
+    newestRows($, 1),
+  ])
+  // Under --no-session-persistence the client still names a transcript, and a resumed one even exists.
+  const isKept = transcriptPath && !variables.CLAUDE_CODE_STARTER_SAVES_NOTHING
+  return { session, transcript: isKept ? transcriptPath : undefined, row: newest.at(-1)?.uuid }
 }

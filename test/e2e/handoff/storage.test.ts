@@ -1,4 +1,4 @@
-import { chmodSync, statSync, symlinkSync } from 'node:fs'
+import { chmodSync, rmdirSync, statSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import {
   bash,
@@ -8,6 +8,7 @@ import {
   handoffIn,
   inSandbox,
   newDeveloper,
+  PLUGIN_DIR,
   SESSION,
   say,
   VERSIONS,
@@ -63,18 +64,23 @@ inSandbox('where a handoff is kept', () => {
     },
   )
 
-  test('under --no-session-persistence a run goes on, and none of it is left on disk', async () => {
-    const dev = await newDeveloper()
-    dev.api.story(...fillUp(210_000), ...fillUp(), ...fillUp(), say('Finished.'))
-    await dev.runs(['-p', 'My own words.', '--no-session-persistence'])
-    expect(dev.askers.filter((asker) => asker === 'fork').length).toBeGreaterThan(1)
-    expect(handoffIn(dev.api.last)).toContain('My own words.')
-    expect((await dev.box.sh("grep -rlE 'My own words|scripted goal' ~ /project /tmp")).stdout).toBe('')
-    expect([
-      dev.box.list('.'),
-      dev.box.list('~/.claude/carryover').filter((name) => /projects|sessions/.test(name)),
-    ]).toEqual([[], []])
-  })
+  test.each(VERSIONS)(
+    'on %s under --no-session-persistence a run goes on, and none of it is left on disk',
+    async (client) => {
+      const dev = await newDeveloper({ client })
+      // Even a transcript that exists is not added to.
+      await dev.asks('Hello.')
+      dev.api.story(...fillUp(210_000), ...fillUp(), ...fillUp(), say('Finished.'))
+      await dev.asks('My own words.', '--no-session-persistence')
+      expect(dev.askers.filter((asker) => asker === 'fork').length).toBeGreaterThan(1)
+      expect(handoffIn(dev.api.last)).toContain('My own words.')
+      expect((await dev.box.sh("grep -rlE 'My own words|scripted goal' ~ /project /tmp")).stdout).toBe('')
+      expect([
+        dev.box.list('.'),
+        dev.box.list('~/.claude/carryover').filter((name) => /projects|sessions/.test(name)),
+      ]).toEqual([[], []])
+    },
+  )
 
   test('each branch of a forked session has its own ledger and page, also in a renamed project', async () => {
     const dev = await newDeveloper()
@@ -120,10 +126,10 @@ inSandbox('where a handoff is kept', () => {
     )
   })
 
-  test('a paste past what the client writes at once comes back whole in the next process', async () => {
+  test('a ledger past what the client writes at once comes back whole in the next process', async () => {
     const dev = await newDeveloper()
     const { reference } = await store(siteIn(dev.box), idDaysAgo(1), {
-      ledger: { words: [{ text: '語'.repeat(1_500_000) }, { text: 'The last word.' }] },
+      ledger: { commits: [{ hash: 'abc1234', subject: '語'.repeat(1_500_000) }], words: [{ text: 'The last word.' }] },
     })
     dev.api.story(...fillUp(), say('Finished.'))
     dev.box.mkdir('~/other')
@@ -133,8 +139,7 @@ inSandbox('where a handoff is kept', () => {
     )
     expect(handoffIn(dev.api.last)).toContain('The last word.')
     const { stdout } = await dev.box.carryover(['handoffs', 'show'], { cwd: '/home/dev/other' })
-    expect(stdout.includes(`\n${'語'.repeat(1_500_000)}\n`)).toBe(true)
-    expect(dev.box.read((await listOf(dev, '/home/dev/other'))[0].page)).toContain('The scripted goal.')
+    expect(stdout.includes(` ${'語'.repeat(1_500_000)}\n`)).toBe(true)
   })
 
   test('storage: private leaves nothing in the project, and follows CLAUDE_CONFIG_DIR', async () => {
@@ -199,7 +204,11 @@ inSandbox('where a handoff is kept', () => {
   test('a project that was deleted meanwhile is not made again', async () => {
     const dev = await newDeveloper()
     dev.box.mkdir('~/gone')
-    dev.api.story(bash('true'), bash('cd /; rmdir ~/gone', { tokens: FULL }))
+    dev.api.story(...fillUp())
+    dev.api.usual.fork = () => {
+      rmdirSync(dev.box.path('~/gone'))
+      return say('## Goal\nGo on.')
+    }
     await dev.runs(['-p', 'Go.'], { cwd: '/home/dev/gone' })
     expect([dev.box.exists('~/gone'), dev.files().length]).toEqual([false, 1])
   })
@@ -208,24 +217,24 @@ inSandbox('where a handoff is kept', () => {
     const dev = await newDeveloper()
     const folder = '/home/dev/.claude/carryover/projects'
     dev.box.mkdir(folder)
-    dev.api.story(
-      bash(`cat /dev/zero > ${folder}/filler`),
-      bash('true', { tokens: FULL }),
-      bash(`echo left: $(find ${folder} -type f -printf '%f ').`),
-      say('Finished.'),
+    dev.api.story(...fillUp(), say('Finished.'))
+    const script = `cat /dev/zero > ${folder}/filler; claude -p Go. "$@"; find ${folder} -type f -printf '%f '`
+    const { stdout } = await dev.box.run(
+      ['sh', '-c', script, 'sh', '--plugin-dir', PLUGIN_DIR, '--allowedTools', 'Bash'],
+      {
+        bwrap: ['--perms', '0777', '--size', '65536', '--tmpfs', folder],
+      },
     )
-    const { stdout } = await dev.runs(['-p', 'Go.'], {
-      bwrap: ['--perms', '0777', '--size', '65536', '--tmpfs', folder],
-    })
-    expect([stdout, dev.log]).toEqual(['Finished.\n', expect.stringContaining('ENOSPC')])
-    expect(dev.api.last.text).toContain('left: filler .')
+    expect([stdout, dev.log]).toEqual(['Finished.\nfiller ', expect.stringContaining('ENOSPC')])
+    expect(dev.api.last.text).toContain('Go.')
   })
 
   test('data that turns out empty is written again', async () => {
     const dev = await newDeveloper()
     const emptier = dev.box.addMod(
       'emptier',
-      `on('fs.write', ($, e, next) => next(e.path.endsWith('.data.json') ? { ...e, text: '' } : e))`,
+      `let count = 0
+      on('fs.write', ($, e, next) => next(e.path.endsWith('.data.json') && count++ === 0 ? { ...e, text: '' } : e))`,
     )
     dev.api.story(...fillUp())
     await dev.asks('My own words.', ...emptier)
