@@ -34,7 +34,9 @@ const LABELLED = LEADS.map(
 
 /** Each one's first group is the credential. */
 const SHAPES = [
-  /:\/\/[^\s:/@]{0,100}:([^\s/]{1,200})@/g,
+  /:\/\/[^\s:/@]{0,100}:([^\s/]{4,200})@/g,
+  // So short a one is told from other text by the signs around it.
+  /:\/\/[^\s:/@]{0,100}(:[^\s/]{1,3}@)/g,
   /PRIVATE KEY[ A-Z]{0,6}-----((?:(?:\s|\\n){1,9}(?:[\w+/]{16,}=*|[\w+/]+=*(?=(?:\s|\\n)+-----END)))+)/g,
   /\b((?:gh[pousr]_|github_pat_|glpat-|[sr]k[-_]|xox[a-z]-|npm_|hf_|AIza|eyJ)(?=[\w.-]{0,40}\d)[\w.-]{15,}\w|A[KS]IA[A-Z\d]{16})/g,
   // Forty digits are a commit's hash.
@@ -42,10 +44,10 @@ const SHAPES = [
 ]
 
 /** A variable, a placeholder, a call, a member, a path, a list or a type. */
-const CODE = /^(?:[$%<{[(*~/]|\.+\/|[A-Za-z_][\w.?!]*[([<]|[a-z_]\w*(?:\??[./][a-z_][\w-]*)+\W*$)/i
+const CODE = /^(?:\$(?:[{(]|[a-z_]+\b)|[%<{[(*~/]|\.+\/|[A-Za-z_][\w.?!]*[([<]|[a-z_]\w*(?:\??[./][a-z_][\w-]*)+\W*$)/i
 /** Words with digits that everybody uses, a version, a date, and an issue. */
 const COMMON =
-  /^(?:(?:sha|base|utf|oauth|python|u?int|float|es|ipv|http|arm|iso|rfc|ed|aes|[hr]s)-?\d+|v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|#\d+|\d+-?[a-z]{1,7})$/i
+  /^(?:(?:sha|base|utf|oauth|u?int|float|es|ipv|http|arm|iso|rfc|ed|aes|[hr]s)-?\d{1,4}|python3|v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|#\d+|\d+(?:-[a-z]+|[kmg]i?b|ms|px))$/i
 const TICKET = /^[A-Z]{2,10}-\d{1,5}$/
 
 const count = (text: string, pattern: RegExp): number => text.match(pattern)?.join('').length ?? 0
@@ -61,13 +63,17 @@ export const isOdd = (word: string): boolean =>
 
 const isRandom = (word: string): boolean =>
   /\d/.test(word) &&
-  !/^[\da-f-]+$|handoff-/.test(word) &&
-  count(word, /[A-Z]?[a-z]{4,}|[A-Z]{5,}|\d{5,}|[_/-][a-z]{2,3}(?![a-z\d])|[_-]/g) < word.length * 0.55
+  !/^[\da-f-]+$|handoff-/i.test(word) &&
+  count(
+    word,
+    /[A-Z]?[a-z]{4,}|(?:[A-Z][a-z]{2,}){2,}|[A-Z\d]{2,8}_|[A-Z]{5,}|\d{5,}|[_/-][a-z]{2,3}(?![a-z\d])|[_-]/g,
+  ) <
+    word.length * 0.55
 
 export function credentialsIn(text: string): string[] {
   const labelled = LABELLED.flatMap(([pattern, isSure]) =>
     [...text.matchAll(pattern)].flatMap(([, ...groups]) => {
-      const value = groups[3]?.replace(/(?:<\/.*|[.,;:)\]}。]+)$/, '') ?? groups.join('')
+      const value = groups[3]?.replace(/(?:<\/.*|[.,;:)\]}。]+|\*\*\W*)$/, '') ?? groups.join('')
       return (isSure && value.length >= 4 && !CODE.test(value)) || isOdd(value) ? value : []
     }),
   )

@@ -116,6 +116,7 @@ test('a credential that the user typed, or that a tool showed, does not get out 
 const CODE = [
   'const token = getToken(req)',
   'max_tokens: 4096',
+  '**Key files**: TLS_RSA_WITH_AES_256_CBC_SHA and CipherChaCha20Poly1305Options',
   'The password field was empty. A token is a word.',
   'password: string',
   'The password is required.',
@@ -141,6 +142,15 @@ test.each(CODE)('%j is left as it is', (text) => {
   const brief = `## Done\n\`\`\`ts\n# comment\n${text}\n\`\`\``
   expect(shared(brief, { exchanges: [ran('a.ts', text, 'Read')] }).text).toContain(brief)
 })
+
+test.each(['$ecret123', '1234qwer', '90210417', 'p@ss!word', 'xKqPzRtW'])(
+  '%s, typed with no label, does not get out',
+  (secret) => {
+    expect(shared(`## Goal\nSign in with ${secret}.`, { firstPrompt: `try ${secret}` }).text).toContain(
+      'with [private].',
+    )
+  },
+)
 
 test('a key block loses its body, and one that is never ended takes nothing after it', () => {
   const [begin, body, end] = [
