@@ -65,7 +65,7 @@ export const OPTION_ROWS: { [Name in OptionName]: OptionRow<Options[Name]> } = {
   storage: {
     type: 'string',
     title: 'Storage',
-    description: 'project saves handoffs in .carryover/handoff; private keeps every file under the config folder',
+    description: 'project also puts a shareable copy in .carryover/handoff; private writes nothing in a project',
     default: 'project',
     options: ['project', 'private'],
   },
