@@ -19,6 +19,8 @@ export interface Exam extends Observation {
   pluginFolder?: string
   /** The plugin that this command ships, or the one that `--plugin` names. */
   plugin: Plugin
+  /** The folder that doctor was run in. */
+  project?: string
 }
 
 export interface Check {

@@ -2,7 +2,6 @@
 import { statSync } from 'node:fs'
 import { abandon, saveHandoff } from '../../src/plugin/store/keep.ts'
 import { readHandoff } from '../../src/store/handoffs.ts'
-import type { Arrangement } from '../harness/developer.ts'
 import { bash, say } from '../harness/replies.ts'
 import { handoffOf, idDaysAgo, store, stretchOf, temporarySite } from '../harness/stored-handoffs.ts'
 import { FULL } from '../harness/stories.ts'
@@ -10,19 +9,24 @@ import { type Finding, median, ms, withDeveloper } from './measure.ts'
 
 const LENGTHS = [16, 160]
 
-/** What the real client leaves, in the config folder and the project. Before each handoff 3 KB are typed. */
-export function bytesAfter(handoffs: number, arrangement: Arrangement = {}): Promise<number> {
-  return withDeveloper({ ...arrangement, options: { writeAhead: false } }, async (dev) => {
-    const stretches = Array.from({ length: handoffs }, (_, index) => stretchOf(index))
-    dev.api.script('fork', ...stretches.map(({ brief }) => say(brief.text)))
-    dev.api.story(...stretches.flatMap(() => [bash('true'), bash('true', { tokens: FULL }), say('Done.')]))
-    await dev.converses(stretches.map(({ ledger }) => ledger.words.map(({ text }) => text).join('\n')))
-    const paths = ['~/.claude/carryover/projects', '.carryover'].flatMap((folder) =>
-      dev.box.list(folder).map((name) => dev.box.path(`${folder}/${name}`)),
-    )
-    const made = paths.filter((path) => path.endsWith('.html')).length
-    if (made !== handoffs) throw new Error(`The run made ${made} handoffs, not ${handoffs}.`)
-    return paths.reduce((sum, path) => sum + (statSync(path).isFile() ? statSync(path).size : 0), 0)
+/** What the real client has left at each length, in the config folder and the project. Each handoff follows 3 KB of typing. */
+function storedBytes(): Promise<number[]> {
+  return withDeveloper({ options: { writeAhead: false } }, async (dev) => {
+    const bytes: number[] = []
+    for (let count = 1; count <= LENGTHS[1]; count++) {
+      const { brief, ledger } = stretchOf(count)
+      dev.api.script('fork', say(brief.text))
+      dev.api.story(bash('true'), bash('true', { tokens: FULL }), say('Done.'))
+      await dev.asks(ledger.words.map(({ text }) => text).join('\n'))
+      if (!LENGTHS.includes(count)) continue
+      const paths = ['~/.claude/carryover/projects', '.carryover'].flatMap((folder) =>
+        dev.box.list(folder).map((name) => dev.box.path(`${folder}/${name}`)),
+      )
+      const made = paths.filter((path) => path.endsWith('.html')).length
+      if (made !== count) throw new Error(`The run made ${made} handoffs, not ${count}.`)
+      bytes.push(paths.reduce((sum, path) => sum + (statSync(path).isFile() ? statSync(path).size : 0), 0))
+    }
+    return bytes
   })
 }
 
@@ -58,7 +62,7 @@ async function work(): Promise<Finding[]> {
 }
 
 export async function storage(): Promise<Finding[]> {
-  const [short, long] = [await bytesAfter(LENGTHS[0]), await bytesAfter(LENGTHS[1])]
+  const [short, long] = await storedBytes()
   const measured = `${(short / 1e6).toFixed(2)} MB at 16, ${(long / 1e6).toFixed(2)} MB at 160: ${(long / short).toFixed(1)} times`
   return [{ what: 'stored bytes', measured, goal: 'at most 12 times', isMet: long <= short * 12 }, ...(await work())]
 }

@@ -109,7 +109,7 @@ export async function writeFiles(
     }
     published.shareable = record.shareable
     await writeRecord(store, record)
-    await redraw($, where, [reference, ...(handoff.previous ? [handoff.previous] : [])], [saved, ...known])
+    await redraw($, where, [reference, ...(handoff.previous && !stored ? [handoff.previous] : [])], [saved, ...known])
     published.link = await linkTo($, where, reference, published.problems)
   } catch (error) {
     noting(published.problems, 'The handoff is made, but its files could not all be written')(error as Error)
