@@ -1,5 +1,6 @@
 import {
   closeSync,
+  fstatSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -28,9 +29,9 @@ async function ifThere<Value>(look: () => Value): Promise<Value | undefined> {
 }
 
 function readRange(path: string, { offset = 0, length }: { offset?: number; length: number }): Uint8Array {
-  const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, statSync(path).size - offset)))
   const file = openSync(path, 'r')
   try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, fstatSync(file).size - offset)))
     return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, offset))
   } finally {
     closeSync(file)

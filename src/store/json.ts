@@ -5,6 +5,8 @@ import type { Store } from './paths.ts'
 export const PART_BYTES = 4 * 1024 * 1024
 const MOST_PARTS = 16
 
+const decoder = new TextDecoder()
+
 function partsOf(value: unknown): (string | Uint8Array)[] {
   const text = JSON.stringify(value)
   if (text.length * 3 < PART_BYTES) return [text]
@@ -57,15 +59,15 @@ export async function readJson<Shape>(
   path: string,
 ): Promise<Partial<Shape> | undefined> {
   try {
-    let bytes = new Uint8Array()
-    for (let part = 0; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
-      const more = (await files.read(part > 0 ? `${path}.${part}` : path, { length: PART_BYTES })) ?? []
+    let bytes = (await files.read(path, { length: PART_BYTES })) ?? new Uint8Array()
+    for (let part = 1; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
+      const more = (await files.read(`${path}.${part}`, { length: PART_BYTES })) ?? []
       const joined = new Uint8Array(bytes.length + more.length)
       joined.set(bytes)
       joined.set(more, bytes.length)
       bytes = joined
     }
-    return bytes.length > 0 ? Object(JSON.parse(new TextDecoder().decode(bytes))) : undefined
+    return bytes.length > 0 ? Object(JSON.parse(decoder.decode(bytes))) : undefined
   } catch {
     return undefined
   }
@@ -76,5 +78,6 @@ export function fits(value: unknown, model: unknown): boolean {
   if (Array.isArray(model))
     return Array.isArray(value) && (model.length === 0 || value.every((item) => fits(item, model[0])))
   if (typeof model !== 'object') return typeof value === typeof model
-  return Object.entries(model ?? {}).every(([name, field]) => fits(Object(value)[name], field))
+  for (const name in model) if (!fits(Object(value)[name], model[name as keyof object])) return false
+  return true
 }

@@ -1,14 +1,18 @@
 // Finds handoffs by their names alone, so that nothing written inside a file decides what is read or deleted.
 import { ProblemError } from '../shared/problem.ts'
 import { readHandoff } from './handoffs.ts'
-import { canonical, idOf, nameAsSpelled, projectsFolder, REFERENCE, type Store, timeOf } from './paths.ts'
+import { canonical, idOf, nameAsSpelled, projectsFolder, type Store, timeOf } from './paths.ts'
 import { type HandoffRecord, readRecord, recordOf } from './record.ts'
 
-/** Within one second, `-10` comes after `-9`. */
-const sortKey = (reference: string): string =>
-  idOf(reference).replace(/Z-?(\d*)$/, (_, count) => count.padStart(4, '0'))
+const OUR_NAME =
+  /^handoff-\d{8}T\d{6}Z(?:-\d+)?\.(?:md|html|json|shareable\.md|(?:data|ledger|pending)\.json)(?:\.\d+)?(?:\.\w+\.tmp)?$/
+const SECOND_LENGTH = 'handoff-20270102T093000Z'.length
 
-export const newestFirst = (one: string, other: string): number => (sortKey(one) < sortKey(other) ? 1 : -1)
+/** Within one second, `-10` comes after `-9`. */
+export function newestFirst(one: string, other: string): number {
+  const [a, b] = [idOf(one), idOf(other)]
+  return (a.startsWith(b.slice(0, SECOND_LENGTH)) && b.length - a.length) || (a < b ? 1 : -1)
+}
 
 export const timeMsOf = (reference: string): number => Date.parse(timeOf(idOf(reference)))
 
@@ -16,12 +20,9 @@ export const timeMsOf = (reference: string): number => Date.parse(timeOf(idOf(re
 export async function filesIn({ files }: Store, folder: string, project: string): Promise<Map<string, string[]>> {
   const found = new Map<string, string[]>()
   for (const name of (await files.list(folder)) ?? []) {
-    const [, id] =
-      /^([^.]+)\.(?:md|html|json|shareable\.md|(?:data|ledger|pending)\.json)(?:\.\d+)?(?:\.\w+\.tmp)?$/.exec(name) ??
-      []
-    const reference = `${project}/${id}`
-    if (found.has(reference)) found.get(reference)?.push(name)
-    else if (REFERENCE.test(reference) && timeMsOf(reference)) found.set(reference, [name])
+    if (!OUR_NAME.test(name)) continue
+    const reference = `${project}/${name.slice(0, name.indexOf('.'))}`
+    if (!found.get(reference)?.push(name) && timeMsOf(reference)) found.set(reference, [name])
   }
   return found
 }

@@ -35,7 +35,18 @@ interface FormatOne {
 }
 
 const SIZE = { tokens: 0 }
-const COMMON = { createdAt: '', goal: '', writer: '', threshold: 0, tokensBefore: SIZE, tokensAfter: SIZE, growth: [0] }
+const SHAPE = {
+  run: '',
+  position: 0,
+  next: [''],
+  createdAt: '',
+  goal: '',
+  writer: '',
+  threshold: 0,
+  tokensBefore: SIZE,
+  tokensAfter: SIZE,
+  growth: [0],
+}
 const GOAL_LENGTH = 160
 
 /** A line of Markdown as plain text. A long one is cut after a word, or in a script without spaces after a character. */
@@ -90,7 +101,7 @@ export async function readRecord(store: Store, reference: string | undefined): P
   const stored = await readJson<{ format: number }>(store, fileOf(store, reference, '.json'))
   const isOld = stored?.format === 1 && fits(stored, { earlier: [''], folder: '' })
   const found = isOld ? migrated(reference, stored as FormatOne) : stored
-  const record = { ...found, reference, id: idOf(reference) } as HandoffRecord
+  const record = Object.assign(found ?? {}, { reference, id: idOf(reference) }) as HandoffRecord
   const {
     previous = reference,
     root = '',
@@ -102,7 +113,7 @@ export async function readRecord(store: Store, reference: string | undefined): P
   } = record
   const isWhole =
     record.format === 2 &&
-    fits(record, { ...COMMON, run: '', position: 0, next: [''] }) &&
+    fits(record, SHAPE) &&
     fits([[previous, root, branch, token, oldFolder, shareable], withheld], [['']])
   return isWhole ? record : undefined
 }

@@ -16,7 +16,9 @@ export async function entriesOf(project: Project): Promise<Entry[]> {
       entries.push({ reference, paths: names.map((one) => `${folder}/${one}`) })
   }
   const byId = new Map(entries.toReversed().map((entry) => [idOf(entry.reference), entry]))
-  for (const [reference, path] of await sharedFilesOf(store, root, () => true)) {
+  const lacksText = (reference: string): boolean =>
+    !byId.get(idOf(reference))?.paths.some((path) => path.endsWith('.md'))
+  for (const [reference, path] of await sharedFilesOf(store, root, lacksText)) {
     const entry = byId.get(idOf(reference)) ?? { reference, paths: [] }
     if (entry.paths.push(path) === 1) entries.push(entry)
     byId.set(idOf(reference), entry)

@@ -4,9 +4,9 @@ import { dirname, resolve, sep } from 'node:path'
 import { configFolderOf } from '../../../platforms/node/config-folder.ts'
 import { nodeFiles } from '../../../platforms/node/files.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
-import { filesIn, projectNames, referencesIn } from '../../store/listing.ts'
-import { canonical, idOf, projectsFolder, type Store, sharedFolder } from '../../store/paths.ts'
-import { allProjects, sharedFilesOf } from '../../store/prune.ts'
+import { filesIn, projectNames } from '../../store/listing.ts'
+import { canonical, fileOf, idOf, projectsFolder, type Store, sharedFolder } from '../../store/paths.ts'
+import { allProjects } from '../../store/prune.ts'
 import { readRecord } from '../../store/record.ts'
 
 export interface Project {
@@ -60,9 +60,10 @@ export async function projectsOf({ store, root }: Project, isWide = true): Promi
   const top = topOf(root)
   const tops = isWide && top ? worktreesOf(top) : []
   const names = new Set([root, ...tops].flatMap(projectNames))
-  const ids = new Set((await sharedFilesOf(store, root, () => true)).map(([reference]) => idOf(reference)))
   // A copy here that this folder's own handoffs do not account for came from elsewhere.
-  for (const reference of await referencesIn(store, projectNames(root))) ids.delete(idOf(reference))
+  const movedHere = (id: string): boolean =>
+    existsSync(`${sharedFolder(root)}/${id}.md`) &&
+    !projectNames(root).some((name) => existsSync(fileOf(store, `${name}/${id}`, '.json')))
   for (const name of await allProjects(store)) {
     const references = names.has(name)
       ? []
@@ -70,7 +71,7 @@ export async function projectsOf({ store, root }: Project, isWide = true): Promi
     let other: string | undefined
     for (const reference of references) other ??= (await readRecord(store, reference))?.root
     if (!other) continue
-    const wasRenamed = !existsSync(other) && references.some((reference) => ids.has(idOf(reference)))
+    const wasRenamed = !existsSync(other) && references.map(idOf).some(movedHere)
     if (wasRenamed || tops.includes(canonical(topOf(other) ?? ''))) names.add(name)
   }
   return [...names]
