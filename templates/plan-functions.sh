@@ -103,11 +103,15 @@ clear_folder() {
   rm -rf "${folder:?}/$1"
 }
 
-# Prints the files in a folder that are not among the further arguments. Claude Code, run as root, adds the types
-# itself, and a staged file may be another run's.
+# Prints the files in a folder that are not among the further arguments. It passes over what Claude Code, Python and
+# Finder add by themselves, and over staged files, which may be another run's.
 strays() (
   cd "$1" && shift
-  find . -path ./.claude-plugin/types -prune -o -type f ! -name '.carryover.*.tmp' -print | grep -vxF -e "$(printf './%s\n' "$@")"
+  {
+    printf './%s\n' "$@" "$@"
+    find . \( -path ./.claude-plugin/types -o -path ./tsconfig.json -o -path ./node_modules -o -name __pycache__ \
+      -o -name .DS_Store -o -name '.carryover.*.tmp' \) -prune -o -type f -print
+  } | LC_ALL=C sort | LC_ALL=C uniq -u
 )
 
 # reclaim_folder PATH [KEPT...]: removes a folder that is unsound, or that holds what an older version left.

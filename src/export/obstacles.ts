@@ -1,5 +1,7 @@
 import { blockersIn } from '../policy/blockers.ts'
 import { asRead, policyKeys } from '../policy/in-force.ts'
+import { asObject } from '../policy/settings.ts'
+import type { PluginSpec } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import type { ExistingPolicy, PolicyFile } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
@@ -25,6 +27,17 @@ function refuseDroppedKeys(path: string, { before, after }: Delivery): void {
   )
 }
 
+/** Our marketplace lists one plugin, so it must not take the place of one that serves others. */
+function refuseSharedMarketplace({ name, settings }: ExistingPolicy, { id, marketplace }: PluginSpec): void {
+  const others = Object.entries(asObject(settings.enabledPlugins)).filter(([other, isOn]) => isOn && other !== id)
+  const [other] = others.find(([key]) => key.endsWith(`@${marketplace}`)) ?? []
+  if (!other) return
+  throw new ProblemError(
+    `${name} enables ${other}, and this export would replace the marketplace "${marketplace}" with one that lacks it.`,
+    "Give the plugin's own marketplace.json another name, or remove that file.",
+  )
+}
+
 /**
  * Refuses an export that the existing policy would defeat on every platform that it is for, since we never loosen a
  * policy. Returns notes on whatever else that policy means for it.
@@ -34,6 +47,7 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
   const isDropIn = FORMATS[format].carrier === 'drop-in'
   if (isDropIn) layers.forEach(refuseHiddenDropIn)
   for (const delivery of deliveries) refuseDroppedKeys(path, delivery)
+  for (const { plugin } of deliveries.flatMap(({ enabled }) => enabled)) refuseSharedMarketplace(existing, plugin)
   if (settings.policyHelper) {
     throw new ProblemError(
       `${path} has a policyHelper, whose output replaces every other setting.`,

@@ -62,8 +62,8 @@ function once<Given, Value>(read: (given: Given) => Promise<Value>): (given: Giv
 
 function exported(entry: PluginEntry, plugin: Plugin, others: ExportedPlugin[]): ExportedPlugin {
   const { where, options, git } = entry
-  if (others.some((other) => other.plugin.slug === plugin.slug)) {
-    throw wrongAt(where, `this is a second plugin named ${plugin.name}.`)
+  if (others.some((other) => other.plugin.name === plugin.name || other.plugin.marketplace === plugin.marketplace)) {
+    throw wrongAt(where, `${plugin.id} has the name or the marketplace of an earlier plugin, and needs its own.`)
   }
   if (git && others.some((other) => other.git?.url === git.url && other.git.ref === git.ref)) {
     throw wrongAt(where, 'each plugin is a marketplace, so it needs a "source" or a "ref" of its own.')

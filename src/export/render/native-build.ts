@@ -24,12 +24,8 @@ export const packageSlots = ({
   plugin,
   revision,
 }: PluginRequest): Record<'packageVersion' | 'revision' | 'folder' | 'dropInPath', string> => ({
-  // Both managers want a digit first and no hyphen, and sort a prerelease after `~` below its release.
-  packageVersion: plugin.version
-    .replace(/^v(?=\d)/, '')
-    .replace('-', '~')
-    .replace(/[-_]/g, '.')
-    .replace(/^(?=\D)/, '0~'),
+  // Both managers keep the hyphen for the revision, and sort what follows `~` below its release.
+  packageVersion: plugin.version.replace('-', '~').replaceAll('-', '.'),
   revision: String(revision),
   folder: linux.managedFolder,
   dropInPath: `${linux.managedFolder}/${layoutOf(plugin).dropIn}`,

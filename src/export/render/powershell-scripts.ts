@@ -12,7 +12,6 @@ import { sha256 } from '../../plan/bytes.ts'
 import { layoutOf } from '../../policy/places.ts'
 import { isCarryover, type PluginSpec } from '../../product/plugin.ts'
 import { decode } from '../../shared/decode.ts'
-import { ProblemError } from '../../shared/problem.ts'
 import { type Artifact, artifact } from '../rendering.ts'
 import type { PluginRequest } from '../request.ts'
 import {
@@ -33,19 +32,6 @@ const POLICY_SEEN = '.policy-seen'
 
 const NO_EVIDENCE = `function Get-Evidence {\n    'unconfirmed', '', '{{whenFilesAlone}}'\n}\n`
 
-/** Windows PowerShell 5.1 opens no longer path. */
-const MAX_PATH = 259
-const NO_WINDOWS_NAME = /(?:^|\/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)|[. ](?:\/|$)/i
-
-function assertWindowsTakes({ path }: Write): void {
-  const full = windows.join(windows.managedFolder, path)
-  if (!NO_WINDOWS_NAME.test(path) && full.length <= MAX_PATH) return
-  throw new ProblemError(
-    `Windows cannot hold ${full}: ${full.length > MAX_PATH ? `it is over ${MAX_PATH} characters` : 'the name is reserved, or ends in a dot or a space'}.`,
-    'Rename that file in the plugin.',
-  )
-}
-
 /** An expression for this text, in ASCII. */
 const quoted = (text: string): string =>
   /^[\w ./-]+$/.test(text) ? `'${text}'` : `(Read-Name '${Buffer.from(text).toString('base64')}')`
@@ -65,7 +51,6 @@ export const scriptNoun = ({ slug }: PluginSpec): string => slug.replace(/^c/, '
 export async function powershellScripts(request: PluginRequest, cargo: Cargo): Promise<Artifact[]> {
   const { plugin } = request
   const writes = [...pluginFiles(request), ...(cargo === 'plugin' ? [] : [dropInFile(request, windows)])]
-  writes.forEach(assertWindowsTakes)
   const linesOf = async (render: (write: Write) => Promise<string>): Promise<string> =>
     indented((await Promise.all(writes.map(render))).join('\n'), 4)
   const slots = {

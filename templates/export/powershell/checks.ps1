@@ -6,8 +6,8 @@ function Get-FileFault([string]$Relative, [string]$Digest) {
     elseif (Test-Exposed $path) { "ordinary users can write $path" }
 }
 
-# Each file in the plugin's folder that this version lacks. Claude Code, run as an administrator, adds the types itself,
-# and a staged file may be another run's.
+# Each file in the plugin's folder that this version lacks. It passes over what Claude Code and Python add by
+# themselves, and over staged files, which may be another run's.
 function Get-Strays {
     $folder = Get-ManagedPath '{{pluginFolder}}'
     if (-not [IO.Directory]::Exists($folder)) { return }
@@ -16,7 +16,7 @@ function Get-Strays {
     )
     foreach ($path in [IO.Directory]::GetFiles($folder, '*', 'AllDirectories')) {
         $name = $path.Substring($folder.Length + 1).Replace('\', '/')
-        if ($name.StartsWith('.claude-plugin/types/') -or $name -match '(^|/)\.carryover\.\d+\.tmp$') { continue }
+        if ($name -match '^(\.claude-plugin/types/|tsconfig\.json$|node_modules/)|(^|/)(__pycache__/|\.carryover\.\d+\.tmp$)') { continue }
         if ($known -notcontains $name) { "{{pluginFolder}}/$name" }
     }
 }
@@ -30,7 +30,7 @@ function Get-Differences {
 
 function Get-InstalledVersion {
     try { $found = [IO.File]::ReadAllText((Get-ManagedPath '{{pluginFolder}}/{{manifest}}')) | ConvertFrom-Json } catch { return 'none' }
-    if ("$($found.version)" -match '^[0-9A-Za-z._+-]{1,64}$') { $found.version } else { 'none' }
+    if ("$($found.version)" -match '^[0-9A-Za-z._+-]{1,64}$') { $found.version } else { 'unknown' }
 }
 
 # Whether a version comes after ours. Only dotted numbers are compared.

@@ -1,10 +1,11 @@
-# Prints the version in the installed plugin's manifest, or "none".
+# Prints the version in the installed plugin's manifest, "unknown" or "none".
 installed_version() {
   manifest=$folder/{{pluginFolder}}/{{manifest}}
+  [ -f "$manifest" ] || { echo none && return; }
   # The loop takes out every inner object, since one may have a version of its own.
-  { [ ! -f "$manifest" ] || LC_ALL=C tr -cd '!-~' <"$manifest"; } |
+  LC_ALL=C tr -cd '!-~' <"$manifest" |
     sed -n -e ':inner' -e 's/\(.\){[^{}]*}/\1/' -e 't inner' -e 's/.*"version":"\([0-9A-Za-z._+-]\{1,64\}\)".*/\1/p' |
-    grep . || echo none
+    grep . || echo unknown
 }
 
 # is_newer VERSION: whether it comes after ours. Only dotted numbers are compared.

@@ -7,12 +7,15 @@ import { OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
 const SOURCE = ['--source', 'https://git.example.com/it/carryover.git']
 const FORMATS = [['script'], ['intune'], ['ansible'], ['mobileconfig'], ['plist'], ['reg'], ['server', ...SOURCE]]
 
+// With a client, each --merge would be put to it, which the tests of the policy check cover.
+const newAdmin = () => newMachine({ client: 'none' })
+
 const attempt = (box, ...words) => box.carryover(['export', ...words, '--out', 'out'])
 const failing = (code, text) => ({ code, stdout: '', stderr: expect.stringContaining(text) })
 
 inSandbox('carryover export', () => {
   test.each(FORMATS)('%s gives the same bytes each time, with checksums and the steps', async (format, ...flags) => {
-    const box = await newMachine()
+    const box = await newAdmin()
     box.write('policy.json', { model: 'opus' })
     const given = [format, ...flags, '--merge', 'policy.json']
     await exportTo(box, 'one', ...given, '--option', 'writer=haiku', '--option', 'keepDays=3')
@@ -30,7 +33,7 @@ inSandbox('carryover export', () => {
   })
 
   test('names the flag that is wrong or missing, and writes nothing', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     const cases = [
       [['reg'], '--merge FILE, or say --no-existing-policy'],
       [['plist', '--merge', 'x', '--no-existing-policy'], 'not both'],
@@ -44,7 +47,7 @@ inSandbox('carryover export', () => {
   })
 
   test('shows the diff with --dry-run, and writes nothing', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     box.write('policy.json', { companyAnnouncements: ['\u009b2J'], appendPlugins: ['audit@site'] })
     const { code, stdout } = await attempt(box, 'reg', '--merge', 'policy.json', '--dry-run')
     expect(code).toBe(0)
@@ -54,7 +57,7 @@ inSandbox('carryover export', () => {
   })
 
   test('reads --merge through a link or a pipe, and refuses what is no policy file or is too large', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     box.write('~/dot files/policy.json', { model: 'opus' })
     symlinkSync('/home/dev/dot files/policy.json', box.path('link'))
     await exportTo(box, 'linked', 'reg', '--merge', 'link')
@@ -67,7 +70,7 @@ inSandbox('carryover export', () => {
   })
 
   test('joins every --merge and the drop-ins beside a main file, in the policy and in its rollback', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     const denying = (rule) => ({ permissions: { deny: [rule] } })
     box.write('etc/managed-settings.json', denying('WebFetch'))
     box.write('etc/managed-settings.d/10-site.json', denying('WebSearch'))
@@ -88,7 +91,7 @@ inSandbox('carryover export', () => {
   test.each([['script'], ['reg', '--no-existing-policy']])(
     '%s diffs against the export that is there, and names the pins that it drops',
     async (...words) => {
-      const box = await newMachine()
+      const box = await newAdmin()
       await putExport(box, 'out', words[0], { options: { keepDays: 3, writer: 'haiku', briefTemplate: AWKWARD } })
       const again = [...words, '--option', 'writer=fork', '--option', `briefTemplate=${AWKWARD}`]
       const named = 'from the earlier export:\n  pluginConfigs > carryover@carryover > options > keepDays\n'
@@ -101,7 +104,7 @@ inSandbox('carryover export', () => {
   )
 
   test('keeps a private policy private', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     box.write('policy.json', { env: { OTEL_EXPORTER_OTLP_HEADERS: 'key=hush' } }, 0o600)
     await exportTo(box, 'out', 'plist', '--merge', 'policy.json')
     const modes = box.list('out').filter((name) => box.read(`out/${name}`).includes('hush'))
@@ -109,7 +112,7 @@ inSandbox('carryover export', () => {
   })
 
   test("replaces its own earlier export, but never a person's file or another format's", async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     box.write('out/README.md', 'Our notes')
     expect(await attempt(box, 'script')).toEqual(failing(1, 'out/README.md exists'))
     expect(box.list('out')).toEqual(['README.md'])
@@ -126,7 +129,7 @@ inSandbox('carryover export', () => {
   })
 
   test('removes from a role the files that only an earlier version had', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     await exportTo(box, 'out', 'ansible')
     const old = 'roles/carryover/files/old.sh'
     await box.sh(`cd out && echo old >${old} && sha256sum ${old} >>SHA256SUMS`)
@@ -135,7 +138,7 @@ inSandbox('carryover export', () => {
   })
 
   test("removes an earlier export's line for Group Policy once the policy has outgrown it", async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     await exportTo(box, 'out', 'reg', '--no-existing-policy')
     expect(box.exists('out/ClaudeCode.group-policy.txt')).toBe(true)
     box.write('policy.json', { companyAnnouncements: ['long '.repeat(8000)] })
@@ -144,7 +147,7 @@ inSandbox('carryover export', () => {
   })
 
   test('says when the folder is read-only or its disk full, and leaves an earlier export whole', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     expect(await box.carryover(['export', 'script', '--out', '/usr/out'])).toEqual(
       failing(1, '/usr/out cannot be written'),
     )
@@ -159,7 +162,7 @@ inSandbox('carryover export', () => {
 
 inSandbox('every exported shell script', () => {
   test('is clean under shellcheck', async () => {
-    const box = await newMachine()
+    const box = await newAdmin()
     for (const format of ['script', 'plist', 'ansible', 'deb']) {
       await putExport(box, format, format, { options: { briefTemplate: AWKWARD } })
     }

@@ -1,6 +1,7 @@
 // PowerShell 7 on Linux runs the scripts against a scratch root. It has no registry and no access lists, so the tests
 // of those define the two cmdlets that read them.
 import { expect, test } from 'vitest'
+import { forFleet } from '../../../src/plan/fleet.ts'
 import { VERSION } from '../../../src/product/identity.ts'
 import { STATUS_FILE } from '../../../src/store/status.ts'
 import { AWKWARD, DROP_IN, expectInstalled, exportTo, PLUGIN, pinnedIn, statusNow } from '../../harness/fleet.ts'
@@ -39,7 +40,7 @@ inSandbox('the exported Intune scripts', () => {
     expect(await run('Remediate')).toEqual(saying(0, 'is installed'))
     expect(await run('Detect')).toEqual(saying(0, `unconfirmed: Carryover ${VERSION} (expected ${VERSION})`))
 
-    expectInstalled(box, BUILT_PLUGIN, FOLDER)
+    expectInstalled(box, forFleet(BUILT_PLUGIN), FOLDER)
     const dropIn = box.read(`${FOLDER}/${DROP_IN}`)
     expect(pinnedIn(dropIn)).toEqual({ briefTemplate: AWKWARD })
     expect(JSON.parse(dropIn).extraKnownMarketplaces.carryover.source.path).toBe(

@@ -17,7 +17,7 @@ import {
   withoutSharedFolders,
 } from '../../harness/fleet.ts'
 import { handsOff, inSandbox, newMachine } from '../../harness/index.ts'
-import { atVersion, OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
+import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
 
 const MANAGERS = [
   {
@@ -146,7 +146,7 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
 
     test('killed at any rename, never has the policy before the plugin, and a second run finishes', async () => {
       const box = await newHost()
-      await exportTo(box, 'out', format)
+      await putExport(box, 'out', format, { plugin: BUILT_PLUGIN })
       cpSync(box.path('/var'), box.path('/tmp/var'), { recursive: true })
       const traced = 'strace -o /tmp/renames -e signal=none -e trace=/^rename'
       await asRoot(box, `${traced} ${install} out/${file(1)}`)

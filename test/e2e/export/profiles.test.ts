@@ -39,7 +39,7 @@ const forcedIn = (profile) => profile.PayloadContent.at(-1).PayloadContent[DOMAI
 
 inSandbox('exported profiles, as plistlib reads them', () => {
   test('a new profile forces our entries for the whole Mac', async () => {
-    const box = await newMachine()
+    const box = await newMachine({ client: 'none' })
     await exportTo(box, 'out', 'mobileconfig', '--no-existing-policy')
     const [profile] = await read(box, `out/${DOMAIN}.mobileconfig`)
     expect(profile).toMatchObject({ PayloadType: 'Configuration', PayloadScope: 'System', PayloadVersion: 1 })
@@ -47,7 +47,7 @@ inSandbox('exported profiles, as plistlib reads them', () => {
   })
 
   test.each(['XML', 'BINARY'])('a merged %s profile keeps every payload, identifier and type', async (form) => {
-    const box = await newMachine()
+    const box = await newMachine({ client: 'none' })
     box.write('given', PROFILE)
     const convert = `import plistlib; plistlib.dump(plistlib.load(open('given', 'rb')), open('binary', 'wb'), fmt=plistlib.FMT_BINARY)`
     await box.run(['python3', '-c', convert])
@@ -65,7 +65,7 @@ inSandbox('exported profiles, as plistlib reads them', () => {
   })
 
   test('a flat profile stays flat, and gives a bare plist without its payload keys', async () => {
-    const box = await newMachine()
+    const box = await newMachine({ client: 'none' })
     const payload = `<key>PayloadType</key><string>${DOMAIN}</string><key>PayloadUUID</key><string>A</string>`
     const keys = `${payload}<key>model</key><string>opus</string>`
     box.write('flat', `<plist><dict><key>PayloadContent</key><array><dict>${keys}</dict></array></dict></plist>`)
@@ -78,7 +78,7 @@ inSandbox('exported profiles, as plistlib reads them', () => {
   })
 
   test('any policy and any pinned text come back unchanged from all three forms', async () => {
-    const box = await newMachine()
+    const box = await newMachine({ client: 'none' })
     const samples = fc.sample(fc.tuple(anyPolicy, trickyText), 60)
     const paths = []
     for (const [index, [merge, briefTemplate]] of samples.entries()) {
@@ -103,7 +103,7 @@ inSandbox('exported profiles, as plistlib reads them', () => {
 
 inSandbox('a signed profile', () => {
   test('is refused, with the way to unsign it', async () => {
-    const box = await newMachine()
+    const box = await newMachine({ client: 'none' })
     box.write('given', PROFILE)
     await box.sh(`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=it -keyout key -out cert -config /dev/null
       openssl smime -sign -nodetach -outform der -signer cert -inkey key -in given -out signed`)

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { AWKWARD } from '../../harness/fleet.ts'
-import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, rolloutOf } from '../../harness/rollouts.ts'
+import { BUILT_PLUGIN, OTHER_PLUGIN, rolloutOf } from '../../harness/rollouts.ts'
 
 test.each([
   ['intune', 'Remediate-Carryover.ps1'],
@@ -14,14 +14,6 @@ test.each(['intune', 'script'])('%s refuses a plugin that would not fit', async 
   const plugin = { ...BUILT_PLUGIN, files: new Map([['hooks/register.js', randomBytes(150_000)]]) }
   await expect(rolloutOf(format, { plugin })).rejects.toThrow('Intune takes only scripts below 200000')
 })
-
-test.each(['skills/aux.md', 'skills/dot./a.md', `skills/${'long/'.repeat(40)}a.md`])(
-  'intune refuses %s, which Windows cannot hold',
-  async (name) => {
-    const plugin = atVersion(OTHER_PLUGIN, '1.0.0', { [name]: '' })
-    await expect(rolloutOf('intune', { plugin })).rejects.toThrow('Windows cannot hold')
-  },
-)
 
 test('the PowerShell is ASCII whatever is named or pinned, since 5.1 reads it in the local code page', async () => {
   const { files, text } = await rolloutOf('intune', { plugin: OTHER_PLUGIN, options: { briefTemplate: AWKWARD } })

@@ -169,6 +169,7 @@ describe('an export is refused', () => {
     ['of an allowlist', 'reg', { strictKnownMarketplaces: [] }, 'strictKnownMarketplaces in policy does not allow'],
     ['of hooks turned off', 'script', { disableAllHooks: true }, 'disableAllHooks in policy'],
     ['of the plugin turned off', 'server', { enabledPlugins: { 'carryover@carryover': false } }, 'to false'],
+    ['of a marketplace that serves others', 'reg', { enabledPlugins: { 'lint@carryover': true } }, 'one that lacks it'],
     ['of a policy helper', 'plist', { policyHelper: { path: '/usr/bin/true' } }, 'has a policyHelper'],
     ['of a list that Claude Code drops', 'reg', { appendPlugins: [1] }, 'would ignore ours'],
     ['of a profile that would hide the drop-in', 'script', PROFILE, 'would hide the drop-in'],
