@@ -26,3 +26,9 @@ export const FORMATS: Record<Format, FormatRow> = {
 }
 
 export const isPackage = (format: Format): boolean => format === 'deb' || format === 'rpm'
+
+/** Why a format cannot be told to downgrade, as the end of a sentence that starts with the flag or the key. */
+export const DOWNGRADE_FAULTS: Partial<Record<Format, string>> = {
+  rpm: 'has no effect on an rpm. Install it with "rpm -U --oldpackage".',
+  server: 'has no effect on "server", where machines follow the branch.',
+}

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { type Node, type ParseError, parseTree } from 'jsonc-parser'
 import { NAME } from '../product/identity.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { FORMATS, isPackage } from './formats.ts'
+import { DOWNGRADE_FAULTS, FORMATS, isPackage } from './formats.ts'
 import { refFault, urlFault } from './git-source.ts'
 import type { ExportedPlugin, Format } from './request.ts'
 
@@ -151,6 +151,8 @@ function exportIn(entry: Field, shared: Partial<Pick<ExportEntry, 'merge' | 'plu
     )
   }
   if (!isPackage(format)) members.get('revision')?.refuse('is for the "deb" and "rpm" formats.')
+  const fault = DOWNGRADE_FAULTS[format]
+  if (fault) members.get('allowDowngrade')?.refuse(fault)
   if (format === 'server' && !plugins?.every(({ git }) => git)) {
     entry.refuse('is a "server" export, so each plugin needs a "source": where you will push its marketplace.')
   }

@@ -1,5 +1,5 @@
 // Turns the flags of `carryover export` into values, or says which is wrong.
-import { FORMATS, isPackage } from '../../export/formats.ts'
+import { DOWNGRADE_FAULTS, FORMATS, isPackage } from '../../export/formats.ts'
 import { refFault, urlFault } from '../../export/git-source.ts'
 import type { ExportedPlugin, Format } from '../../export/request.ts'
 import { UsageError } from '../errors.ts'
@@ -58,6 +58,8 @@ function revisionOf(format: Format, text: string | undefined): number {
 export function choicesOf(format: Format, flags: ExportFlags): Choices {
   if (!flags.out) throw new UsageError('--out must name a folder.')
   checkExistingPolicy(format, flags)
+  const fault = flags.allowDowngrade && DOWNGRADE_FAULTS[format]
+  if (fault) throw new UsageError(`--allow-downgrade ${fault}`)
   return { out: flags.out, git: gitOf(format, flags), revision: revisionOf(format, flags.revision) }
 }
 

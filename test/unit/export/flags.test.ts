@@ -63,6 +63,7 @@ test.each([
     'must name a branch or a tag',
   ]),
   ['script', { revision: '2' }, 'is for the "deb" and "rpm" formats'],
+  ['rpm', { allowDowngrade: true }, 'rpm -U --oldpackage'],
   ['deb', { revision: '0' }, 'a whole number from 1'],
   ['script', { out: '' }, '--out must name a folder'],
 ])('%s with %j is refused', (format, flags, text) => {

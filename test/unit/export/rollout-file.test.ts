@@ -51,6 +51,7 @@ test.each([
   [', "out": "out/server"', '', ':9: an item of "exports" needs "out".'],
   ['"/srv/deb"', '"out"', ':10: an item of "exports" shares its folder with the "server" export.'],
   ['"deb",', '"script",', ':10: "revision" is for the "deb" and "rpm" formats.'],
+  ['"deb",', '"rpm",', ':10: "allowDowngrade" has no effect on an rpm.'],
   ['"revision": 2', '"revision": 0.5', ':10: "revision" must be a whole number from 1.'],
   ['{ "../audit": {} }', '{}', ':11: "plugins" must hold 1 to 100 entries.'],
   ['"merge": [], ', '"merge": [] ', ':11: this is not JSON'],
