@@ -28,9 +28,14 @@ async function ifThere<Value>(look: () => Value): Promise<Value | undefined> {
   }
 }
 
+const scratch = Buffer.allocUnsafe(16 * 1024)
+
 function readRange(path: string, { offset = 0, length }: { offset?: number; length: number }): Uint8Array {
   const file = openSync(path, 'r')
   try {
+    // Most files fit here, which saves asking for their size.
+    const count = readSync(file, scratch, 0, Math.min(length, scratch.length), offset)
+    if (count < scratch.length) return Buffer.from(scratch.subarray(0, count))
     const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, fstatSync(file).size - offset)))
     return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, offset))
   } finally {
