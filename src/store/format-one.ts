@@ -1,6 +1,7 @@
 // Reads a handoff as 0.1.0 stored it: a record, a whole ledger, and the brief in the Markdown alone.
 import type { Exchange } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
+import { decode } from '../shared/decode.ts'
 import { PART_BYTES, readJson } from './json.ts'
 import { fileOf, hasSharedFolder, type Store } from './paths.ts'
 import type { HandoffRecord } from './record.ts'
@@ -35,7 +36,7 @@ export async function readFormatOne(store: Store, record: HandoffRecord): Promis
   const ledger = await readJson<Handoff['ledger']>(store, fileOf(store, reference, '.ledger.json'))
   const path = await oldMarkdownOf(store, record)
   const bytes = path ? await store.files.read(path, { length: PART_BYTES }) : undefined
-  const markdown = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n')
+  const markdown = bytes ? decode(bytes).replace(/\r\n?/g, '\n') : ''
   const text = (BRIEF.exec(markdown)?.[1] ?? '').trim().replace(/^### /gm, '## ')
   const [, folder, nextTask = ''] = /^## Change in progress\n\n- Folder: (.*)\n.*?: (.*)/m.exec(markdown) ?? []
   return {

@@ -1,7 +1,7 @@
 // What `keepDays`, `cleanupPeriodDays` and `carryover handoffs prune` delete, and how.
 import { readData, readHandoff, storeWhole } from './handoffs.ts'
 import { readJson, removeJson } from './json.ts'
-import { filesIn, newestFirst, recordFor, timeMsOf } from './listing.ts'
+import { filesIn, newestFirst, recordFor, referencesIn, timeMsOf } from './listing.ts'
 import {
   hasSharedFolder,
   linksFolder,
@@ -99,32 +99,25 @@ export async function findDoomed(store: Store, scope: Scope): Promise<Doomed> {
   return { handoffs: [...handoffs.values()].sort((a, b) => newestFirst(a.reference, b.reference)), notes }
 }
 
-/** Those that stay and whose pages show one that goes, the nearest first. */
+/** Those that stay, and that build on one that goes or may show it on their page. */
 async function touchedBy(store: Store, { handoffs }: Doomed, gone: Set<string>): Promise<string[]> {
-  const records = handoffs.flatMap(({ record }) => record ?? [])
-  for (const project of new Set(records.map(({ reference }) => projectOf(reference)))) {
-    for (const reference of (await filesIn(store, `${projectsFolder(store)}/${project}`, project)).keys()) {
-      const record = gone.has(reference) ? undefined : await recordFor(store, reference)
-      if (record) records.push(record)
-    }
+  const going = handoffs.flatMap(({ record }) => record ?? [])
+  const references = new Set(await referencesIn(store, [...new Set([...gone].map(projectOf))]))
+  const touched: string[] = []
+  for (const reference of references) {
+    const record = await recordFor(store, reference)
+    if (!record) continue
+    // A run can go on in another project, and a page of format 1 lists all of its run.
+    const { run, position, oldFolder, previous = '', next } = record
+    if (
+      !gone.has(previous) &&
+      !going.some((one) => one.run === run && (oldFolder || position <= one.position + MOST_EARLIER))
+    )
+      continue
+    for (const other of gone.has(reference) ? [previous, ...next] : next) references.add(other)
+    if (!gone.has(reference)) touched.push(reference)
   }
-  const touched = new Set(gone)
-  for (let step = 0, last = gone; last.size > 0; step++) {
-    // A page of format 1 lists its whole run.
-    const later = records.flatMap(({ reference, previous = '', next, oldFolder }) => [
-      ...(last.has(previous) && (step < MOST_EARLIER || oldFolder) ? [reference] : []),
-      ...(last.has(reference) && step < MOST_EARLIER ? next : []),
-    ])
-    last = new Set(later.filter((reference) => !touched.has(reference)))
-    for (const reference of last) {
-      touched.add(reference)
-      const isKnown = records.some((record) => record.reference === reference)
-      const record = isKnown ? undefined : await recordFor(store, reference)
-      if (record) records.push(record)
-    }
-  }
-  const before = handoffs.flatMap(({ record }) => record?.previous ?? [])
-  return [...new Set([...touched, ...before])].filter((reference) => !gone.has(reference))
+  return touched
 }
 
 /** Deletes them with their pointers and links, and has the files that showed them drawn again. */

@@ -12,7 +12,7 @@ export interface Neighbours {
   next: HandoffRecord[]
 }
 
-export async function readRecords(store: Store, references: Iterable<string>): Promise<HandoffRecord[]> {
+async function readRecords(store: Store, references: Iterable<string>): Promise<HandoffRecord[]> {
   const records = await Promise.all([...new Set(references)].map((reference) => readRecord(store, reference)))
   return records.filter((record) => record !== undefined)
 }

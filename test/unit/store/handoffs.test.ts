@@ -216,6 +216,17 @@ test.each(['project', 'private'])(
   },
 )
 
+test("0.1.0's Markdown gives the same brief after an editor has saved it", async () => {
+  const site = newSite()
+  const [reference] = storeAsReleased(site)
+  const { handoff, file } = await readHandoff(site, reference)
+  const text = `\ufeff${site.read(file).replaceAll('\n', '\r\n')}`
+  for (const encoding of ['utf8', 'utf16le']) {
+    site.write(file, Buffer.from(text, encoding))
+    expect((await readHandoff(site, reference)).handoff).toEqual(handoff)
+  }
+})
+
 test('a drive is one project however it is spelled, and what 0.1.0 stored under either spelling is found', () => {
   expect(new Set(['c:\\app', 'C:\\app', 'c:/app'].map(projectName)).size).toBe(1)
   expect(projectNames('C:\\app')).toEqual(['C:\\app', 'c:\\app'].map(nameAsSpelled))
