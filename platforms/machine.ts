@@ -12,7 +12,7 @@ export interface RunOptions {
   scratch?: { variable: string; files?: ReadonlyMap<string, Uint8Array | string> }
 }
 
-export interface Outcome {
+export interface Exit {
   code: number
   stdout: string
   stderr: string
@@ -23,7 +23,7 @@ export interface Machine extends Pick<Files, 'read' | 'list' | 'stat'> {
   /** What a symbolic link says, or undefined for any other path. */
   linkTarget?(path: string): Promise<string | undefined>
   /** Runs a program as the real user, with no shell. Undefined when it cannot start or does not end. */
-  run(command: string[], options?: RunOptions): Promise<Outcome | undefined>
+  run(command: string[], options?: RunOptions): Promise<Exit | undefined>
   /** Parses an XML or binary property list. Without it, macOS's own `plutil` is run. */
   parsePlist?(bytes: Uint8Array): Promise<unknown>
 }

@@ -2,14 +2,14 @@ import { spawn } from 'node:child_process'
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import type { Outcome, RunOptions } from '../machine.ts'
+import type { Exit, RunOptions } from '../machine.ts'
 import type { User } from '../platform.ts'
 import { withRightsOf } from './rights.ts'
 
 const USUAL_TIMEOUT_MS = 20_000
 
 // Loading execa would take a good part of the time that `doctor --no-probe` has, so this uses Node's own spawn.
-function start(user: User, [program = '', ...args]: string[], options: RunOptions): Promise<Outcome | undefined> {
+function start(user: User, [program = '', ...args]: string[], options: RunOptions): Promise<Exit | undefined> {
   const identity = user.ids && { HOME: user.home, USER: user.name, LOGNAME: user.name }
   const env = { ...process.env, ...identity, ...options.env }
   return new Promise((resolve) => {
@@ -36,7 +36,7 @@ function start(user: User, [program = '', ...args]: string[], options: RunOption
 }
 
 /** Runs a program as `user`. */
-export async function runAs(user: User, command: string[], options: RunOptions): Promise<Outcome | undefined> {
+export async function runAs(user: User, command: string[], options: RunOptions): Promise<Exit | undefined> {
   let scratch: string | undefined
   try {
     if (!options.scratch) return await start(user, command, options)

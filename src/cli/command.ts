@@ -19,7 +19,7 @@ export interface Operand {
 }
 
 /** Takes the operands in order and then the flags, by camel-cased name. It never exits the process. */
-export type Run = (...args: never[]) => Promise<ExitCode>
+export type Action = (...args: never[]) => Promise<ExitCode>
 
 export interface Command {
   name: string
@@ -28,5 +28,5 @@ export interface Command {
   operands?: readonly Operand[]
   flags?: readonly Flag[]
   commands?: readonly Command[]
-  load?: () => Promise<{ run: Run }>
+  load?: () => Promise<{ run: Action }>
 }

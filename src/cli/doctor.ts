@@ -4,14 +4,14 @@ import { reportText } from './doctor-report.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
 
-interface Flags extends ImageFlags {
+interface DoctorFlags extends ImageFlags {
   strict?: boolean
   probe: boolean
   plugin?: string
   json?: boolean
 }
 
-export async function run(flags: Flags): Promise<ExitCode> {
+export async function run(flags: DoctorFlags): Promise<ExitCode> {
   const host = hostFor(flags)
   const project = host.isImage ? undefined : process.cwd()
   const loading = import('./plugin-flags.ts').then(({ pluginFor }) => pluginFor(flags.plugin))

@@ -4,18 +4,18 @@ import { proposeSetup, type Target } from '../plan/propose-setup.ts'
 import { quote } from '../plan/shell.ts'
 import { unstaging } from '../plan/sudo.ts'
 import { Tree } from '../plan/tree.ts'
-import type { Scope } from '../policy/diagnosis.ts'
+import type { SetupScope } from '../policy/diagnosis.ts'
 import { diagnose } from '../policy/route.ts'
 import { EXIT, type ExitCode } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
 import { pinnedOptions, pluginFor } from './plugin-flags.ts'
-import { carryOut, type Flags, failingInJson, type Job, report } from './wizard/carry-out.ts'
+import { carryOut, failingInJson, report, type WizardFlags, type WizardJob } from './wizard/carry-out.ts'
 import { findingRows } from './wizard/describe.ts'
 import { checkLive } from './wizard/live-check.ts'
 import { say } from './wizard/screen.ts'
 
-interface SetupFlags extends Flags, ImageFlags {
-  scope: Scope
+interface SetupFlags extends WizardFlags, ImageFlags {
+  scope: SetupScope
   target: Target
   plugin?: string
   option?: string[]
@@ -48,7 +48,7 @@ export async function run(flags: SetupFlags): Promise<ExitCode> {
     target: flags.target,
     locate: host.locate,
   }).catch(orFail)
-  const job: Job = { name: 'setup', plugin, host, flags, proposal, rows: findingRows(diagnosis) }
+  const job: WizardJob = { name: 'setup', plugin, host, flags, proposal, rows: findingRows(diagnosis) }
   const progress = await carryOut(job).catch(orFail)
   const { show, wasAsked, isCommandLeft } = progress
 

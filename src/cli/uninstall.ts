@@ -6,10 +6,10 @@ import { EXIT, type ExitCode, UsageError } from './errors.ts'
 import { hostFor, type ImageFlags } from './host.ts'
 import { specFor } from './plugin-flags.ts'
 import { storedFiles } from './purge.ts'
-import { carryOut, type Flags, failingInJson, type Job, report } from './wizard/carry-out.ts'
+import { carryOut, failingInJson, report, type WizardFlags, type WizardJob } from './wizard/carry-out.ts'
 import { say } from './wizard/screen.ts'
 
-export async function run(flags: Flags & ImageFlags & { plugin?: string; purge?: boolean }): Promise<ExitCode> {
+export async function run(flags: WizardFlags & ImageFlags & { plugin?: string; purge?: boolean }): Promise<ExitCode> {
   if (flags.purge && (flags.root || flags.plugin))
     throw new UsageError('--purge deletes your own handoffs, so it goes with neither --root nor --plugin.')
   const host = hostFor(flags)
@@ -19,7 +19,7 @@ export async function run(flags: Flags & ImageFlags & { plugin?: string; purge?:
   const orFail = failingInJson(flags, host.isPrivileged ? 'managed' : 'user')
   const proposal = await proposeUninstall({ ...findings, plugin }, host.locate).catch(orFail)
   const deletion = flags.purge ? await storedFiles(host) : undefined
-  const job: Job = { name: 'uninstall', plugin, host, flags, proposal, deletion, rows: [] }
+  const job: WizardJob = { name: 'uninstall', plugin, host, flags, proposal, deletion, rows: [] }
   const progress = await carryOut(job).catch(failingInJson(flags, proposal.route))
   if (report(job, progress)) return EXIT.leftToPerson
   if (deletion) {

@@ -6,7 +6,7 @@ import type { Observation } from './observe.ts'
 /** `fail`: the plugin will not work. `unknown`: it could not be checked. `skip`: nothing to check. */
 export type Status = 'pass' | 'warn' | 'fail' | 'unknown' | 'skip'
 
-export interface Result {
+export interface CheckResult {
   status: Status
   message: string
   fix?: string
@@ -30,13 +30,13 @@ export interface Check {
   isForecast?: true
   /** Whether it is about handoffs, and so is left out for another plugin. */
   isCarryoverOnly?: true
-  run(exam: Exam): Result | Promise<Result>
+  run(exam: Exam): CheckResult | Promise<CheckResult>
 }
 
-export const pass = (message: string): Result => ({ status: 'pass', message })
-export const skip = (message: string): Result => ({ status: 'skip', message })
-export const unknown = (message: string, fix?: string): Result => ({ status: 'unknown', message, fix })
-export const warn = ({ cause, fix }: Problem): Result => ({ status: 'warn', message: cause, fix: fix })
-export const fail = ({ cause, fix }: Problem): Result => ({ status: 'fail', message: cause, fix: fix })
+export const pass = (message: string): CheckResult => ({ status: 'pass', message })
+export const skip = (message: string): CheckResult => ({ status: 'skip', message })
+export const unknown = (message: string, fix?: string): CheckResult => ({ status: 'unknown', message, fix })
+export const warn = ({ cause, fix }: Problem): CheckResult => ({ status: 'warn', message: cause, fix: fix })
+export const fail = ({ cause, fix }: Problem): CheckResult => ({ status: 'fail', message: cause, fix: fix })
 
-export const NOT_INSTALLED: Result = skip('There is no install to check.')
+export const NOT_INSTALLED: CheckResult = skip('There is no install to check.')

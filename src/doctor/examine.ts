@@ -1,6 +1,6 @@
 import { installStatusOf } from '../policy/install-status.ts'
 import { isCarryover, type Plugin } from '../product/plugin.ts'
-import { type Check, type Exam, type Result, unknown } from './check.ts'
+import { type Check, type CheckResult, type Exam, unknown } from './check.ts'
 import { allowed } from './checks/allowed.ts'
 import { client } from './checks/client.ts'
 import { clientFiles } from './checks/client-files.ts'
@@ -50,10 +50,10 @@ const CHECKS: readonly Check[] = [
 export interface Report {
   /** No check failed. */
   ok: boolean
-  checks: ({ id: string } & Result)[]
+  checks: ({ id: string } & CheckResult)[]
 }
 
-async function resultOf(check: Check, exam: Exam): Promise<Result> {
+async function resultOf(check: Check, exam: Exam): Promise<CheckResult> {
   try {
     const result = await check.run(exam)
     if (result.status !== 'fail' || !check.isForecast || exam.probe?.verdict !== 'reaches') return result

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../platforms/machine.ts'
+import type { Exit } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
 import { commandOf } from '../policy/client.ts'
 import type { Client } from '../policy/diagnosis.ts'
@@ -47,7 +47,7 @@ const TIMEOUT_MS = 60_000
 // Without `--setting-sources user`, the hooks of whatever project is at hand would run.
 const FLAGS = '--no-session-persistence --setting-sources user --output-format stream-json --verbose --debug-to-stderr'
 
-type Start = (words: string[], input?: string) => Promise<Outcome | undefined>
+type Start = (words: string[], input?: string) => Promise<Exit | undefined>
 
 const notLoaded = ({ complaint }: ClientLog): Verdict => ({
   verdict: 'not-loaded',

@@ -4,7 +4,7 @@ import { readLayer } from '../policy/read-layer.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
 import type { Plugin, PluginSpec } from '../product/plugin.ts'
 
-export interface Step {
+export interface Waypoint {
   path: string
   stat: Stat
   /** Whether it is the plugin's folder or lies in it, as opposed to leading there. */
@@ -12,10 +12,10 @@ export interface Step {
 }
 
 /** The plugin's files and every folder on the way to them, by way of links too. Any of them can expose or shut it. */
-export async function wayToPlugin({ machine, platform }: Host, { files }: Plugin, folder: string): Promise<Step[]> {
+export async function wayToPlugin({ machine, platform }: Host, { files }: Plugin, folder: string): Promise<Waypoint[]> {
   const toFiles = new Set([...files.keys()].flatMap((name) => withParents(platform.join(folder, name))))
   const above = new Set(withParents(folder).slice(0, -1))
-  const steps: Step[] = []
+  const steps: Waypoint[] = []
   const paths = new Set(toFiles)
   // What is added to a set while it is walked is walked too.
   for (const path of paths) {

@@ -4,7 +4,7 @@ import { ProblemError } from '../shared/problem.ts'
 
 export type MarketplaceSource = { source: 'directory'; path: string } | { source: 'git'; url: string; ref?: string }
 
-export interface Wanted {
+export interface WantedEntries {
   plugin: PluginSpec
   source: MarketplaceSource
   /** Options that the policy pins. */
@@ -23,7 +23,7 @@ function wrongType(key: string, expected: string, where: string): ProblemError {
 }
 
 /** The settings with our entries added and all else kept in order. `where` names them in an error. */
-export function withEntries(settings: Settings, wanted: Wanted, where = 'the policy'): Settings {
+export function withEntries(settings: Settings, wanted: WantedEntries, where = 'the policy'): Settings {
   const { plugin, source, options = {}, scope = 'managed' } = wanted
   const objectAt = (parent: Settings, key: string): Settings => {
     const value = parent[key] ?? {}
@@ -52,4 +52,4 @@ export function withEntries(settings: Settings, wanted: Wanted, where = 'the pol
 }
 
 /** Our entries alone: the whole of a drop-in. */
-export const entries = (wanted: Wanted): Settings => withEntries({}, wanted)
+export const entries = (wanted: WantedEntries): Settings => withEntries({}, wanted)

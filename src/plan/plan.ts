@@ -42,11 +42,4 @@ export interface Plan {
 
 export const fileChanges = (plan: Plan): FileChange[] => plan.changes.filter((change) => change.kind === 'file')
 
-export function isSameContent(one: Content, other: Content): boolean {
-  if (one === null || other === null) return one === other
-  if (one.length !== other.length) return false
-  for (let index = 0; index < one.length; index++) if (one[index] !== other[index]) return false
-  return true
-}
-
 export const isShared = ({ role }: FileChange): boolean => role === 'settings' || role === 'cache'

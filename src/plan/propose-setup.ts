@@ -2,6 +2,7 @@ import type { Diagnosis } from '../policy/diagnosis.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE, USER_FILE } from '../policy/places.ts'
 import { commandFor, isCarryover } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
+import { forFleet } from './fleet.ts'
 import { firstFileWarning } from './guarded-mods.ts'
 import { type Install, installChanges, refuseTakenMarketplace } from './install-changes.ts'
 import { rolloutIn } from './installed-by.ts'
@@ -49,8 +50,9 @@ async function managedPlan(input: SetupInput): Promise<Plan> {
   // An admin who serves the plugin from a source of their own keeps it.
   if (diagnosis.isEnabledByPolicy && hasForeignSource(plugin, diagnosis.policy, 'managed')) return managed.plan([])
   refuseTakenMarketplace(managed, diagnosis.policy, 'the policy')
-  const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), input))
   const rollout = await rolloutIn(managed)
+  const install = rollout ? { ...input, plugin: forFleet(plugin) } : input
+  const plan = managed.plan(await installChanges(managed, targetFile(diagnosis, target, managed), install))
   if (plan.changes.length === 0 || !rollout?.removal) return plan
   throw new ProblemError(
     `The ${plugin.title} in ${managed.folder} differs from this one, and belongs to the ${rollout.format} package.`,

@@ -106,7 +106,7 @@ function stepsFor(change: Change, { folder }: Plan, { host, plugin }: Situation,
   const path = host.platform.join(folder, change.path)
   if (change.kind === 'reclaim')
     return [
-      `Copy ${copyAt ?? (isCarryover(plugin) ? 'dist\\plugin of the Carryover package' : "the plugin's folder")} to ${path}`,
+      `Copy ${copyAt ?? (isCarryover(plugin) ? 'dist\\plugin of the Carryover package' : "the plugin's folder, with a marketplace.json that lists it,")} to ${path}`,
     ]
   if (change.kind === 'clear' && change.path === layoutOf(plugin).pluginFolder.managed)
     return [`Delete the folder ${path}`]

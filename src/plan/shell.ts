@@ -2,8 +2,8 @@
 
 import functions from '../../templates/plan-functions.sh?raw'
 import { decode } from '../shared/decode.ts'
-import { sha256, utf8 } from './bytes.ts'
-import { type Change, type Content, type FileChange, fileChanges, isSameContent, isShared, type Plan } from './plan.ts'
+import { isSameContent, sha256, utf8 } from './bytes.ts'
+import { type Change, type Content, type FileChange, fileChanges, isShared, type Plan } from './plan.ts'
 
 export const SHELL_FUNCTIONS: string = functions.replace(/^# shellcheck.*\n/, '')
 

@@ -7,8 +7,8 @@ import type { Settings } from '../policy/settings.ts'
 import type { PluginSpec } from '../product/plugin.ts'
 import { decode } from '../shared/decode.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { encodeLike } from './bytes.ts'
-import { type Change, type Content, isSameContent, type Plan } from './plan.ts'
+import { encodeLike, isSameContent } from './bytes.ts'
+import type { Change, Content, Plan } from './plan.ts'
 import { rewrite } from './rewrite.ts'
 
 export interface SettingsFile {

@@ -3,7 +3,7 @@ import type { PluginSpec } from '../product/plugin.ts'
 import type { Problem } from '../shared/problem.ts'
 import type { Settings } from './settings.ts'
 
-export type Scope = 'auto' | 'user' | 'managed'
+export type SetupScope = 'auto' | 'user' | 'managed'
 export type Route = 'user' | 'managed' | 'sudo' | 'admin'
 
 /** One file, profile or registry value that was read. */

@@ -34,9 +34,9 @@ export function guardedAmong(patterns: readonly string[]): string[] {
 export const unseatsGuard = ({ prependPlugins }: Settings): boolean =>
   Array.isArray(prependPlugins) && !GUARD_IDS.some((id) => prependPlugins.includes(id))
 
-type Evidence = Omit<Findings, 'guard' | 'unknowns'>
+type GuardSigns = Omit<Findings, 'guard' | 'unknowns'>
 
-export function guardOf(evidence: Evidence): Guard {
+export function guardOf(evidence: GuardSigns): Guard {
   const { policy, winner, helperPlace, hasManagedMcp, unreadable, broken, unseen, login } = evidence
   const seatedBy = (what: string): Guard => ({ state: 'seated', why: `The guard is seated by ${what}.` })
   const unknown = (what: string): Guard => ({

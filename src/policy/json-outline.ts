@@ -7,10 +7,10 @@ export interface Span {
   start: number
   end: number
   /** The members of an object or the items of a list. */
-  entries: Entry[]
+  entries: Member[]
 }
 
-export interface Entry {
+export interface Member {
   /** Where its key begins, or in a list its value. */
   start: number
   key?: string
@@ -47,7 +47,7 @@ export function outline(text: string): Span {
     advance()
   }
 
-  function entry(hasKey: boolean): Entry {
+  function entry(hasKey: boolean): Member {
     const start = scanner.getTokenOffset()
     if (!hasKey) return { start, value: value() }
     const key = scanner.getTokenValue()
@@ -59,7 +59,7 @@ export function outline(text: string): Span {
   function value(): Span {
     const start = scanner.getTokenOffset()
     const closer = token.length === 1 ? CLOSERS[token] : undefined
-    const entries: Entry[] = []
+    const entries: Member[] = []
     if (closer) advance()
     while (closer && token !== closer) {
       if (entries.length > 0) take(token === ',')

@@ -1,5 +1,5 @@
 // The installed client as the judge of a policy or a plugin. It sees copies in a folder of its own, and has no login.
-import type { Outcome } from '../../platforms/machine.ts'
+import type { Exit } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
 import type { Problem } from '../shared/problem.ts'
 import { clientProblem, commandOf, findClient } from './client.ts'
@@ -10,7 +10,7 @@ import { gatherSources } from './sources.ts'
 export interface Judge {
   version?: string
   /** Runs the client in a new config folder that holds these files, and that is its working folder too. */
-  run(words: string[], files: ReadonlyMap<string, Uint8Array | string>, input?: string): Promise<Outcome | undefined>
+  run(words: string[], files: ReadonlyMap<string, Uint8Array | string>, input?: string): Promise<Exit | undefined>
 }
 
 const LOGIN_VARIABLE = /^(?:ANTHROPIC|CLAUDE|OTEL)/i

@@ -3,7 +3,7 @@ import { CARRYOVER, isCarryover, type PluginSpec } from '../product/plugin.ts'
 import type { Problem } from '../shared/problem.ts'
 import { blockersIn } from './blockers.ts'
 import { clientProblem } from './client.ts'
-import type { Diagnosis, Route, Routing, Scope, Situation } from './diagnosis.ts'
+import type { Diagnosis, Route, Routing, SetupScope, Situation } from './diagnosis.ts'
 import { inspect, type Known } from './inspect.ts'
 import { declaredSource, enablesPlugin, userInstallBlockers } from './install-status.ts'
 import { directorySource, managedPluginFolder, userPluginFolder } from './places.ts'
@@ -32,7 +32,7 @@ function organizationSign({ plugin, winner, helperPlace, login, sources, hidden 
   return login.kind === 'organization' ? login.name : undefined
 }
 
-function choose(situation: Situation, scope: Scope, policyStopsUsers: boolean): Choice {
+function choose(situation: Situation, scope: SetupScope, policyStopsUsers: boolean): Choice {
   const { plugin, guard, policy, helperPlace, winner } = situation
   const isGuarded = guard.state === 'seated' && plugin.guardedEvents.length > 0
   const forUser = (why: string): Choice => ({ route: 'user', why, isOrganization: false })
@@ -73,7 +73,7 @@ function choose(situation: Situation, scope: Scope, policyStopsUsers: boolean): 
   return throughFiles(situation, `${guard.why} It keeps ${plugin.guardedHooks} from mods that users install.`)
 }
 
-function refusalOf(situation: Situation, routing: Routing, scope: Scope): Problem | undefined {
+function refusalOf(situation: Situation, routing: Routing, scope: SetupScope): Problem | undefined {
   const { client, broken, unreadable } = situation
   const writesFiles = routing.route !== 'user' && !routing.isOrganization
   // With --scope managed, root may prepare a machine whose users each bring their own client.
@@ -87,7 +87,7 @@ function refusalOf(situation: Situation, routing: Routing, scope: Scope): Proble
 }
 
 /** The least privileged route that works on this machine, for this `--scope`. */
-export function routeFor(situation: Situation, scope: Scope): Routing {
+export function routeFor(situation: Situation, scope: SetupScope): Routing {
   const { plugin, host, layers, policy, guard, winner, userSettings } = situation
   const userBlockers = userInstallBlockers(situation, usersSource(situation))
   const choice = choose(
@@ -113,7 +113,7 @@ export function routeFor(situation: Situation, scope: Scope): Routing {
 /** What this machine shows, and the route that setup takes on it. */
 export async function diagnose(
   host: Host,
-  scope: Scope = 'auto',
+  scope: SetupScope = 'auto',
   known: Known = {},
   plugin: PluginSpec = CARRYOVER,
 ): Promise<Diagnosis> {

@@ -11,7 +11,7 @@ import { choose, confirm, requirePerson } from '../ask.ts'
 import { planBlocks, shortPath } from './describe.ts'
 import { openScreen, type Show, say } from './screen.ts'
 
-export interface Flags {
+export interface WizardFlags {
   dryRun?: boolean
   yes?: boolean
   json?: boolean
@@ -25,18 +25,18 @@ export interface Deletion {
   apply(): Promise<void>
 }
 
-export interface Job {
+export interface WizardJob {
   name: 'setup' | 'uninstall'
   plugin: PluginSpec
   host: NodeHost
-  flags: Flags
+  flags: WizardFlags
   proposal: Proposal
   deletion?: Deletion
   /** What was found, shown above the route. */
   rows: [label: string, value: string][]
 }
 
-export interface Progress {
+export interface WizardProgress {
   /** Shows nothing under `--json`. */
   show: Show
   wasAsked: boolean
@@ -44,7 +44,7 @@ export interface Progress {
   isCommandLeft: boolean
 }
 
-function present({ name, plugin, host, proposal, deletion, rows }: Job, show: Show): void {
+function present({ name, plugin, host, proposal, deletion, rows }: WizardJob, show: Show): void {
   const { route, why, plans, elevated, warnings } = proposal
   show(say(`${plugin.title} ${plugin.version} ${name}`, 'heading'))
   show({ kind: 'facts', rows: [...rows, ['Route', `${route}. ${why}`]] })
@@ -81,7 +81,7 @@ async function uninterrupted<Value>(work: () => Promise<Value>): Promise<Value> 
   return work().finally(() => process.off('SIGINT', hold))
 }
 
-export async function carryOut(job: Job): Promise<Progress> {
+export async function carryOut(job: WizardJob): Promise<WizardProgress> {
   const { host, flags, proposal, deletion } = job
   const { plans, command } = proposal
   const show: Show = flags.json ? () => {} : await openScreen()
@@ -105,7 +105,7 @@ export async function carryOut(job: Job): Promise<Progress> {
 const printJson = (answer: object): void => console.log(JSON.stringify({ schema: 1, ...answer }, null, 2))
 
 /** A handler that passes an error on. Under `--json`, a refusal first gets its one object too. */
-export function failingInJson({ json }: Flags, route: Route): (error: unknown) => never {
+export function failingInJson({ json }: WizardFlags, route: Route): (error: unknown) => never {
   return (error) => {
     if (json && error instanceof ProblemError)
       printJson({ route, changes: [], instructions: `${error.message}\n${error.fix}` })
@@ -114,7 +114,10 @@ export function failingInJson({ json }: Flags, route: Route): (error: unknown) =
 }
 
 /** Prints what is left to a person, or the one JSON object. Gives whether anything is left. */
-export function report({ host, flags, proposal, deletion }: Job, { show, isCommandLeft }: Progress): boolean {
+export function report(
+  { host, flags, proposal, deletion }: WizardJob,
+  { show, isCommandLeft }: WizardProgress,
+): boolean {
   const { route, plans, elevated, instructions, warnings } = proposal
   const command = isCommandLeft ? proposal.command : undefined
   if (flags.json) {

@@ -2,7 +2,7 @@ import { switchedOn } from '../../doctor/checks/switched-on.ts'
 import { probe } from '../../doctor/probe.ts'
 import type { Install } from '../../plan/install-changes.ts'
 import { adminRequest } from '../../plan/requests.ts'
-import type { Diagnosis, Scope } from '../../policy/diagnosis.ts'
+import type { Diagnosis, SetupScope } from '../../policy/diagnosis.ts'
 import { installStatusOf } from '../../policy/install-status.ts'
 import { diagnose } from '../../policy/route.ts'
 import { commandFor, isCarryover } from '../../product/plugin.ts'
@@ -19,7 +19,7 @@ export interface LiveResult {
 export async function checkLive(
   diagnosis: Diagnosis,
   { plugin, pins }: Install,
-  scope: Scope,
+  scope: SetupScope,
   show: Show,
 ): Promise<LiveResult> {
   const { verdict, tier, detail, isGuardSeated } = await probe(diagnosis.host, diagnosis.client, plugin)

@@ -5,7 +5,7 @@ import { lastLayer } from '../../policy/in-force.ts'
 import { declaredSource, enabledState, namesPlugin } from '../../policy/install-status.ts'
 import { userPluginFolder } from '../../policy/places.ts'
 import type { Settings } from '../../policy/settings.ts'
-import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
+import { type Check, type CheckResult, type Exam, fail, pass, skip, unknown } from '../check.ts'
 import { setupFix } from '../fixes.ts'
 
 /** Each kind of marketplace source, and the field that it cannot do without. */
@@ -22,7 +22,7 @@ const ADDRESS_FIELDS = {
 const isWellFormed = (source: Settings): boolean =>
   Object.entries(ADDRESS_FIELDS).some(([kind, field]) => source.source === kind && typeof source[field] === 'string')
 
-function withoutMarketplace(exam: Exam): Result {
+function withoutMarketplace(exam: Exam): CheckResult {
   const { plugin, layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
   if (helperPlace) {
     return exam.probe?.verdict === 'reaches'

@@ -1,10 +1,10 @@
 import { lastLayer } from '../../policy/in-force.ts'
 import { asObject } from '../../policy/settings.ts'
-import { type Check, type Exam, fail, pass, type Result, skip, unknown } from '../check.ts'
+import { type Check, type CheckResult, type Exam, fail, pass, skip, unknown } from '../check.ts'
 
 const TRY_IT = 'Run /compact in Claude Code, and see whether it hands off.'
 
-function taken({ diagnosis: { layers, userSettings } }: Exam, id: string, isEarlier: boolean): Result {
+function taken({ diagnosis: { layers, userSettings } }: Exam, id: string, isEarlier: boolean): CheckResult {
   const managed = lastLayer(layers, ({ enabledPlugins }) => asObject(enabledPlugins)[id] === true)
   const effect = isEarlier ? 'before Carryover sees it' : "after Carryover passes it on, and so in Carryover's place"
   return fail({

@@ -1,5 +1,5 @@
 // Where a key stands in a policy's file.
-import { type Entry, outline, type Span } from '../json-outline.ts'
+import { type Member, outline, type Span } from '../json-outline.ts'
 import { type KeyPath, type Settings, valueAt } from '../settings.ts'
 
 /** One file of a policy as its admin has it. */
@@ -36,7 +36,7 @@ function offsetBySearch({ text = '', settings, plist }: CheckedFile, path: KeyPa
   }, start)
 }
 
-function duplicatesIn(span: Span, above: KeyPath): { path: KeyPath; entry: Entry }[] {
+function duplicatesIn(span: Span, above: KeyPath): { path: KeyPath; entry: Member }[] {
   const lastByKey = new Map(span.entries.map((entry) => [entry.key, entry]))
   return span.entries.flatMap((entry, index) => {
     const path = [...above, entry.key ?? index]

@@ -88,8 +88,10 @@ inSandbox('doctor and server-managed settings', () => {
     addHelper(box, {})
     box.write(DROP_IN, { disableAllHooks: true })
     const report = await doctorUnder(box, ENTRIES)
-    expectHealthy(report)
-    expect(report.by.sources.message).toMatch(/^In force: the server-managed settings\.\nHidden: the managed files/)
+    expect(report).toMatchObject({ ok: true, failed: [], doubts: ['sources'] })
+    expect(report.by.sources.message).toMatch(
+      /^In force: the server-managed settings\.\nHidden: the managed files.*\nLost .*disableAllHooks/,
+    )
   })
 
   test('a cache of them counts for nothing under a custom base URL', async () => {

@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process'
+import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { inSandbox, newMachine } from '../../harness/index.ts'
 import { UNDER_SUDO } from '../../harness/sudo.ts'
@@ -46,16 +48,32 @@ function shellKilledAt(box, command, step) {
   return box.run(['setsid', '-w', 'sh', '-c', command], { as: 'root', bwrap })
 }
 
+/** The states in which Claude Code has been seen to start. Many kills leave the same one. */
+const started = new Set()
+
+/** All that Claude Code reads: the policy, and the plugin's folder if the policy names it. */
+function stateOf(box) {
+  const isNamed = box.read(POLICY).includes(ID)
+  const isRead = ({ name }) => name.startsWith('managed-') || (isNamed && name.startsWith('marketplaces'))
+  return JSON.stringify(snapshot(box, MANAGED).filter(isRead))
+}
+
 /** From the machine's present state: kills a run at each step in turn, checks the machine, and runs it again. */
 async function killAtEveryStep(box, killedAt, again) {
-  await box.sh(`cp -a ${MANAGED} /var/start`, ROOT)
+  const copy = (from, to) => {
+    rmSync(box.path(to), { recursive: true, force: true })
+    execFileSync('cp', ['-a', box.path(from), box.path(to)])
+  }
+  copy(MANAGED, '/var/start')
   await again()
   const finished = snapshot(box, MANAGED)
   for (let step = 0; ; step++) {
-    await box.sh(`rm -rf ${MANAGED} && cp -a /var/start ${MANAGED}`, ROOT)
+    copy('/var/start', MANAGED)
     if ((await killedAt(step)).code === 0) return step
     expect(json(box, POLICY)).toMatchObject(JSON.parse(POLICY_TEXT))
-    expect((await box.claude(['-p', '/cost', '--no-session-persistence'])).code).toBe(0)
+    const state = stateOf(box)
+    if (!started.has(state)) expect((await box.claude(['-p', '/cost', '--no-session-persistence'])).code).toBe(0)
+    started.add(state)
     expect((await again()).code).toBe(0)
     expect(snapshot(box, MANAGED)).toEqual(finished)
   }
@@ -137,6 +155,7 @@ inSandbox('faults', () => {
     const before = snapshot(box, MANAGED)
     const { command } = await carryover(box, 'setup')
     const [setup, uninstall] = ['setup', 'uninstall'].map((name) => `carryover ${name} --root / --yes`)
+    const settled = []
     for (const runs of [
       [setup, setup, command, command],
       [uninstall, uninstall, setup],
@@ -145,8 +164,11 @@ inSandbox('faults', () => {
       const { stderr } = await box.sh(`${runs.map((run) => `${run} &`).join('\n')}\nwait`, ROOT)
       expect(stderr).not.toContain('bug')
       expect(json(box, POLICY)).toMatchObject(JSON.parse(POLICY_TEXT))
-      expect((await box.carryover(['setup', '--yes'], ROOT)).stdout).toContain('will be a handoff')
+      expect((await box.sh(setup, ROOT)).code).toBe(0)
+      settled.push(stateOf(box))
     }
+    expect(new Set(settled).size).toBe(1)
+    expect((await box.carryover(['setup', '--yes'], ROOT)).stdout).toContain('will be a handoff')
     await box.sh(uninstall, ROOT)
     // A race can leave this folder empty and without a receipt, and then nothing says that it was not there before.
     expect(snapshot(box, MANAGED).filter(({ name }) => name !== 'marketplaces')).toEqual(before)
@@ -155,10 +177,10 @@ inSandbox('faults', () => {
   test("a setup that finds the plugin without a receipt does not take its folder for the machine's own", async () => {
     const box = await managedMachine()
     const before = snapshot(box, MANAGED)
-    await box.carryover(['setup', '--yes'], ROOT)
+    await carryover(box, 'setup --root /', ROOT)
     await box.sh(`rm -r ${MANAGED}/carryover`, ROOT)
     box.write(POLICY, POLICY_TEXT)
-    await box.carryover(['setup', '--yes'], ROOT)
+    await carryover(box, 'setup --root /', ROOT)
     await box.carryover(['uninstall', '--yes'], ROOT)
     expect(snapshot(box, MANAGED)).toEqual(before)
   })
