@@ -76,11 +76,12 @@ function sinceText({ since, tail = 0, brief, mode }: Handoff, { isTailClipped, i
   )
 }
 
-/** In place, the client restores the skills itself, and where its own summary is the brief it has already given that. */
+/** In place, the client restores skills and loaded tools itself, and where its own summary is the brief it has already given that. */
 export function messageOf(handoff: Handoff, delivery: Delivery): string {
   const { brief, mode, setting, change, numbers } = handoff
   const { reference, file, instructions, room } = delivery
-  const { firstPrompt, ledger } = ledgerText(handoff.ledger, setting, Math.min(LEDGER_TOKENS, room / 2), brief.text)
+  const facts = mode === 'in-place' ? { ...handoff.ledger, tools: [] } : handoff.ledger
+  const { firstPrompt, ledger } = ledgerText(facts, setting, Math.min(LEDGER_TOKENS, room / 2), brief.text)
   const isAddition = brief.writer === 'built-in'
   const body = paragraphs(
     isAddition
