@@ -44,8 +44,8 @@ interface Compaction {
 }
 
 let running: Compaction | undefined
-/** The message of a compaction that has ended, until the client stores the summary's row. */
-let unstored: { message: string; isAddition: boolean } | undefined
+/** The summary's row of the last compaction: as the client made it, and as it is to be stored. */
+let unstored: { framed: string; row: string } | undefined
 
 const lastStepOf = (exchanges: readonly Exchange[]): readonly Exchange[] =>
   exchanges.slice(Math.max(0, exchanges.findLastIndex(isReply)))
@@ -142,13 +142,9 @@ export async function answerRefused(
 export const unmarked = (instructions: string | null): string | null =>
   running && instructions?.includes(running.mark) ? (running.instructions ?? null) : instructions
 
-/** The summary's row as it is to be stored. The client has framed our answer, and changed its blank lines and tags. */
-export function summaryRow(framed: string): string | undefined {
-  const row =
-    unstored && (unstored.isAddition ? paragraphs(framed, unstored.message) : inFrame(framed, unstored.message))
-  unstored = undefined
-  return row
-}
+/** The text to store for a summary's row, where it is that of our compaction. */
+export const summaryRow = (framed: string): string | undefined =>
+  unstored?.framed.trim() === framed.trim() ? unstored.row : undefined
 
 /** The client's own summary stands as the brief. The ledger is added even where no file can be written. */
 async function addLedger($: EngineInterface, state: State, compaction: Compaction, summary: string): Promise<Made> {
@@ -182,7 +178,8 @@ async function finish(
   }
   const isAnswered = outcome.is === 'answered'
   const made = isAnswered ? outcome.made : await addLedger($, state, compaction, summary)
-  unstored = { message: made.message, isAddition: !isAnswered }
+  // The client has changed the blank lines and tags of our answer.
+  unstored = { framed: summary, row: isAnswered ? inFrame(summary, made.message) : paragraphs(summary, made.message) }
   const { exchanges } = (await compaction.facts).conversation
   await openContext($, state, {
     ...made,
@@ -232,7 +229,6 @@ export async function compact(
     outcome: { is: 'unasked' },
   }
   running = compaction
-  unstored = undefined
   let result: SessionCompactResult | undefined
   try {
     const instructions = paragraphs(compaction.instructions, compaction.mark)

@@ -75,14 +75,14 @@ export async function obtainBrief(
   wanted: BriefWanted,
 ): Promise<Attempt> {
   const { exchanges } = facts.conversation
-  const { focus, isAsked, signal } = wanted
+  const { focus, isAsked } = wanted
   const willDo = (written: Written): boolean =>
     written.focus === focus &&
     isOf(written, exchanges) &&
     !(isAsked && exchanges.slice(written.length).some((turn) => turn.kind === 'user' && turn.isRequest)) &&
     facts.measured - written.brief.tokens <= 2 * SINCE_TOKENS &&
     sinceOf(facts, form, written.brief).cut === 0
-  const drafted = isAsked && focus ? undefined : await takeDraft($, state, willDo, signal)
+  const drafted = await takeDraft($, state, willDo, wanted)
   if (drafted) return drafted
   const attempt = await briefNow($, state, state.options.writer, facts, wanted)
   return 'isNothingToFork' in attempt ? briefNow($, state, 'haiku', facts, wanted) : attempt

@@ -13,6 +13,7 @@ import {
   draftAfter,
   isDue,
   isNear,
+  isWorthAwaiting,
   type Position,
   type Writing,
   type Written,
@@ -96,6 +97,7 @@ export async function writeAhead(
   const stop = new AbortController()
   const { promise: begun, resolve: begin } = Promise.withResolvers<boolean>()
   const writing: Writing = {
+    focus: steering,
     hurry: () => begin(false),
     stop: () => stop.abort(),
     attempt: begun
@@ -119,15 +121,15 @@ export async function takeDraft(
   $: EngineInterface,
   state: State,
   willDo: (written: Written) => boolean,
-  signal?: AbortSignal,
+  wanted: { focus?: string; isAsked: boolean; signal?: AbortSignal },
 ): Promise<Attempt | undefined> {
   await findStored($, state)
   const { draft } = state
   const written = writtenOf(draft)
   if (written && willDo(written)) return written
-  if (draft.is !== 'writing') return undefined
+  if (draft.is !== 'writing' || !isWorthAwaiting(draft, wanted)) return undefined
   draft.writing.hurry()
-  const attempt = await waitFor($, draft.writing.attempt, PATIENCE_MS, signal)
+  const attempt = await waitFor($, draft.writing.attempt, PATIENCE_MS, wanted.signal)
   if (!attempt) return { failure: `it gave no answer in ${PATIENCE_MS / 1000} s` }
   return 'brief' in attempt && willDo(attempt) ? attempt : undefined
 }

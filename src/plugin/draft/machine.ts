@@ -26,6 +26,7 @@ export type Attempt = Written | { failure: string; isNothingToFork?: true }
 /** A writer at work. */
 export interface Writing {
   attempt: Promise<Attempt>
+  focus?: string
   /** Starts it, if its timer has not yet. */
   hurry: () => void
   stop: () => void
@@ -97,6 +98,10 @@ export function isDue(draft: Draft, position: Position): boolean {
   const { count, tokens, steps, hasTyped } = draft.tally
   return count < MOST_DRAFTS && (hasTyped || steps > MOST_STEPS || position.tokens - tokens > SINCE_TOKENS)
 }
+
+/** A draft is waited for only if it follows the same focus and, where the user asks, has seen all that they typed. */
+export const isWorthAwaiting = (draft: Draft, { focus, isAsked }: { focus?: string; isAsked: boolean }): boolean =>
+  draft.is === 'writing' && draft.writing.focus === focus && !(isAsked && draft.tally.hasTyped)
 
 export const printOf = (exchanges: readonly Exchange[]): string => fingerprint(exchanges.map(keyOf).join())
 

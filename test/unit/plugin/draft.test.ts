@@ -2,7 +2,15 @@ import fc from 'fast-check'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { takeDraft } from '../../../src/plugin/draft/draft.ts'
-import { draftAfter, isDue, isOf, NO_DRAFT, printOf, writtenOf } from '../../../src/plugin/draft/machine.ts'
+import {
+  draftAfter,
+  isDue,
+  isOf,
+  isWorthAwaiting,
+  NO_DRAFT,
+  printOf,
+  writtenOf,
+} from '../../../src/plugin/draft/machine.ts'
 import { write, writeNow } from '../../../src/plugin/draft/writers.ts'
 import { newState } from '../../../src/plugin/state.ts'
 import { readOptions } from '../../../src/product/options.ts'
@@ -44,6 +52,15 @@ describe('the draft', () => {
       written: written('One'),
     })
     expect(writtenOf(fold([{ is: 'ended', writing, attempt: written('Two') }], second)).brief.text).toBe('Two')
+  })
+
+  test('one under way is not awaited where it could not be used', () => {
+    const writing = fold([{ is: 'begun', tokens: 206_000, writing: { focus: 'the hook' } }])
+    const typed = fold([{ is: 'typed' }], writing)
+    expect(isWorthAwaiting(writing, { focus: 'the hook', isAsked: true })).toBe(true)
+    expect(isWorthAwaiting(writing, { focus: 'another', isAsked: false })).toBe(false)
+    expect(isWorthAwaiting(typed, { focus: 'the hook', isAsked: false })).toBe(true)
+    expect(isWorthAwaiting(typed, { focus: 'the hook', isAsked: true })).toBe(false)
   })
 
   test('a writer that ends after its context has gone changes nothing', () => {
@@ -129,7 +146,8 @@ describe('a writer that hangs', () => {
   test('has no limit in the background, and is awaited for five minutes at the threshold', async () => {
     expect(await givenAfter(3600, () => write($, state, 'fork', { conversation, numbers }))).toBeUndefined()
     const writing = { attempt: new Promise(() => {}), hurry() {} }
-    const work = () => takeDraft($, { ...state, draft: fold([{ is: 'begun', tokens: 0, writing }]) }, () => true)
+    const work = () =>
+      takeDraft($, { ...state, draft: fold([{ is: 'begun', tokens: 0, writing }]) }, () => true, { isAsked: false })
     expect(await givenAfter(299, work)).toBeUndefined()
     expect(await givenAfter(302, work)).toEqual({ failure: 'it gave no answer in 300 s' })
   })
