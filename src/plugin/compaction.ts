@@ -15,7 +15,16 @@ import { expectSteering } from './draft/draft.ts'
 import type { Attempt, Written } from './draft/machine.ts'
 import { type FallbackReason, recordFallback } from './evidence.ts'
 import { type Facts, gather } from './facts/gather.ts'
-import { type BriefWanted, briefNow, type Form, type Made, makeHandoff, makeUnsaved, obtainBrief } from './pipeline.ts'
+import {
+  type BriefWanted,
+  briefNow,
+  draftFor,
+  type Form,
+  type Made,
+  makeHandoff,
+  makeUnsaved,
+  obtainBrief,
+} from './pipeline.ts'
 import type { State } from './state.ts'
 import { abandon } from './store/keep.ts'
 import { forgetThreshold, settleThreshold } from './threshold.ts'
@@ -43,6 +52,11 @@ interface Compaction {
   outcome: Outcome
 }
 
+/** For a request that we cannot answer, when the handoff is made already. What a PreCompact hook prints follows it. */
+const ONE_LINE =
+  'The summary has been written already, and will be added to yours. Answer only <summary>The handoff follows.</summary>, adding nothing but what any further instructions below ask for.'
+
+let hasHeardRequest = false
 let running: Compaction | undefined
 /** The summary's row of the last compaction: as the client made it, and as it is to be stored. */
 let unstored: { framed: string; row: string } | undefined
@@ -96,9 +110,35 @@ async function attemptHandoff(
   }
 }
 
-/** The running compaction, if this is the body of its request for a summary. */
-export const compactionAsking = (body: unknown): Compaction | undefined =>
-  running && typeof body === 'string' && body.includes(running.mark) ? running : undefined
+/** The running compaction, if this request of the client's is for its summary. */
+export function compactionAsking(body: unknown): Compaction | undefined {
+  hasHeardRequest = true
+  return running && typeof body === 'string' && body.includes(running.mark) ? running : undefined
+}
+
+/**
+ * The client shows its requests to no plugin that a policy appends from a git marketplace. There a draft is made into
+ * the handoff beforehand. No other brief is written, since a PreCompact hook may yet block the compaction.
+ */
+async function handoffAhead(
+  $: EngineInterface,
+  state: State,
+  compaction: Compaction,
+  e: SessionCompactInput,
+): Promise<Outcome> {
+  const facts = await compaction.facts
+  const { exchanges } = facts.conversation
+  const isMidStep = e.messages.findLast(({ role }) => role === 'assistant')?.toolUses.length
+  const form = formOf(compaction, exchanges, isMidStep ? lastStepOf(exchanges).length : 0)
+  const draft = await draftFor($, state, facts, form, { ...compaction.wanted, focus: compaction.instructions })
+  if (!draft || 'failure' in draft) return { is: 'unasked' }
+  return { is: 'answered', made: await makeHandoff($, state, facts, form, draft.brief), usage: draft.usage }
+}
+
+/** What PostCompact hooks are told: the handoff, also where the model wrote the one line before it. */
+export function withHandoff(summary: string): string {
+  return running?.outcome.is === 'answered' ? inFrame(summary, running.outcome.made.message) : summary
+}
 
 /** The answer to that request, or undefined to send it on as it is. */
 export async function answerSummary(
@@ -174,7 +214,9 @@ async function finish(
       : compaction.outcome
   if (outcome.is === 'sent-on') {
     recordFallback($, outcome.reason)
-    await alert($, state, `Claude Code wrote its own summary, and the ledger is added: ${outcome.cause}.`)
+    const news = `Claude Code wrote its own summary, and the ledger is added: ${outcome.cause}.`
+    if (outcome.reason === 'not-answered' && !hasHeardRequest) log($, state, news)
+    else await alert($, state, news)
   }
   const isAnswered = outcome.is === 'answered'
   const made = isAnswered ? outcome.made : await addLedger($, state, compaction, summary)
@@ -231,7 +273,13 @@ export async function compact(
   running = compaction
   let result: SessionCompactResult | undefined
   try {
-    const instructions = paragraphs(compaction.instructions, compaction.mark)
+    if (!hasHeardRequest && state.context.growth.length > 0)
+      compaction.outcome = await handoffAhead($, state, compaction, e).catch((): Outcome => ({ is: 'unasked' }))
+    const instructions = paragraphs(
+      compaction.instructions,
+      compaction.outcome.is === 'answered' && ONE_LINE,
+      compaction.mark,
+    )
     result = await next({ ...e, instructions, messages: clipped ?? e.messages })
     return result
   } finally {

@@ -66,14 +66,14 @@ export function briefNow(
   return writeNow($, state, writer, { conversation, previous: previous?.handoff, numbers, focus, signal })
 }
 
-/** A draft that will do; else the chosen writer, now; or Haiku, where there is nothing to fork. */
-export async function obtainBrief(
+/** The draft, if it is of this conversation and the message can tell all that has followed it. */
+export function draftFor(
   $: EngineInterface,
   state: State,
   facts: Facts,
   form: Form,
   wanted: BriefWanted,
-): Promise<Attempt> {
+): Promise<Attempt | undefined> {
   const { exchanges } = facts.conversation
   const { focus, isAsked } = wanted
   const willDo = (written: Written): boolean =>
@@ -82,7 +82,18 @@ export async function obtainBrief(
     !(isAsked && exchanges.slice(written.length).some((turn) => turn.kind === 'user' && turn.isRequest)) &&
     facts.measured - written.brief.tokens <= 2 * SINCE_TOKENS &&
     sinceOf(facts, form, written.brief).cut === 0
-  const drafted = await takeDraft($, state, willDo, wanted)
+  return takeDraft($, state, willDo, wanted)
+}
+
+/** A draft that will do; else the chosen writer, now; or Haiku, where there is nothing to fork. */
+export async function obtainBrief(
+  $: EngineInterface,
+  state: State,
+  facts: Facts,
+  form: Form,
+  wanted: BriefWanted,
+): Promise<Attempt> {
+  const drafted = await draftFor($, state, facts, form, wanted)
   if (drafted) return drafted
   const attempt = await briefNow($, state, state.options.writer, facts, wanted)
   return 'isNothingToFork' in attempt ? briefNow($, state, 'haiku', facts, wanted) : attempt

@@ -1,7 +1,15 @@
 // The events of a compaction.
 import type { EngineInterface, Next, On, SessionCompactInput, SessionCompactResult } from 'claude-code'
 import { measuredSize } from '../client/conversation.ts'
-import { answerRefused, answerSummary, compact, compactionAsking, summaryRow, unmarked } from '../compaction.ts'
+import {
+  answerRefused,
+  answerSummary,
+  compact,
+  compactionAsking,
+  summaryRow,
+  unmarked,
+  withHandoff,
+} from '../compaction.ts'
 import { noteFailedLoop } from '../draft/writers.ts'
 import { advanceRequest } from '../request/request.ts'
 import { isOn, type State } from '../state.ts'
@@ -56,6 +64,7 @@ export function hookSummary(on: On, state: State): void {
     return second ? { value: second } : sent
   })
   on('classic.PreCompact', (_$, e, next) => next({ ...e, custom_instructions: unmarked(e.custom_instructions) }))
+  on('classic.PostCompact', (_$, e, next) => next({ ...e, compact_summary: withHandoff(e.compact_summary) }))
   on('classic.StopFailure', (_$, e, next) => {
     if (e.agent_id) noteFailedLoop(e.agent_id)
     return next(e)

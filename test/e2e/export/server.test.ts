@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
+import { BRIEF } from '../../harness/api.ts'
 import { exportTo } from '../../harness/fleet.ts'
-import { handsOff, inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
+import { bash, FULL, fillUp, gate, handoffIn, inSandbox, newMachine, say, VERSIONS } from '../../harness/index.ts'
 import { serverPolicy } from '../../harness/organization.ts'
 
 const URL = 'file:///home/dev/marketplace.git'
@@ -25,8 +26,21 @@ inSandbox('the exported server-managed settings', () => {
         autoUpdate: true,
       })
       const run = await serverPolicy(box, policy)
-      const underPolicy = { api: box.api, claude: (args) => run(['claude', ...args]) }
-      expect(await handsOff(underPolicy)).toBe(true)
+      // The client does not show this plugin its requests, so the model is asked for a line in the summary's place.
+      const expectHandoff = async () => {
+        const forked = gate()
+        box.api.requests.length = 0
+        box.api.script('fork', () => void forked.open() ?? say(BRIEF))
+        box.api.story(...fillUp(210_000), bash('true', { tokens: FULL, after: forked.opened }), say('Finished.'))
+        expect((await run(['claude', '-p', 'Do the long task.', '--allowedTools', 'Bash'])).stdout).toBe('Finished.\n')
+        expect(box.api.from('fork')).toHaveLength(1)
+        expect(box.api.from('summary')[0].text).toContain('Answer only <summary>The handoff follows.</summary>')
+        expect(handoffIn(box.api.last)).toMatch(/Do the long task\.[\s\S]*The scripted goal\./)
+        expect(box.read('/tmp/after')).toContain('The scripted goal.')
+      }
+      const PostCompact = [{ hooks: [{ type: 'command', command: 'cat > /tmp/after' }] }]
+      box.write('.claude/settings.json', { hooks: { PostCompact } })
+      await expectHandoff()
       expect(JSON.parse((await run(['carryover', 'doctor', '--json'])).stdout).ok).toBe(true)
 
       const manifest = 'out/marketplace/.claude-plugin/plugin.json'
@@ -36,7 +50,7 @@ inSandbox('the exported server-managed settings', () => {
       expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.not.stringContaining('99.0.0') })
       await box.sh(`cd out/marketplace && git push ${URL} stable`)
       expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.stringContaining('99.0.0') })
-      expect(await handsOff(underPolicy)).toBe(true)
+      await expectHandoff()
     },
   )
 }, ['git', 'openssl'])
