@@ -50,14 +50,12 @@ export function applyDifference(before: unknown, difference: Difference): unknow
   if ('is' in difference) return difference.is
   if ('list' in difference) {
     const earlier = Array.isArray(before) ? before : []
-    let left = earlier.length + MOST_REPEATS
-    return difference.list.flatMap((part) => {
-      if (!Array.isArray(part)) return [part.is]
-      const items = earlier.slice(...part)
-      left -= items.length
-      if (left < 0) throw new Error('it repeats too much')
-      return items
-    })
+    const list: unknown[] = []
+    for (const part of difference.list) {
+      for (const item of Array.isArray(part) ? earlier.slice(...part) : [part.is]) list.push(item)
+      if (list.length > earlier.length + difference.list.length + MOST_REPEATS) throw new Error('it repeats too much')
+    }
+    return list
   }
   const fields = new Map(typeof before === 'object' && !Array.isArray(before) ? Object.entries(before ?? {}) : [])
   for (const name of difference.gone) fields.delete(name)
