@@ -3,7 +3,7 @@ import { entries } from '../plan/entries.ts'
 import { unifiedDiff } from '../plan/preview.ts'
 import { asArray, asObject, isDictionary, type Settings } from '../policy/settings.ts'
 import type { EarlierExport } from './output.ts'
-import type { Delivery } from './rendering.ts'
+import type { PolicyDelivery } from './rendering.ts'
 import type { Rollout } from './rollout.ts'
 
 function shown(_key: string, value: unknown): unknown {
@@ -13,7 +13,7 @@ function shown(_key: string, value: unknown): unknown {
 
 const textOf = (policy: Settings | null): string | null => policy && `${JSON.stringify(policy, shown, 2)}\n`
 
-function earlierPolicy({ enabled: [first] }: Delivery, earlier?: EarlierExport): Settings | undefined {
+function earlierPolicy({ enabled: [first] }: PolicyDelivery, earlier?: EarlierExport): Settings | undefined {
   const options = first && earlier?.pins.get(first.plugin.id)
   return earlier?.policy ?? (first && options && entries({ ...first, options }))
 }

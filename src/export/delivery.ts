@@ -4,13 +4,13 @@ import { entries, type MarketplaceSource, withEntries } from '../plan/entries.ts
 import { isOurFolder, marketplaceIn, withoutEntries } from '../plan/without-entries.ts'
 import { directorySource, layoutOf, managedPluginFolder } from '../policy/places.ts'
 import { asObject, type Settings } from '../policy/settings.ts'
-import type { Delivery } from './rendering.ts'
-import type { ExportedPlugin, PluginRequest, Request } from './request.ts'
+import type { PolicyDelivery } from './rendering.ts'
+import type { ExportedPlugin, ExportRequest, PluginRequest } from './request.ts'
 
 export const folderSource = (platform: Platform, { plugin }: ExportedPlugin): MarketplaceSource =>
   directorySource(managedPluginFolder(platform, plugin))
 
-export function dropInDelivery(request: PluginRequest, platform: Platform): Delivery {
+export function dropInDelivery(request: PluginRequest, platform: Platform): PolicyDelivery {
   const { plugin, options } = request
   const source = folderSource(platform, request)
   return {
@@ -24,10 +24,10 @@ export function dropInDelivery(request: PluginRequest, platform: Platform): Deli
 
 /** For a source that replaces or hides what is there: the existing keys, and ours. */
 export function wholeDelivery(
-  { existing, plugins }: Request,
-  { audience, place }: Pick<Delivery, 'audience' | 'place'>,
+  { existing, plugins }: ExportRequest,
+  { audience, place }: Pick<PolicyDelivery, 'audience' | 'place'>,
   sourceOf: (one: ExportedPlugin) => MarketplaceSource,
-): Delivery {
+): PolicyDelivery {
   const enabled = plugins.map((one) => ({ ...one, source: sourceOf(one) }))
   const after = enabled.reduce((policy, one) => withEntries(policy, one, existing?.name), existing?.settings ?? {})
   return { audience, place, enabled, before: existing?.settings ?? null, after }
@@ -37,7 +37,7 @@ export function wholeDelivery(
  * The policy to go back to. The merged one may be an earlier export's, and a rollback takes the plugin's files away,
  * so that export's entries go too. Entries with a source of the admin's own stay.
  */
-export function rollbackOf({ before, enabled }: Delivery): Settings | null {
+export function rollbackOf({ before, enabled }: PolicyDelivery): Settings | null {
   if (!before) return null
   return enabled.reduce((policy, { plugin, source }) => {
     const found = marketplaceIn(plugin, policy)

@@ -1,17 +1,21 @@
 import { PREFERENCE_DOMAIN } from '../../platforms/macos.ts'
 import { MANAGED_FILE } from '../policy/places.ts'
 import type { Rendering } from './rendering.ts'
-import type { Format, PluginRequest, Request } from './request.ts'
+import type { ExportRequest, Format, PluginRequest } from './request.ts'
 
 type Loader<Given> = () => Promise<{ render: (request: Given) => Promise<Rendering> }>
 
 /** A drop-in joins the policy that is there, one for each plugin. Any other source replaces or hides that policy. */
 type FormatRow =
   | { carrier: 'drop-in'; load: Loader<PluginRequest> }
-  | { carrier: 'whole policy'; policyFile: string; load: Loader<Request> }
+  | { carrier: 'whole policy'; policyFile: string; load: Loader<ExportRequest> }
 
 const dropIn = (load: Loader<PluginRequest>): FormatRow => ({ carrier: 'drop-in', load })
-const whole = (policyFile: string, load: Loader<Request>): FormatRow => ({ carrier: 'whole policy', policyFile, load })
+const whole = (policyFile: string, load: Loader<ExportRequest>): FormatRow => ({
+  carrier: 'whole policy',
+  policyFile,
+  load,
+})
 
 export const FORMATS: Record<Format, FormatRow> = {
   script: dropIn(() => import('./formats/script.ts')),

@@ -5,7 +5,7 @@ import type { PluginSpec } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import type { ExistingPolicy, PolicyFile } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
-import type { Delivery } from './rendering.ts'
+import type { PolicyDelivery } from './rendering.ts'
 import type { Format } from './request.ts'
 
 function refuseHiddenDropIn({ place, settings, plist, registry }: PolicyFile): void {
@@ -17,7 +17,7 @@ function refuseHiddenDropIn({ place, settings, plist, registry }: PolicyFile): v
 }
 
 /** Claude Code drops a whole key for one entry of the wrong type, and our entry with it. */
-function refuseDroppedKeys(path: string, { before, after }: Delivery): void {
+function refuseDroppedKeys(path: string, { before, after }: PolicyDelivery): void {
   const read = asRead(after)
   const key = ['appendPlugins', 'pluginConfigs'].find((name) => after[name] !== before?.[name] && !(name in read))
   if (!key) return
@@ -42,7 +42,7 @@ function refuseSharedMarketplace({ name, settings }: ExistingPolicy, { id, marke
  * Refuses an export that the existing policy would defeat on every platform that it is for, since we never loosen a
  * policy. Returns notes on whatever else that policy means for it.
  */
-export function checkObstacles(format: Format, existing: ExistingPolicy, deliveries: Delivery[]): string[] {
+export function checkObstacles(format: Format, existing: ExistingPolicy, deliveries: PolicyDelivery[]): string[] {
   const { name: path, settings, layers } = existing
   const isDropIn = FORMATS[format].carrier === 'drop-in'
   if (isDropIn) layers.forEach(refuseHiddenDropIn)

@@ -12,14 +12,14 @@ import { FORMATS, isPackage } from './formats.ts'
 import { filled } from './render/install.ts'
 import { asciiJson } from './render/values.ts'
 import { type Artifact, artifact } from './rendering.ts'
-import { type ExportedPlugin, type Request, subfolderOf } from './request.ts'
+import { type ExportedPlugin, type ExportRequest, subfolderOf } from './request.ts'
 
 export const PAGE = 'README.md'
 
 const TITLE = '# Carryover rollout: '
 const PLUGIN_LINE = /^(?:Carryover|Plugin `(?<id>[^`]+)`) .* Pinned with `--option`: (?:none|`(?<pins>.*)`)\.$/gm
 
-function pluginLine(request: Request, { plugin, options }: ExportedPlugin): string {
+function pluginLine(request: ExportRequest, { plugin, options }: ExportedPlugin): string {
   const pins = asciiJson(options).replaceAll('`', '\\u0060')
   const folder = subfolderOf(request, plugin)
   const name = isCarryover(plugin)
@@ -28,7 +28,7 @@ function pluginLine(request: Request, { plugin, options }: ExportedPlugin): stri
   return `${name}${folder && `, in \`${folder}\``}. Pinned with \`--option\`: ${pins === '{}' ? 'none' : `\`${pins}\``}.`
 }
 
-function cautionOf({ format, existing, plugins }: Request): string {
+function cautionOf({ format, existing, plugins }: ExportRequest): string {
   if (FORMATS[format].carrier === 'drop-in') {
     return filled(dropInCaution, { dropIns: plugins.map(({ plugin }) => `\`${layoutOf(plugin).dropIn}\``).join(', ') })
   }
@@ -45,7 +45,7 @@ function proofOf({ plugin }: ExportedPlugin): string {
   \`hooks module ${plugin.id} loaded\` with \`tier append\`, and for \`plugin.register\` with \`admitted\`.`
 }
 
-export function pageOf(request: Request, steps: string): Artifact {
+export function pageOf(request: ExportRequest, steps: string): Artifact {
   const { format, plugins } = request
   const hasCarryover = plugins.some(({ plugin }) => isCarryover(plugin))
   const hasOthers = plugins.some(({ plugin }) => !isCarryover(plugin))

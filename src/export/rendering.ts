@@ -2,7 +2,7 @@ import { utf8 } from '../plan/bytes.ts'
 import type { MarketplaceSource } from '../plan/entries.ts'
 import type { Settings } from '../policy/settings.ts'
 import type { PluginSpec } from '../product/plugin.ts'
-import { type PluginRequest, partsOf, type Request, subfolderOf } from './request.ts'
+import { type ExportRequest, type PluginRequest, partsOf, subfolderOf } from './request.ts'
 
 /** One file of an export. */
 export interface Artifact {
@@ -13,7 +13,7 @@ export interface Artifact {
 }
 
 /** The policy that an export gives one kind of machine. */
-export interface Delivery {
+export interface PolicyDelivery {
   /** `macOS`, for messages. */
   audience: string
   /** Where the policy lands there. */
@@ -28,7 +28,7 @@ export interface Delivery {
 /** What a format makes of a request. */
 export interface Rendering {
   files: Artifact[]
-  deliveries: Delivery[]
+  deliveries: PolicyDelivery[]
   /** The format's own part of the page of steps. */
   steps: string
   /** What the admin must know and would not expect. */
@@ -46,7 +46,7 @@ export const below = (folder: string, files: Artifact[]): Artifact[] =>
 
 /** The files that `render` makes of each plugin, each in its place in the export. */
 export async function filesOfEach(
-  request: Request,
+  request: ExportRequest,
   render: (part: PluginRequest) => Artifact[] | Promise<Artifact[]>,
 ): Promise<Artifact[]> {
   const rendered = partsOf(request).map(async (part) => below(subfolderOf(request, part.plugin), await render(part)))

@@ -12,7 +12,7 @@ export interface ExportedPlugin {
 }
 
 /** All that an export depends on: the same request gives the same bytes. */
-export interface Request {
+export interface ExportRequest {
   format: Format
   plugins: ExportedPlugin[]
   /** What `--merge` named. */
@@ -24,9 +24,11 @@ export interface Request {
 }
 
 /** One plugin's part of a request. */
-export type PluginRequest = Omit<Request, 'plugins'> & ExportedPlugin
+export type PluginRequest = Omit<ExportRequest, 'plugins'> & ExportedPlugin
 
-export const partsOf = ({ plugins, ...rest }: Request): PluginRequest[] => plugins.map((one) => ({ ...rest, ...one }))
+export const partsOf = ({ plugins, ...rest }: ExportRequest): PluginRequest[] =>
+  plugins.map((one) => ({ ...rest, ...one }))
 
 /** Where a plugin's files lie in the export: at the top, unless there are several plugins. */
-export const subfolderOf = ({ plugins }: Request, { slug }: Plugin): string => (plugins.length > 1 ? `${slug}/` : '')
+export const subfolderOf = ({ plugins }: ExportRequest, { slug }: Plugin): string =>
+  plugins.length > 1 ? `${slug}/` : ''

@@ -2,8 +2,8 @@ import { sha256 } from '../plan/bytes.ts'
 import { FORMATS } from './formats.ts'
 import { checkObstacles } from './obstacles.ts'
 import { pageOf } from './page.ts'
-import { type Artifact, artifact, below, type Delivery, type Rendering } from './rendering.ts'
-import { type Format, partsOf, type Request, subfolderOf } from './request.ts'
+import { type Artifact, artifact, below, type PolicyDelivery, type Rendering } from './rendering.ts'
+import { type ExportRequest, type Format, partsOf, subfolderOf } from './request.ts'
 
 export const CHECKSUMS = 'SHA256SUMS'
 
@@ -12,7 +12,7 @@ export interface Rollout {
   format: Format
   /** The page of steps first, and the checksums last. */
   files: Artifact[]
-  deliveries: Delivery[]
+  deliveries: PolicyDelivery[]
   notes: string[]
 }
 
@@ -28,7 +28,7 @@ export function parseChecksums(text: string): Map<string, string> {
   return new Map(rows.flatMap(([, digest = '', path = '']) => (path.split('/').includes('..') ? [] : [[path, digest]])))
 }
 
-async function render(request: Request): Promise<Rendering> {
+async function render(request: ExportRequest): Promise<Rendering> {
   const row = FORMATS[request.format]
   if (row.carrier === 'whole policy') return (await row.load()).render(request)
   const format = await row.load()
@@ -47,7 +47,7 @@ async function render(request: Request): Promise<Rendering> {
   }
 }
 
-export async function buildRollout(request: Request): Promise<Rollout> {
+export async function buildRollout(request: ExportRequest): Promise<Rollout> {
   const { format, existing } = request
   const { files, deliveries, steps, notes = [] } = await render(request)
   const obstacles = existing ? checkObstacles(format, existing, deliveries) : []

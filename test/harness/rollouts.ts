@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { parsePolicyFile } from '../../src/export/existing/parse.ts'
 import { joined } from '../../src/export/existing/policy.ts'
-import type { ExportedPlugin, Format, Request } from '../../src/export/request.ts'
+import type { ExportedPlugin, ExportRequest, Format } from '../../src/export/request.ts'
 import { buildRollout } from '../../src/export/rollout.ts'
 import { PLUGIN_FILES } from '../../src/product/identity.ts'
 import { CARRYOVER, type Plugin } from '../../src/product/plugin.ts'
@@ -46,7 +46,7 @@ export const atVersion = (plugin: Plugin, version: string, more: Record<string, 
   return { ...plugin, version, files: new Map([...plugin.files, ...files]) }
 }
 
-interface Inputs extends Partial<Request>, Partial<ExportedPlugin> {
+interface Inputs extends Partial<ExportRequest>, Partial<ExportedPlugin> {
   /** The content of the file given to `--merge`. */
   merge?: string | Uint8Array | object
 }

@@ -2,7 +2,7 @@
 import { nodeHost } from '../../../platforms/node/host.ts'
 import { type ExistingPolicy, joined } from '../../export/existing/policy.ts'
 import { readPolicyFiles, readUpTo, unreadable } from '../../export/existing/read.ts'
-import type { ExportedPlugin, Format, Request } from '../../export/request.ts'
+import type { ExportedPlugin, ExportRequest, Format } from '../../export/request.ts'
 import { isWithin, MAX_ROLLOUT_BYTES, type PluginEntry, parseRolloutFile, wrongAt } from '../../export/rollout-file.ts'
 import { checkPolicy, placeOf } from '../../policy/check/check.ts'
 import type { OptionValue, Plugin } from '../../product/plugin.ts'
@@ -12,7 +12,7 @@ import { inManifestOrder, pinFault, pinnedOptions, pluginFor } from '../plugin-f
 import { choicesOf, type ExportFlags } from './flags.ts'
 
 export interface Job {
-  request: Request
+  request: ExportRequest
   out: string
   /** What the policy check said of the merged policy, short of an error. */
   warnings: string[]

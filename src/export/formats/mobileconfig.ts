@@ -3,7 +3,7 @@ import steps from '../../../templates/export/pages/mobileconfig.md?raw'
 import { isDictionary, type Settings } from '../../policy/settings.ts'
 import { holding, plistText, renderPreferences } from '../render/preferences.ts'
 import { artifact, type Rendering } from '../rendering.ts'
-import type { Request } from '../request.ts'
+import type { ExportRequest } from '../request.ts'
 
 /** The identifiers never change, so that a Mac takes a later export as an update of this profile. */
 function newProfile(policy: Settings): Settings {
@@ -34,13 +34,13 @@ function swapped(value: unknown, old: Settings, fresh: Settings): unknown {
 }
 
 /** The admin's own profile around the policy, or else a new one. */
-function profileWith({ existing }: Request, policy: Settings): unknown {
+function profileWith({ existing }: ExportRequest, policy: Settings): unknown {
   const { plist } = existing ?? {}
   if (!plist || plist.document === plist.holder) return newProfile(policy)
   return swapped(plist.document, plist.holder, holding(plist.holder, policy))
 }
 
-export const render = (request: Request): Promise<Rendering> =>
+export const render = (request: ExportRequest): Promise<Rendering> =>
   renderPreferences(request, steps, '`rollback.mobileconfig`', (name, policy) => [
     artifact(`${name}.mobileconfig`, plistText(profileWith(request, policy)), request.existing?.mode),
   ])

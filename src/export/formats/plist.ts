@@ -2,12 +2,12 @@ import steps from '../../../templates/export/pages/plist.md?raw'
 import type { Settings } from '../../policy/settings.ts'
 import { holding, plistText, renderPreferences } from '../render/preferences.ts'
 import { type Artifact, artifact, type Rendering } from '../rendering.ts'
-import type { Request } from '../request.ts'
+import type { ExportRequest } from '../request.ts'
 
 /** The keys and values alone, without the `plist` and `dict` around them, as Intune's preference file is. */
 const fragmentOf = (text: string): string => /<dict>\n(.*)\t<\/dict>/s.exec(text)?.[1] ?? ''
 
-export async function render(request: Request): Promise<Rendering> {
+export async function render(request: ExportRequest): Promise<Rendering> {
   const { plist, mode, name: merged } = request.existing ?? {}
   const isFromProfile = plist !== undefined && plist.document !== plist.holder
   const bothForms = (name: string, policy: Settings): Artifact[] => {

@@ -8,7 +8,7 @@ import { filled } from '../render/install.ts'
 import { powershellScripts, scriptNoun } from '../render/powershell-scripts.ts'
 import { asciiJson, assertFits } from '../render/values.ts'
 import { type Artifact, artifact, filesOfEach, type Rendering } from '../rendering.ts'
-import type { Request } from '../request.ts'
+import type { ExportRequest } from '../request.ts'
 
 /** A string is stored as UTF-16 with a closing zero. */
 const charactersIn = (bytes: number): number => Math.floor(bytes / 2) - 1
@@ -51,7 +51,7 @@ function rollbackStep(hasFiles: boolean, suitsGroupPolicy: boolean): string {
   return `Set the Group Policy to Not Configured, or run \`reg delete HKLM\\${REGISTRY_KEY} /v ${REGISTRY_VALUE} /f\`.`
 }
 
-export async function render(request: Request): Promise<Rendering> {
+export async function render(request: ExportRequest): Promise<Rendering> {
   const { registry = EMPTY_REG_FILE, mode } = request.existing ?? {}
   const where = { audience: windows.title, place: POLICY_KEY }
   const delivery = wholeDelivery(request, where, (one) => folderSource(windows, one))

@@ -1,19 +1,24 @@
+import gitCaution from '../../../templates/export/pages/caution-git.md?raw'
 import steps from '../../../templates/export/pages/server.md?raw'
 import type { MarketplaceSource } from '../../plan/entries.ts'
 import { quote } from '../../plan/shell.ts'
 import { marketplaceIn } from '../../plan/without-entries.ts'
 import { MANAGED_FILE } from '../../policy/places.ts'
 import { asObject, jsonText, type Settings, spellingIn } from '../../policy/settings.ts'
+import { isCarryover } from '../../product/plugin.ts'
 import { ProblemError } from '../../shared/problem.ts'
 import { rollbackOf, wholeDelivery } from '../delivery.ts'
 import { refFault } from '../git-source.ts'
 import { filled } from '../render/install.ts'
 import { assertFits } from '../render/values.ts'
 import { type Artifact, artifact, below, filesOfEach, type Rendering } from '../rendering.ts'
-import { type ExportedPlugin, type Request, subfolderOf } from '../request.ts'
+import { type ExportedPlugin, type ExportRequest, subfolderOf } from '../request.ts'
 
 /** Without a ref of its own, the export keeps the merged policy's: dropping it would send every push to everyone. */
-function gitSource({ existing }: Request, { plugin, git }: ExportedPlugin): MarketplaceSource & { source: 'git' } {
+function gitSource(
+  { existing }: ExportRequest,
+  { plugin, git }: ExportedPlugin,
+): MarketplaceSource & { source: 'git' } {
   const { ref = asObject(asObject(marketplaceIn(plugin, existing?.settings ?? {})).source).ref, url = '' } = git ?? {}
   if (ref === undefined) return { source: 'git', url }
   if (typeof ref === 'string' && !refFault(ref)) return { source: 'git', url, ref }
@@ -40,7 +45,7 @@ function marketplaceFiles({ plugin: { files, executables } }: ExportedPlugin): A
   )
 }
 
-function pushCommands(request: Request, one: ExportedPlugin): string {
+function pushCommands(request: ExportRequest, one: ExportedPlugin): string {
   const { url, ref = 'main' } = gitSource(request, one)
   const { title, version } = one.plugin
   return [
@@ -50,7 +55,7 @@ function pushCommands(request: Request, one: ExportedPlugin): string {
   ].join('\n')
 }
 
-export async function render(request: Request): Promise<Rendering> {
+export async function render(request: ExportRequest): Promise<Rendering> {
   const { existing, plugins } = request
   const where = { audience: 'every platform', place: 'server-managed settings' }
   const merged = wholeDelivery(request, where, (one) => gitSource(request, one))
@@ -72,6 +77,7 @@ export async function render(request: Request): Promise<Rendering> {
     deliveries: [delivery],
     steps: filled(steps, {
       push: plugins.map((one) => pushCommands(request, one)).join('\n\n'),
+      fromGit: plugins.some(({ plugin }) => isCarryover(plugin)) ? `\n${gitCaution}` : '',
       update: updates.join('\n'),
       rollback: rollback ? 'Paste `rollback.json` into the console.' : "Empty the console's settings.",
     }),

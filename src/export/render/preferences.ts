@@ -7,7 +7,7 @@ import type { Settings } from '../../policy/settings.ts'
 import { folderSource, rollbackOf, wholeDelivery } from '../delivery.ts'
 import { Real } from '../existing/policy.ts'
 import { type Artifact, filesOfEach, type Rendering } from '../rendering.ts'
-import type { Request } from '../request.ts'
+import type { ExportRequest } from '../request.ts'
 import { filled } from './install.ts'
 import { shellScripts } from './shell-scripts.ts'
 import { assertFits } from './values.ts'
@@ -33,7 +33,7 @@ export function holding(holder: Settings, policy: Settings): Settings {
 
 /** `filesOf` gives the files that hold a policy, and `rollbackFiles` names them on the page. */
 export async function renderPreferences(
-  request: Request,
+  request: ExportRequest,
   steps: string,
   rollbackFiles: string,
   filesOf: (name: string, policy: Settings) => Artifact[],
