@@ -23,7 +23,7 @@ const OLD_BRIEF_TOKENS = 5000
 const GROWTH_POINTS = 100
 
 /** How a handoff will reach its reader. */
-export interface Form extends Pick<Delivery, 'isTailClipped' | 'isMidTurn'> {
+export interface Form extends Pick<Delivery, 'isTailClipped' | 'isMidTurn' | 'isWaiting'> {
   mode: Handoff['mode']
   /** In place, how many of the last exchanges the client keeps, and their size. */
   tail?: { length: number; tokens: number }
@@ -53,6 +53,8 @@ export interface BriefWanted {
   focus?: string
   /** The user asked for the handoff, so a draft must have seen all that they have typed. */
   isAsked: boolean
+  /** In place of the option's. */
+  writer?: WriterName
   signal?: AbortSignal
 }
 
@@ -95,7 +97,7 @@ export async function obtainBrief(
 ): Promise<Attempt> {
   const drafted = await draftFor($, state, facts, form, wanted)
   if (drafted) return drafted
-  const attempt = await briefNow($, state, state.options.writer, facts, wanted)
+  const attempt = await briefNow($, state, wanted.writer ?? state.options.writer, facts, wanted)
   return 'isNothingToFork' in attempt ? briefNow($, state, 'haiku', facts, wanted) : attempt
 }
 

@@ -1,13 +1,12 @@
 // The tool with which Claude searches what has left its context.
 import type { EngineInterface, On } from 'claude-code'
 import { openEnvelope } from '../handoff/conversation/envelope.ts'
-import { readUserText } from '../handoff/conversation/user-text.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
-import { allRows, newestRows } from './client/conversation.ts'
+import { conversationNow, newestRows } from './client/conversation.ts'
 import { previousHandoff } from './facts/ledger.ts'
 import { clientFiles } from './store/files.ts'
-import { loadRun, type Where } from './store/keep.ts'
+import { handoffOfSession, loadRun, type Where } from './store/keep.ts'
 
 const WRITTEN_MS = 300
 
@@ -45,7 +44,7 @@ export function registerRecall($: EngineInterface): Promise<unknown> {
 const TAKES_LATER_TOOLS = /^claude-[a-z]+-(?:[5-9]|\d\d)\b/
 
 /** Before a prompt: registers it where later would be too late. A resumed conversation may be full or handed off. */
-export async function prepareRecall($: EngineInterface): Promise<void> {
+export async function prepareRecall($: EngineInterface, where: Where): Promise<void> {
   if (registered) return void (await registered)
   const session = await $.session.id()
   if (session === checked) return
@@ -53,16 +52,13 @@ export async function prepareRecall($: EngineInterface): Promise<void> {
   const [rows, tools, model] = await Promise.all([newestRows($, 20), $.tool.list(), $.session.model()])
   const isResumed = rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text))
   const canWait = TAKES_LATER_TOOLS.test(model) && tools.some(({ name }) => name === 'ToolSearch')
-  if (isResumed || !canWait) await registerRecall($)
+  // What `/handoff-resume` gave the model is in no row.
+  if (isResumed || !canWait || (await handoffOfSession($, where, session))) await registerRecall($)
 }
 
 async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {
-  const [rows, { transcriptPath }] = await Promise.all([allRows($), $.session.info()])
-  const saved = await previousHandoff(
-    $,
-    where,
-    rows.flatMap(({ role, text }) => (role === 'user' ? readUserText(text) : [])),
-  )
+  const [{ exchanges }, { transcriptPath }] = await Promise.all([conversationNow($), $.session.info()])
+  const saved = await previousHandoff($, where, exchanges)
   // The client writes its transcript in batches, so the newest step of a handoff just made may not be there yet.
   const age = Date.now() - Date.parse(saved?.handoff.createdAt ?? '')
   if (Math.abs(age) < WRITTEN_MS) await $.clock.sleep(WRITTEN_MS)

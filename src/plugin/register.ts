@@ -1,7 +1,7 @@
 import type { On, PluginOptions } from 'claude-code'
 import { readOptions } from '../product/options.ts'
 import { hold } from './client/waiting.ts'
-import { hookCommands } from './hooks/commands.ts'
+import { hookCommands, hookTerminal } from './hooks/commands.ts'
 import { hookSummary, onCompact } from './hooks/compaction.ts'
 import { noteTier, start } from './hooks/start.ts'
 import { hookFreshSessions, hookReplies } from './hooks/steps.ts'
@@ -10,6 +10,7 @@ import { hookRecall } from './recall.ts'
 import { isOn, newState } from './state.ts'
 import { causeOf } from './ui/log.ts'
 import { hookPanel } from './ui/panel.ts'
+import { noteOpened } from './ui/status.ts'
 
 export function register(on: On, given: PluginOptions): void {
   const { options, problems } = readOptions(given)
@@ -24,6 +25,8 @@ export function register(on: On, given: PluginOptions): void {
     if (isOn(state) && state.hasHook) hookSummary(on, state)
     if (state.mode === 'in-place') hookReplies(on, state)
     if (state.mode === 'fresh-session') hookFreshSessions(on, state)
+    if (state.isInteractive) hookTerminal(on, state)
+    noteOpened($, state)
     return started
   })
   on('session.compact', ($, e, next) => onCompact($, state, e, next))

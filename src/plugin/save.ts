@@ -1,7 +1,7 @@
 // A handoff made outside a compaction, with only what the guard allows every mod.
 import type { EngineInterface } from 'claude-code'
 import type { Handoff } from '../handoff/handoff.ts'
-import { conversationNow } from './client/conversation.ts'
+import { coldTokens, conversationNow } from './client/conversation.ts'
 import { announce, type Delivered, repliesObserved } from './context.ts'
 import { recordFallback } from './evidence.ts'
 import { gather } from './facts/gather.ts'
@@ -14,13 +14,17 @@ export async function writeHandoff(
   $: EngineInterface,
   state: State,
   form: Form,
-  wanted: BriefWanted,
+  asked: BriefWanted,
 ): Promise<Delivered> {
   const began = Date.now()
   await repliesObserved()
   const facts = await gather($, state, conversationNow($))
+  // A fork would read the whole conversation again, and nothing would use the cache that it fills.
+  const isWasted = asked.isAsked && form.mode !== 'saved' && (await coldTokens($))
+  const wanted: BriefWanted = isWasted ? { ...asked, writer: 'haiku' } : asked
   const first = await obtainBrief($, state, facts, form, wanted)
-  const mayAskHaiku = 'failure' in first && state.options.writer === 'fork' && !wanted.signal?.aborted
+  const mayAskHaiku =
+    'failure' in first && (wanted.writer ?? state.options.writer) === 'fork' && !wanted.signal?.aborted
   const attempt = mayAskHaiku ? await briefNow($, state, 'haiku', facts, wanted) : first
   wanted.signal?.throwIfAborted()
   const written = 'brief' in attempt ? attempt : undefined

@@ -3,6 +3,7 @@ import type { Files } from '../../platforms/files.ts'
 import { type Exchange, recordIn, stringIn } from '../handoff/conversation/exchange.ts'
 import { readConversation } from '../handoff/conversation/read.ts'
 import { type Result, type Row, userRow } from '../handoff/conversation/rows.ts'
+import { pinOf } from '../handoff/conversation/user-text.ts'
 import { type Link, linkOf, liveBranch } from './branch.ts'
 
 /** Of a larger transcript, only the newest bytes are read. */
@@ -115,11 +116,15 @@ function exchangesOf(
 
   const exchanges: Transcript['exchanges'] = []
   let compacted = 0
-  for (const { at, rows, isClients, isCompaction } of groups) {
+  for (const [index, { at, rows, isClients, isCompaction }] of groups.entries()) {
     if (isCompaction) compacted = exchanges.length
+    const pin = !isClients && rows[0]?.role === 'user' && pinOf(groups[index - 1]?.rows[0]?.text, rows[0].text)
+    if (pin) exchanges.push({ ...pin, at })
     const toolResults = rows.flatMap(({ toolUses }) => toolUses.flatMap((use) => results.get(use.tool_use_id) ?? []))
     for (const exchange of readConversation([...rows, { ...userRow(''), toolResults }], []).exchanges)
-      exchanges.push(isClients ? { kind: 'user', text: exchange.text, at } : { ...exchange, at })
+      exchanges.push(
+        isClients && exchange.kind !== 'recap' ? { kind: 'user', text: exchange.text, at } : { ...exchange, at },
+      )
   }
   return { exchanges, compacted }
 }

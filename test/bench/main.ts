@@ -6,6 +6,7 @@ import { sandboxLack } from '../harness/requirements.ts'
 import { assembly } from './assembly.ts'
 import { commandSpeeds } from './commands.ts'
 import { costs } from './cost.ts'
+import { headlessHandoffs } from './headless.ts'
 import { transcriptsIn } from './history.ts'
 import { type Finding, printTable } from './measure.ts'
 import { pauses } from './pause.ts'
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, () => Promise<Finding[]>> = {
   commands: commandSpeeds,
   policy: policySpeeds,
   cost: costs,
+  headless: headlessHandoffs,
   recall: recallFindings,
   storage,
 }

@@ -7,6 +7,8 @@ export type ReplyBlock =
 export interface Manner {
   /** The size of the prompt that the API reports. It drives auto compaction. By default, the request's real size. */
   tokens?: number
+  /** The API says that it wrote the prompt to its cache. */
+  isCached?: boolean
   /** Milliseconds to wait, or a promise to wait for. */
   after?: number | Promise<unknown>
   /** The same, between the reply's last block and its end. The client runs calls meanwhile. */

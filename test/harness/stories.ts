@@ -1,3 +1,4 @@
+import { type Developer, SESSION } from './developer.ts'
 import { bash, type Reply, say } from './replies.ts'
 import type { RunOptions, Sandbox } from './sandbox.ts'
 
@@ -16,4 +17,13 @@ export async function handsOff(box: Sandbox, options?: RunOptions): Promise<bool
   const isHandedOff =
     box.api.last.text.includes('<carryover-handoff') && askers.filter((asker) => asker === 'fork').length === 1
   return isHandedOff && !askers.includes('summary') && stdout.includes('Finished.')
+}
+
+/** Runs `claude -p /handoff` so many times, each after a turn of one conversation, and counts its compactions. */
+export async function compactionsAfter(dev: Developer, runs: number): Promise<number> {
+  for (let run = 0; run < runs; run++) {
+    await dev.asks('Work.')
+    await dev.asks('/handoff')
+  }
+  return dev.box.read(`~/.claude/projects/-project/${SESSION}.jsonl`).split('"subtype":"compact_boundary"').length - 1
 }

@@ -58,7 +58,8 @@ export async function sendMessage(response: ServerResponse, request: Request, re
   const content = reply.blocks.map((block) => (block.type === 'tool_use' ? { ...block, id: newId('toolu') } : block))
   const stop_reason = reply.stop ?? (content.some((block) => block.type === 'tool_use') ? 'tool_use' : 'end_turn')
   const written = reply.stop === 'max_tokens' ? body.max_tokens : Math.ceil(JSON.stringify(content).length / 4)
-  const usage = { input_tokens: reply.tokens ?? tokens, output_tokens: written }
+  const read = reply.isCached ? 'cache_creation_input_tokens' : 'input_tokens'
+  const usage = { input_tokens: 0, [read]: reply.tokens ?? tokens, output_tokens: written }
   const message = { id: newId('msg'), type: 'message', role: 'assistant', model: body.model, usage }
   const isBinary = path.endsWith('/invoke-with-response-stream')
   if (!body.stream && !isBinary) return sendJson(response, 200, { ...message, content, stop_reason })

@@ -1,7 +1,8 @@
 // What only the API form of a conversation shows.
-import { recordIn, stringIn, type UserTurn } from './exchange.ts'
+import { ACCOUNT_OPENING, openEnvelope } from './envelope.ts'
+import { type Recap, recordIn, stringIn, type UserTurn } from './exchange.ts'
 import type { ApiBlock, ApiMessage, Result, Row } from './rows.ts'
-import { commandOf, isSkillCommand, promptOf, tagged } from './user-text.ts'
+import { isSkillCommand, pinOf, promptOf, tagged } from './user-text.ts'
 
 export interface Skill {
   name: string
@@ -16,10 +17,10 @@ export interface ApiView {
   replyOf: Map<string, number>
   /** Prompts and task notifications that arrived during a turn, by the reply whose results they came with. */
   arrivals: Map<number, UserTurn[]>
-  /** What the rows leave out around a text of theirs, for each time that it was said: pins, and images' paths. */
-  around: Map<string, { before: UserTurn[]; after: UserTurn[] }[]>
-  /** The pins that no text has followed yet. */
-  pins: UserTurn[]
+  /** What the rows leave out around a text of theirs, for each time that it was said: our commands, and images' paths. */
+  around: Map<string, { before: ApiView['commands']; after: UserTurn[] }[]>
+  /** Of our commands, the pins and handoffs that no text has followed yet. */
+  commands: (UserTurn | Recap)[]
   /** Calls whose result holds an image or a document. */
   mediaResults: Set<string>
   /** The texts of the newest user message, when it holds an image or a document. */
@@ -45,9 +46,11 @@ function listAt<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
   return list
 }
 
-/** A command that has run is followed by its output. A scheduled prompt that is made to look like one is not. */
-const isPin = (text: string, next?: ApiBlock): boolean =>
-  text.startsWith('<command-name>/handoff-pin<') && Boolean(next?.text?.startsWith('<local-command-stdout>'))
+/** What `/handoff-resume` started the conversation from. It follows the command's output. */
+const isSeed = (text: string, before?: ApiBlock): boolean =>
+  Boolean(
+    before?.text?.startsWith('<local-command-stdout>') && (text.startsWith(ACCOUNT_OPENING) || openEnvelope(text)),
+  )
 
 function readReminders(view: ApiView, text: string, reply: number, output = ''): void {
   const arrive = (turn: UserTurn) => listAt(view.arrivals, reply).push(turn)
@@ -70,7 +73,7 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
     replyOf: new Map(),
     arrivals: new Map(),
     around: new Map(),
-    pins: [],
+    commands: [],
     mediaResults: new Set(),
     mediaPrompts: new Set(),
     skills: [],
@@ -100,11 +103,14 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
       const text = block.text?.trim() ?? ''
       if (text && said.has(text)) {
         after = []
-        listAt(view.around, text).push({ before: view.pins.splice(0), after })
+        listAt(view.around, text).push({ before: view.commands.splice(0), after })
       }
-      if (isSkillCommand(text)) awaited.push(tagged(text, 'command-name')?.replace(/^\//, '') ?? 'command')
+      const pin = pinOf(content[position - 1]?.text, text)
+      if (pin) view.commands.push(pin)
+      else if (isSkillCommand(text)) awaited.push(tagged(text, 'command-name')?.replace(/^\//, '') ?? 'command')
       else if (said.has(text) || text === '' || text === 'Tool loaded.') continue
-      else if (isPin(text, content[position + 1])) view.pins.push(commandOf(text))
+      else if (isSeed(text, content[position - 1]))
+        view.commands.push({ kind: 'recap', text, reference: openEnvelope(text)?.reference })
       else if (text.startsWith('[Image: ')) (after ?? listAt(view.arrivals, index - 1)).push({ kind: 'user', text })
       else if (text.startsWith('<system-reminder>\nThe following skills were invoked')) {
         for (const [, name = '', body = ''] of text.matchAll(RESTORED_SKILL)) view.skills.push({ name, text: body })

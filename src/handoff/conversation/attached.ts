@@ -3,7 +3,7 @@ import type { ApiBlock, ApiMessage } from './rows.ts'
 const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g
 /** A new session is given these again, or they are among the exchanges already. */
 const GIVEN_ANYWAY =
-  /^(?:<system-reminder>\s*)?(?:The following (?:deferred tools|skills) are|Available agent types|# Environment|Attribution for git|Today's date|You are powered by|The user sent a new message|<local-command-|<command-name>|Tool loaded\.$)/
+  /^(?:<system-reminder>\s*)?(?:The following (?:deferred tools|skills) are|Available agent types|# Environment|# MCP Server Instructions|Attribution for git|Today's date|You are powered by|The user sent a new message|<carryover-|\[Image: source:|<local-command-|<command-name>|Tool loaded\.$)/
 
 const textsIn = ({ content = [] }: ApiBlock): string[] =>
   typeof content === 'string' ? [content] : content.flatMap(({ text }) => text ?? [])

@@ -42,6 +42,10 @@ export type Exchange = Reply | UserTurn | Recap
 
 export const isReply = (exchange: Exchange): exchange is Reply => exchange.kind === 'reply'
 
+/** A command such as `/exit`, which says nothing, or what a command printed. */
+export const isBareCommand = (one: Exchange): boolean =>
+  one.kind === 'user' && !one.typed && /^<(?:local-)?command-/.test(one.text)
+
 export const callsIn = (exchanges: readonly Exchange[]): Call[] =>
   exchanges.flatMap((exchange) => (isReply(exchange) ? exchange.calls : []))
 

@@ -76,7 +76,7 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
     open = reply
   }
   return {
-    exchanges: [...exchanges, ...view.pins],
+    exchanges: [...exchanges, ...view.commands],
     attached: attachedToNewest(api, said, (id) => results.get(id)?.text ?? ''),
     skills: view.skills,
     planPath: view.planPath,

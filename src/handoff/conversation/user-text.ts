@@ -31,8 +31,8 @@ const CLIENT_OPENINGS = new RegExp(
 /** Blocks that the client or an editor puts on lines of their own around a prompt. */
 const WRAPPINGS = /^<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>[\s\S]*?<\/\1>$/gm
 
-/** Their arguments steer a handoff and are never a request. */
-const HANDOFF_COMMANDS = /^\/(?:compact|handoff(?:-save|-resume|-preview)?)$/
+/** Their arguments are never a request. */
+const HANDOFF_COMMANDS = /^\/(?:compact|clear|rename|handoff(?:-save|-resume|-preview|-pin)?)$/
 
 export const tagged = (text: string, tag: string): string | undefined =>
   new RegExp(`<${tag}>([\\s\\S]*?)</${tag}>`).exec(text)?.[1]
@@ -40,7 +40,7 @@ export const tagged = (text: string, tag: string): string | undefined =>
 /** The client names a skill or prompt command message first, and a command of its own name first. */
 export const isSkillCommand = (text: string): boolean => text.startsWith('<command-message>')
 
-export function commandOf(text: string): UserTurn {
+function commandOf(text: string): UserTurn {
   const name = tagged(text, 'command-name') ?? ''
   const args = /<command-args>([\s\S]*)<\/command-args>/.exec(text)?.[1]?.trim() ?? ''
   const isSkill = isSkillCommand(text)
@@ -50,6 +50,20 @@ export function commandOf(text: string): UserTurn {
 }
 
 export const promptOf = (typed: string): UserTurn => ({ kind: 'user', text: typed, typed, isRequest: true })
+
+export const PINNED = 'Pinned, for every later handoff: '
+export const TAKEN_BACK = 'Taken back, ref '
+const PIN_ANSWER = new RegExp(`^<local-command-stdout>[^:]*: (?:${PINNED}([^]+)</|${TAKEN_BACK}(\\w+))`)
+
+/**
+ * What `/handoff-pin` did, from its row and the one after it. Only its answer can say: the client records no argument
+ * where two hooks hear a command, and none for a choice from the list. A scheduled prompt is one text, and cannot pin.
+ */
+export function pinOf(command = '', answer = ''): UserTurn | undefined {
+  const [, rule, ref] = (command.startsWith('<command-name>/handoff-pin<') && PIN_ANSWER.exec(answer)) || []
+  const typed = `/handoff-pin ${rule ?? `--remove ${ref}`}`
+  return (rule ?? ref) ? { kind: 'user', text: typed, typed } : undefined
+}
 
 /** What a text in the user's role is. */
 export function readUserText(raw: string): (UserTurn | Recap)[] {

@@ -1,6 +1,6 @@
 // A handoff as the model is given it.
 import { type Brief, numbersText } from '../brief/brief.ts'
-import { envelop } from '../conversation/envelope.ts'
+import { envelop, openEnvelope } from '../conversation/envelope.ts'
 import { callsIn, type Exchange, isReply, wasStopped } from '../conversation/exchange.ts'
 import type { Handoff } from '../handoff.ts'
 import { LEDGER_TOKENS, ledgerText, SKILLS_TOKENS, skillsText } from '../ledger/ledger-text.ts'
@@ -16,6 +16,12 @@ const CUT_CALLS_TOKENS = 2000
 const RECALL =
   'For an exact error, output, report or wording from before this handoff, call mcp__carryover__recall with a query, or with the ref of a cut mark, before you guess, ask again or rerun anything.'
 
+const WAITING = "The conversation stopped there. The user's next message says what to do now."
+
+/** Whether a prompt is such a message and nothing more, and so asks for no reply. */
+export const isWaiting = (text: string): boolean =>
+  text.trimEnd().split('\n').at(-2) === WAITING && openEnvelope(text)?.rest === ''
+
 export interface Delivery {
   /** Where the handoff is stored: the reference to its data, and its Markdown if there is one. */
   reference: string
@@ -27,6 +33,8 @@ export interface Delivery {
   isTailClipped?: boolean
   /** What the reader does next where no tail follows: go on with the turn, or wait as after a turn that has ended. */
   isMidTurn?: boolean
+  /** The message starts no turn, and is read with the user's next prompt. */
+  isWaiting?: boolean
 }
 
 export function briefText({ text, writer, unseen, unverified = [] }: Brief, budget = BRIEF_TOKENS): string {
@@ -61,7 +69,8 @@ function clippedCalls(tail: readonly Exchange[]): string {
   return `The results of these newest calls were too large, and are cut:\n${newestWithin(lines, CUT_CALLS_TOKENS).join('\n')}`
 }
 
-function sinceText({ since, tail = 0, brief, mode }: Handoff, { isTailClipped, isMidTurn = false }: Delivery): string {
+function sinceText({ since, tail = 0, brief, mode }: Handoff, delivery: Delivery): string {
+  const { isTailClipped, isMidTurn = false } = delivery
   const told = since.slice(0, since.length - (mode === 'in-place' ? tail : 0))
   const cut = brief.writer === 'haiku' ? 0 : brief.unseen
   return section(
@@ -71,7 +80,7 @@ function sinceText({ since, tail = 0, brief, mode }: Handoff, { isTailClipped, i
       cut > 0 && `[${counted(cut, 'message')} cut for room; search for them with recall]`,
       ...told.map((exchange) => narrate(exchange, 'results')),
       isTailClipped && clippedCalls(since.slice(told.length)),
-      mode !== 'in-place' && nextMoveAfter(since, isMidTurn),
+      mode !== 'in-place' && (delivery.isWaiting ? WAITING : nextMoveAfter(since, isMidTurn)),
     ),
   )
 }
@@ -82,7 +91,7 @@ export function messageOf(handoff: Handoff, delivery: Delivery): string {
   const { reference, file, instructions, room } = delivery
   const facts = mode === 'in-place' ? { ...handoff.ledger, tools: [] } : handoff.ledger
   const { firstPrompt, ledger } = ledgerText(facts, setting, Math.min(LEDGER_TOKENS, room / 2), brief.text)
-  const isAddition = brief.writer === 'built-in'
+  const isAddition = brief.writer === 'built-in' && mode === 'in-place'
   const body = paragraphs(
     isAddition
       ? 'Carryover adds these facts to the summary. They are a record, not a new request.'

@@ -15,7 +15,7 @@ export function narrate(exchange: Exchange, detail: 'results' | 'calls'): string
     return paragraphs(exchange.text && `Claude replied:\n${fenced(exchange.text)}`, calls)
   }
   if (exchange.kind === 'user' && exchange.typed) {
-    const media = exchange.hasMedia ? '\n[Its images or documents were cut. Ask for them again if you need them.]' : ''
+    const media = exchange.hasMedia ? '\n[Read its images from the paths noted next. Ask for any that has none.]' : ''
     return `The user said:\n${fenced(exchange.text)}${media}`
   }
   return detail === 'results' ? `Claude Code noted:\n${fenced(exchange.text)}` : ''

@@ -1,6 +1,6 @@
 // What a handoff tells of the conversation after its brief.
 import type { Brief } from '../brief/brief.ts'
-import { type Exchange, isReply } from '../conversation/exchange.ts'
+import { type Exchange, isBareCommand, isReply } from '../conversation/exchange.ts'
 import type { Handoff } from '../handoff.ts'
 import { paragraphs } from '../markdown.ts'
 import { fitWithin } from './fit.ts'
@@ -41,7 +41,7 @@ export function sinceBefore(
 
 /** With no tail, the handoff tells it all. What follows the last reply has been read by nobody, so it stays whole. */
 export function sinceToEnd(exchanges: readonly Exchange[], brief: Pick<Brief, 'seenUpTo'>, budget: number): Since {
-  const all = following(exchanges, brief)
+  const all = following(exchanges, brief).filter((one) => !isBareCommand(one))
   const unread = all.findLastIndex(isReply) + 1
   const { kept, cut } = fitWithin(all.slice(0, unread), budget)
   return { since: [...kept, ...all.slice(unread)], tail: 0, cut: cut.length }

@@ -4,8 +4,14 @@ import { type Conversation, readConversation } from '../../handoff/conversation/
 import type { ApiMessage, Row } from '../../handoff/conversation/rows.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 
+const LARGE_TOKENS = 100_000
+const LONGEST_CACHE_MS = 3_600_000
+const REPLY_TIME = /"type":"assistant","uuid":"[^"]+","timestamp":"([^"]+)"/g
+const PIECE_BYTES = 2 * 1024 * 1024
+const OVERLAP_BYTES = 1000
+
 /** A plain read gives the newest 4,096 rows alone; one by id gives them all. */
-export async function allRows($: EngineInterface): Promise<readonly Row[]> {
+async function allRows($: EngineInterface): Promise<readonly Row[]> {
   const rows = await $.session.messages({ id: await $.session.id() })
   return 'deny' in rows ? $.session.messages() : rows
 }
@@ -13,6 +19,17 @@ export async function allRows($: EngineInterface): Promise<readonly Row[]> {
 /** The size of the last request, or 0 before this context's first reply. */
 export async function measuredSize($: EngineInterface): Promise<number> {
   return (await $.session.usage()).context.tokens ?? 0
+}
+
+/** The size of a large conversation whose prompt cache has expired, or else 0. */
+export async function coldTokens($: EngineInterface): Promise<number> {
+  const { context, promptCache } = await $.session.usage()
+  const { tokens = 0 } = context
+  if (tokens <= LARGE_TOKENS) return 0
+  if (promptCache) return promptCache.expiresAt && !promptCache.isWarm ? tokens : 0
+  // The client knows nothing of a resumed conversation's cache.
+  const repliedAt = await lastRecorded($, (await $.session.info()).transcriptPath, REPLY_TIME)
+  return Date.now() - Date.parse(repliedAt ?? '') > LONGEST_CACHE_MS ? tokens : 0
 }
 
 export async function newestRows($: EngineInterface, last: number): Promise<SessionMessage[]> {
@@ -36,4 +53,20 @@ export async function sourceNow($: EngineInterface): Promise<Handoff['source']> 
   // Under --no-session-persistence the client still names a transcript, and a resumed one even exists.
   const isKept = transcriptPath && !variables.CLAUDE_CODE_STARTER_SAVES_NOTHING
   return { session, transcript: isKept ? transcriptPath : undefined, row: newest.at(-1)?.uuid }
+}
+
+/** The last capture of a pattern in a transcript. One with quotes matches only the client's own rows: in what was said they are escaped. */
+export async function lastRecorded(
+  $: EngineInterface,
+  transcript: string,
+  pattern: RegExp,
+): Promise<string | undefined> {
+  const size = (await $.fs.stat(transcript).catch(() => undefined))?.size ?? 0
+  for (let end = size; end > 0; end -= PIECE_BYTES) {
+    const offset = Math.max(0, end - PIECE_BYTES)
+    const piece = await $.fs.read(transcript, { offset, length: end - offset + OVERLAP_BYTES })
+    const found = [...piece.matchAll(pattern)].at(-1)?.[1]
+    if (found) return found
+  }
+  return undefined
 }

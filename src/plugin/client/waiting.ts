@@ -27,6 +27,11 @@ export async function waitFor<Result>(
   })
   awaited = Promise.race([settled, new Promise<void>((resolve) => signal?.addEventListener('abort', resolve))])
   await Promise.resolve()
-  while (result === undefined && !signal?.aborted && Date.now() < deadline) await $.env.get('CARRYOVER_WAIT')
+  while (result === undefined && !signal?.aborted && Date.now() < deadline) {
+    const began = Date.now()
+    await $.env.get('CARRYOVER_WAIT')
+    // Outside a hook there is no budget, and the client keeps the call from our own hooks.
+    if (result === undefined && Date.now() - began < BLIND_HOLD_MS / 2) await $.clock.sleep(BLIND_HOLD_MS)
+  }
   return result
 }

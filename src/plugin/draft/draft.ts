@@ -56,6 +56,11 @@ async function findStored($: EngineInterface, state: State): Promise<void> {
   if (typeof stored?.written?.brief?.text === 'string') advance(state, { is: 'found', ...stored })
 }
 
+export async function finishedDraft($: EngineInterface, state: State): Promise<Written | undefined> {
+  await findStored($, state)
+  return writtenOf(state.draft)
+}
+
 async function writeDraft(
   $: EngineInterface,
   state: State,
@@ -123,9 +128,8 @@ export async function takeDraft(
   willDo: (written: Written) => boolean,
   wanted: { focus?: string; isAsked: boolean; signal?: AbortSignal },
 ): Promise<Attempt | undefined> {
-  await findStored($, state)
+  const written = await finishedDraft($, state)
   const { draft } = state
-  const written = writtenOf(draft)
   if (written && willDo(written)) return written
   if (draft.is !== 'writing' || !isWorthAwaiting(draft, wanted)) return undefined
   draft.writing.hurry()

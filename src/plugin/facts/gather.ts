@@ -23,12 +23,18 @@ export interface Facts extends Pick<Handoff, 'source' | 'ledger' | 'setting' | '
   measured: number
 }
 
-export async function gather($: EngineInterface, state: State, reading: Promise<Conversation>): Promise<Facts> {
+/** The conversation is this session's own, unless it is `from` another's transcript. */
+export async function gather(
+  $: EngineInterface,
+  state: State,
+  reading: Promise<Conversation>,
+  from?: Handoff['source'],
+): Promise<Facts> {
   const [root, { startedAt, context }] = await Promise.all([$.session.root(), $.session.usage()])
   const found = Promise.all([
     reading,
     reading.then(({ exchanges }) => previousHandoff($, state, exchanges)),
-    sourceNow($),
+    from ?? sourceNow($),
   ])
   const [ledger, [conversation, previous, source], threshold, instructions, mode] = await Promise.all([
     ledgerNow($, { root, startedAt, ignoreFiles: state.options.ignoreFiles }, found),

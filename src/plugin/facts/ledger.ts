@@ -9,26 +9,13 @@ import { emptyLedger, type Ledger, latestOfEach } from '../../handoff/ledger/led
 import { needsTranscript, withRemoved } from '../../handoff/ledger/removed.ts'
 import { readTranscript } from '../../recall/transcript.ts'
 import type { Saved } from '../../store/handoffs.ts'
+import { lastRecorded } from '../client/conversation.ts'
 import { clientFiles } from '../store/files.ts'
 import { handoffOfSession, loadHandoff, type Where } from '../store/keep.ts'
 import { gitFacts, withGit } from './git.ts'
 
-const PIECE_BYTES = 2 * 1024 * 1024
-const OVERLAP_BYTES = 100
-/** In anything that was said the quotes would be escaped, so only the client's own row matches. */
-const GOAL_STATUS = /"type":"goal_status","met":(true|false)/g
-
 /** The client ends a goal without a word in the conversation. Only the transcript's file records it. */
-async function isGoalMet($: EngineInterface, transcript: string): Promise<boolean> {
-  const size = (await $.fs.stat(transcript).catch(() => undefined))?.size ?? 0
-  for (let end = size; end > 0; end -= PIECE_BYTES) {
-    const offset = Math.max(0, end - PIECE_BYTES)
-    const piece = await $.fs.read(transcript, { offset, length: end - offset + OVERLAP_BYTES })
-    const met = [...piece.matchAll(GOAL_STATUS)].at(-1)?.[1]
-    if (met) return met === 'true'
-  }
-  return false
-}
+const GOAL_STATUS = /"type":"goal_status","met":(true|false)/g
 
 /** A shell ends with the process that started it, and after a handoff and a resume nothing in the conversation says so. */
 async function ofThisProcess($: EngineInterface, shells: Ledger['background']): Promise<Ledger['background']> {
@@ -70,10 +57,10 @@ export async function ledgerNow(
   const left = tops.flatMap((top) => (top && !first.some((copy) => copy.top === top) ? top : []))
   const copies = since < startedAt || left.length > 0 ? await gitFacts($, root, [cwd, ...left], since) : first
 
-  const [ledger, shells, isMet] = await Promise.all([
+  const [ledger, shells, met] = await Promise.all([
     withGit($, extended, copies, { root, since, calls: callsIn(exchanges), ignoreFiles }),
     ofThisProcess($, extended.background),
-    extended.goal && isGoalMet($, transcript),
+    extended.goal && lastRecorded($, transcript, GOAL_STATUS),
   ])
   const running = agents.filter(({ parentId, taskStatus }) => !parentId && ['pending', 'running'].includes(taskStatus))
   return {
@@ -87,7 +74,7 @@ export async function ledgerNow(
     agents: ledger.agents.filter((agent) => !running.some(({ id }) => id === agent.id)),
     jobs: ledger.jobs.filter(({ endsAt }) => !endsAt || endsAt > Date.now()),
     transcripts: latestOfEach([...ledger.transcripts, transcript].filter(Boolean)),
-    goal: isMet ? undefined : ledger.goal,
+    goal: met === 'true' ? undefined : ledger.goal,
   }
 }
 

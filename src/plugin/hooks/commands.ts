@@ -1,18 +1,24 @@
 // Our commands, and those of the client that concern a handoff.
-import type { CommandRunResult, EngineInterface, On } from 'claude-code'
-import { openEnvelope } from '../../handoff/conversation/envelope.ts'
-import { newestRows } from '../client/conversation.ts'
-import { defer } from '../client/deferred.ts'
-import { requestHandoff } from '../request/request.ts'
+import type { CommandRunInput, CommandRunResult, EngineInterface, On } from 'claude-code'
+import { ProblemError } from '../../shared/problem.ts'
+import { handOff, preview, save } from '../commands/handoff.ts'
+import { pin } from '../commands/pin.ts'
+import { resume } from '../commands/resume.ts'
 import { setupSteps } from '../setup/steps.ts'
 import type { State } from '../state.ts'
 import { forgetThreshold } from '../threshold.ts'
 import { heldBy } from '../transfer/machine.ts'
-import { callOff, startOnRequest } from '../transfer/transfer.ts'
+import { callOff } from '../transfer/transfer.ts'
 import { causeOf, log } from '../ui/log.ts'
+import { hookPane } from '../ui/pane.ts'
+import { hookStatus } from '../ui/status.ts'
 
 const COMMANDS = [
-  { name: 'handoff', description: 'Write a handoff and go on in a fresh context', argumentHint: '[focus]' },
+  { name: 'handoff', description: 'Write a handoff and go on in a fresh context', argumentHint: '[next task]' },
+  { name: 'handoff-save', description: 'Write a handoff, and stay in this conversation', argumentHint: '[focus]' },
+  { name: 'handoff-resume', description: 'Start this conversation from a handoff', argumentHint: '[id or file]' },
+  { name: 'handoff-preview', description: 'Show what a handoff would carry now' },
+  { name: 'handoff-pin', description: 'Add a rule that every handoff carries, or remove one', argumentHint: '[rule]' },
   { name: 'handoff-setup', description: 'Show what lets Carryover replace compaction on this machine' },
 ]
 
@@ -36,20 +42,30 @@ export async function registerCommands($: EngineInterface, state: State): Promis
   )
 }
 
-async function handOff($: EngineInterface, state: State, focus: string): Promise<CommandRunResult> {
-  if (heldBy(state.transfer)) return { text: 'A handoff is already under way.' }
-  const rows = await newestRows($, 200)
-  if (!rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text)))
-    return { text: 'There is nothing to hand off yet.' }
-  log($, state, '/handoff was run.')
-  if (!state.isInteractive) return requestHandoff($, state, focus)
-  defer(() => startOnRequest($, state, focus))
-  return {}
+async function run(
+  $: EngineInterface,
+  state: State,
+  { command, args }: CommandRunInput,
+  signal: AbortSignal,
+): Promise<CommandRunResult> {
+  const text = args.trim()
+  try {
+    if (heldBy(state.transfer)) throw new ProblemError('A handoff is under way.', 'Run this again after it.')
+    if (command === 'handoff') return await handOff($, state, text)
+    if (command === 'handoff-save') return await save($, state, text, signal)
+    if (command === 'handoff-resume') return await resume($, state, text)
+    return await (command === 'handoff-pin' ? pin($, state, text) : preview($, state))
+  } catch (error) {
+    const said = error instanceof ProblemError ? `${error.message} ${error.fix}` : `It failed: ${causeOf(error)}.`
+    return signal.aborted ? {} : { text: said.trim(), isTextDisplayOnly: true, exitCode: 1 }
+  }
 }
 
 export function hookCommands(on: On, state: State): void {
-  on('command.run', { command: 'handoff' }, ($, e, next) =>
-    ours.has(e.command) ? handOff($, state, e.args.trim()) : next(e),
+  on(
+    'command.run',
+    { command: ['handoff', 'handoff-save', 'handoff-resume', 'handoff-preview', 'handoff-pin'] },
+    ($, e, next) => (ours.has(e.command) ? run($, state, e, next.signal) : next(e)),
   )
   on('command.run', { command: 'handoff-setup' }, async ($) => ({ text: await setupSteps($, state.hasHook) }))
   on('command.run', { command: ['clear', 'resume'] }, (_$, e, next) => {
@@ -57,4 +73,16 @@ export function hookCommands(on: On, state: State): void {
     return next(e)
   })
   on('command.run', { command: 'autocompact' }, ($, e, next) => forgetThreshold($).then(() => next(e)))
+}
+
+/** What only a terminal has. */
+export function hookTerminal(on: On, state: State): void {
+  on('ui.key', { component: 'Prompt', key: 'escape' }, (_$, e, next) => {
+    // In a turn, the key interrupts that, and the handoff with it.
+    if (state.transfer.is !== 'writing' || state.turnId) return next(e)
+    callOff(state)
+    return {}
+  })
+  hookPane(on)
+  hookStatus(on)
 }

@@ -1,6 +1,7 @@
 // The events of prompts, turns and a conversation's end.
 import type { EngineInterface, On, PromptSubmitInput, TurnCompleteInput, TurnStartInput } from 'claude-code'
 import { readUserText } from '../../handoff/conversation/user-text.ts'
+import { isWaiting } from '../../handoff/message/message.ts'
 import { afterReply, resetContext } from '../context.ts'
 import { noteTyped } from '../draft/draft.ts'
 import { prepareRecall } from '../recall.ts'
@@ -11,6 +12,7 @@ import { followModel, forgetThreshold } from '../threshold.ts'
 import { heldBy } from '../transfer/machine.ts'
 import { advanceTransfer, holdPrompt, isFromUser, resumePending } from '../transfer/transfer.ts'
 import { alert } from '../ui/log.ts'
+import { hideRecent, noteOpened, watchCache } from '../ui/status.ts'
 
 /** By then the session that was resumed has taken the place of the one that ended. */
 const RESUMED_MS = 1000
@@ -30,7 +32,7 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
   }
   if (heldBy(state.transfer)) return holdPrompt(state, e)
   if (e.turnId) return undefined
-  if (isOn(state)) await prepareRecall($).catch(() => {})
+  if (isOn(state)) await prepareRecall($, state).catch(() => {})
   // The client reads its window before a turn's first hook, so a change of model is followed here.
   if (isAutomatic(state)) await followModel($, state)
   await advanceRequest($, state, { is: 'prompted' })
@@ -40,7 +42,9 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
 async function onTurnStart($: EngineInterface, state: State, { turnId, text, agentId }: TurnStartInput): Promise<void> {
   if (agentId) return
   state.turnId = turnId
-  if (!heldBy(state.transfer)) return
+  hideRecent($)
+  // A handoff that waits for the next task stays in the conversation, and its turn sends nothing.
+  if (!heldBy(state.transfer) && !isWaiting(text)) return
   // A prompt that was already in the queue starts a turn before the clear. It is for the new session.
   const typed = readUserText(text).flatMap((turn) => (turn.kind === 'user' && turn.typed) || [])
   advanceTransfer(state, { is: 'held', more: { typed } })
@@ -56,6 +60,7 @@ async function onTurnComplete(
   state.turnId = undefined
   await advanceRequest($, state, { is: 'replied' })
   if (!heldBy(state.transfer) && usage) await afterReply($, state, usage.model, true)
+  await watchCache($, state)
   if (isAborted) await resumePending($, state)
 }
 
@@ -65,6 +70,7 @@ async function onSessionEnd($: EngineInterface, state: State, reason: string): P
   advanceTransfer(state, { is: 'left' })
   if (reason === 'clear') await resumePending($, state)
   if (reason === 'resume') $.clock.after(RESUMED_MS, () => prune($, state))
+  if ((reason === 'clear' || reason === 'resume') && !heldBy(state.transfer)) noteOpened($, state)
   if (reason === 'unload') await forgetThreshold($)
 }
 

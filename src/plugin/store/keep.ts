@@ -6,7 +6,7 @@ import { type Snapshot, snapshotOf } from '../../store/difference.ts'
 import { createHandoff, idsAt, type Link, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
 import { projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
-import { fileOf, projectName } from '../../store/paths.ts'
+import { fileOf, projectName, sessionsFolder } from '../../store/paths.ts'
 import { DAY_MS } from '../../store/prune.ts'
 import type { HandoffRecord } from '../../store/record.ts'
 import {
@@ -19,7 +19,7 @@ import {
   writePointer,
 } from '../../store/sessions.ts'
 import { storeOf, type Where } from './files.ts'
-import { linkTo, type Published, writeFiles } from './publish.ts'
+import { type Published, writeFiles } from './publish.ts'
 
 export { storeOf, type Where } from './files.ts'
 export { type Published, pruneAtStart } from './publish.ts'
@@ -80,6 +80,15 @@ export async function handoffOfSession($: EngineInterface, where: Where, session
   return reference ? loadHandoff($, where, reference) : undefined
 }
 
+/** The conversation whose last handoff this is. */
+export async function sessionFrom($: EngineInterface, where: Where, reference: string): Promise<string | undefined> {
+  const store = storeOf($, where)
+  const names = (await store.files.list(sessionsFolder(store))) ?? []
+  const sessions = names.flatMap((name) => /^[\w-]+(?=\.json$)/.exec(name) ?? [])
+  const pointers = await Promise.all(sessions.map((session) => readPointer(store, pointerFile(store, session))))
+  return sessions[pointers.findIndex((pointer) => pointer?.reference === reference)]
+}
+
 async function point(
   $: EngineInterface,
   where: Where,
@@ -91,13 +100,6 @@ async function point(
   pointed.set(session, reference)
   if (file)
     await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(() => {})
-}
-
-/** Ties this conversation to an earlier handoff, and gives the link to its page. */
-export async function pointSession($: EngineInterface, where: Where, saved: Saved): Promise<string | undefined> {
-  const link = saved.file && (await linkTo($, where, saved.reference).catch(() => undefined))
-  await point($, where, await $.session.id(), saved, link)
-  return link
 }
 
 /**

@@ -1,7 +1,9 @@
 // Owns the move to a fresh session: saves the handoff, clears the conversation, and seeds the new one.
 import type { EngineInterface, PromptSubmitInput } from 'claude-code'
 import { paragraphs } from '../../handoff/markdown.ts'
-import { measuredSize, newestRows } from '../client/conversation.ts'
+import { oneLine } from '../../shared/printable.ts'
+import { recordOf } from '../../store/record.ts'
+import { lastRecorded, measuredSize, newestRows } from '../client/conversation.ts'
 import { defer } from '../client/deferred.ts'
 import { type Delivered, openContext } from '../context.ts'
 import { runCompact } from '../request/request.ts'
@@ -19,6 +21,8 @@ interface Prepared extends Delivered {
   /** What the user gave `/handoff`. */
   nextTask?: string
 }
+
+const TITLE = /"type":"custom-title","customTitle":("(?:[^"\\]|\\.)+")/g
 
 export function advanceTransfer(state: State, event: TransferEvent): void {
   state.transfer = transferAfter(state.transfer, event)
@@ -65,32 +69,38 @@ async function giveUp($: EngineInterface, state: State, hasFailed: boolean): Pro
   runHeld($, commands)
 }
 
-async function clear($: EngineInterface, state: State, before: string): Promise<void> {
+async function clear($: EngineInterface, state: State, { handoff, reference }: Prepared['saved']): Promise<void> {
+  const { session: before, transcript = '' } = handoff.source
   // An earlier copy of the plugin may have cleared it already. Any other conversation is the user's to keep.
   if ((await $.session.id()) !== before) {
     if ((await newestRows($, 50)).some(({ role }) => role === 'assistant'))
       throw new Error('another one was opened meanwhile')
     return
   }
-  const cleared = $.command.run({ command: 'clear' })
+  // The argument names the conversation that is left. A name that the user gave goes with the work.
+  const name: string = JSON.parse((await lastRecorded($, transcript, TITLE)) ?? '""')
+  const title = oneLine(`Handed off: ${name || recordOf(reference, handoff).goal}`)
+  const cleared = $.command.run({ command: 'clear', args: title })
   // It waits for the turn's end. That turn may have ended by itself by now.
   if (state.turnId) await $.turn.abort({ turnId: state.turnId }).catch(() => {})
   await cleared
   if ((await $.session.id()) === before) throw new Error('/clear did not start a new session')
+  if (name) await $.command.run({ command: 'rename', args: name }).catch(() => {})
 }
 
-async function seed($: EngineInterface, state: State, { message, saved }: Prepared): Promise<void> {
+async function seed($: EngineInterface, state: State, { message, saved, nextTask }: Prepared): Promise<void> {
   const { typed, commands } = await release($, state)
   const { file, handoff } = saved
   try {
     const { drop } = await $.prompt.submit({ text: paragraphs(message, ...typed), asUser: true })
     if (drop !== undefined) throw new Error(drop)
     runHeld($, commands)
-    $.ui.log(`Handed off to a new session. The handoff is at ${file}`)
+    $.ui.log(`Handed off to a new session.${file ? ` The handoff is at ${file}` : ''}`)
+    if (nextTask) await $.prompt.fill({ text: nextTask, mode: 'append' })
     if (handoff.ledger.goal)
       await alert($, state, 'The new session knows your goal, but a clear ends /goal: set it again to have it checked.')
   } catch (error) {
-    await $.prompt.fill({ text: paragraphs(`Read ${file} and go on from there.`, ...typed) }).catch(() => {})
+    await $.prompt.fill({ text: paragraphs(`Read ${file} and go on from there.`, ...typed, nextTask) }).catch(() => {})
     const fix = `Ask Claude to read ${file}, or go back with /resume.`
     await alert($, state, `The new session did not get the handoff (${causeOf(error)}). ${fix}`)
   }
@@ -102,17 +112,18 @@ async function forgetPending($: EngineInterface, state: State, session: string):
 
 async function move($: EngineInterface, state: State, prepared: Prepared): Promise<void> {
   const { session } = prepared.saved.handoff.source
-  const isCalledOff = (): boolean => 'stop' in state.transfer && state.transfer.stop.signal.aborted
+  let isCalledOff = false
   let failure: string | undefined
   try {
     await tell($, { kind: 'step', mode: 'fresh-session', step: 'clear' })
-    if (!isCalledOff()) await clear($, state, session)
+    isCalledOff = 'stop' in state.transfer && state.transfer.stop.signal.aborted
+    if (!isCalledOff) await clear($, state, prepared.saved)
   } catch (error) {
     failure = causeOf(error)
   }
   // A copy of the plugin that has been replaced gets no further than this, and leaves the rest to the next.
   await forgetPending($, state, session)
-  if (failure || isCalledOff()) {
+  if (failure || isCalledOff) {
     await abandon($, state, prepared.saved)
     await giveUp($, state, Boolean(failure))
     if (failure) await alert($, state, `The conversation was not cleared (${failure}). It is unchanged: type to go on.`)
@@ -127,7 +138,7 @@ async function move($: EngineInterface, state: State, prepared: Prepared): Promi
 async function prepare($: EngineInterface, state: State, signal: AbortSignal, focus?: string): Promise<void> {
   const isAsked = focus !== undefined
   await tell($, { kind: 'step', mode: 'fresh-session', step: 'brief' })
-  const form = { mode: 'fresh-session', isMidTurn: !isAsked } as const
+  const form = { mode: 'fresh-session', isMidTurn: !isAsked, isWaiting: Boolean(focus) } as const
   const delivered = await writeHandoff($, state, form, { focus: focus || undefined, isAsked, signal })
   const { source, tokensAfter } = delivered.saved.handoff
   // An unread prompt is never cut. Where it leaves no room, the client is the better judge of what its model can take.
@@ -170,7 +181,8 @@ export async function startOnRequest($: EngineInterface, state: State, focus: st
   try {
     await prepare($, state, signal, focus)
   } catch (error) {
-    if (!signal.aborted) {
+    if (signal.aborted) $.ui.log('The handoff was cancelled.')
+    else {
       await alert($, state, `The handoff could not be written, so /compact runs instead: ${causeOf(error)}.`)
       defer(() => runCompact($, state, focus))
     }

@@ -1,15 +1,35 @@
-// The one status line.
-import type { EngineInterface } from 'claude-code'
+// What Carryover says unasked and quietly: one dim line under the prompt, and that the cache has gone cold.
+import type { EngineInterface, On } from 'claude-code'
+import { figure } from '../../handoff/tokens.ts'
+import { oneLine } from '../../shared/printable.ts'
+import type { HandoffRecord } from '../../store/record.ts'
+import { coldTokens, conversationNow, measuredSize } from '../client/conversation.ts'
 import { writtenOf } from '../draft/machine.ts'
 import type { State } from '../state.ts'
+import { latestHandoff } from '../store/keep.ts'
 
 /** Further off than this, after a rewind or a change of model, a handoff is no news. */
 const NEAR_TOKENS = 40_000
 
+/** By then the first screen is drawn. */
+const SETTLED_MS = 200
+const RECENT = '/handoff-resume goes on from '
+
 let shown: string | undefined
+let expiry: { cancel: () => void } | undefined
+
+/** The client's own `$.ui.status` is drawn as a warning. */
+export function hookStatus(on: On): void {
+  on('ui.render', { component: 'StatusLine' }, async ($, e, next) => {
+    if (!shown) return next(e)
+    const { Box, Text } = $.ui.resolve(e)
+    const line = Text({ dimColor: true, wrap: 'truncate-end', children: shown })
+    return Box({ flexDirection: 'column', children: [await next(e), line] })
+  })
+}
 
 export function showStatus($: EngineInterface, text?: string): void {
-  if (text !== shown) $.ui.status(text)
+  if (text !== shown) $.ui.invalidate('ui.render')
   shown = text
 }
 
@@ -23,4 +43,39 @@ export function showNearness(
   const when = left > 0 ? `in about ${Math.ceil(left / 1000)}k tokens` : 'at the next step'
   const brief = writtenOf(draft) ? 'brief ready' : draft.is === 'writing' ? 'writing the brief' : 'no brief yet'
   showStatus($, draft.is === 'none' || left > NEAR_TOKENS ? undefined : `Handoff ${when} · ${brief}`)
+}
+
+/** A handoff's goal, branch and age. */
+export function recordLine({ goal, id, branch, createdAt }: HandoffRecord): string {
+  const minutes = Math.max(1, (Date.now() - Date.parse(createdAt)) / 60_000) | 0
+  const age =
+    minutes < 60 ? `${minutes} min` : minutes < 2880 ? `${(minutes / 60) | 0} h` : `${(minutes / 1440) | 0} days`
+  return oneLine([`${age} ago`, branch, goal || id].filter(Boolean).join(' · '))
+}
+
+export function hideRecent($: EngineInterface): void {
+  if (shown?.startsWith(RECENT)) showStatus($)
+}
+
+/** Says once, when the prompt cache of a large conversation has expired, what the next turn will cost. */
+export async function watchCache($: EngineInterface, state: State): Promise<void> {
+  if (!state.isInteractive) return
+  const left = ((await $.session.usage()).promptCache?.expiresAt ?? 0) - Date.now()
+  expiry?.cancel()
+  if (left > 0) expiry = $.clock.after(left + SETTLED_MS, () => watchCache($, state))
+  const tokens = left > 0 || state.turnId ? 0 : await coldTokens($)
+  if (tokens)
+    $.ui.log(`The prompt cache has gone cold: the next turn re-reads ${figure(tokens)} tokens. /handoff avoids that.`)
+}
+
+async function tellOpened($: EngineInterface, state: State): Promise<void> {
+  if (await measuredSize($)) return watchCache($, state)
+  const record = await latestHandoff($, state)
+  const isNew = record && (await conversationNow($)).exchanges.every((one) => one.kind === 'user' && !one.isRequest)
+  if (isNew && !state.turnId) showStatus($, RECENT + recordLine(record))
+}
+
+/** A new conversation is told of the project's latest handoff, and a resumed one of its cache. Nothing waits for it. */
+export function noteOpened($: EngineInterface, state: State): void {
+  if (state.isInteractive) $.clock.after(SETTLED_MS, () => tellOpened($, state).catch(() => {}))
 }

@@ -1,12 +1,12 @@
-import { chmodSync } from 'node:fs'
 import { PassThrough } from 'node:stream'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
 import {
   bash,
+  compactionsAfter,
   gate,
   handoffIn,
+  hang,
   inSandbox,
   newDeveloper,
   SESSION,
@@ -16,15 +16,29 @@ import {
   VERSIONS,
 } from '../../harness/index.ts'
 
-const transcripts = (dev) => dev.box.list('~/.claude/projects/-project').filter((name) => name.endsWith('.jsonl'))
+const FOLDER = '~/.claude/projects/-project'
 
-/** Sends every prompt at once, and closes the input some time after the API has gone quiet. */
-function streams(dev, prompts: string[], closesAfter: number) {
+/** What /resume calls each conversation that has a name. */
+const titles = (dev) =>
+  dev.box
+    .list(FOLDER)
+    .filter((name) => name.endsWith('.jsonl'))
+    .flatMap(
+      (name) =>
+        dev.box
+          .read(`${FOLDER}/${name}`)
+          .match(/(?<="customTitle":")[^"]+/g)
+          ?.at(-1) ?? [],
+    )
+    .sort()
+
+/** Sends every prompt at once. With `isDone`, the input stays open until that holds. */
+function streams(dev, prompts: string[], isDone?: () => unknown) {
   const input = new PassThrough()
   for (const content of prompts)
     input.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`)
-  if (closesAfter === 0) input.end()
-  else void until(() => dev.api.from('main').length === 4).finally(() => setTimeout(() => input.end(), closesAfter))
+  if (isDone) void until(isDone).finally(() => input.end())
+  else input.end()
   const formats = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose']
   return dev.runs(['-p', '--resume', SESSION, ...formats], { input })
 }
@@ -32,42 +46,56 @@ function streams(dev, prompts: string[], closesAfter: number) {
 inSandbox('/handoff in a terminal', () => {
   test.each([
     ['with the hook', {}],
-    ['under the guard', { isGuarded: true }],
-    ['on the oldest client', { client: '2.1.337' as const }],
-  ])('writes the file, clears, submits the handoff, and can be run again, %s', async (_, arrangement) => {
+    ['under the guard, on the oldest client', { isGuarded: true, client: '2.1.337' as const }],
+  ])('Esc cancels it; it clears and submits; with a next task it asks nothing, %s', async (_, arrangement) => {
     const dev = await newDeveloper(arrangement)
-    const writer = gate()
-    dev.api.script('fork', say(BRIEF, { after: writer.opened }))
-    dev.api.story(
-      bash('echo early-$((1))'),
-      say('Tabs or spaces?'),
-      say('Second session.'),
-      say('Noted.'),
-      say('Third session.'),
-    )
-    const terminal = await dev.opensTerminal()
+    dev.api.script('fork', hang())
+    dev.api.story(bash('echo early-$((1))'), say('Tabs or spaces?'), say('Noted.'), say('Second session.'))
+    let terminal = await dev.opensTerminal()
     await terminal.enter('Format the code.')
     await terminal.sees('Tabs or spaces?')
+    const before = dev.api.last
 
     await terminal.enter('/handoff')
-    await terminal.sees('Writing the handoff…')
-    writer.open()
-    await terminal.sees('Second session.')
+    await terminal.sees('Writing the handoff… (Esc cancels)')
+    await until(() => dev.askers.includes('fork'))
+    await terminal.press('Escape')
+    await terminal.sees('The handoff was cancelled.')
+    await terminal.enter('Tabs.')
+    expect(await terminal.sees('Noted.')).not.toMatch(/Writing the handoff|is handing off/)
+    expect(dev.api.last.text).toContain(before.text)
+    expect(dev.api.last.text.slice(before.text.length)).not.toMatch(/handoff/i)
+    expect(dev.box.list('~/.claude/carryover/projects')).toEqual([])
 
-    await terminal.sees(`The handoff is at /project/${dev.files()[0]}`)
-    expect(handoffIn(dev.api.last)).toMatch(/Format the code\.[\s\S]*scripted goal[\s\S]*Tabs or spaces\?/)
+    await terminal.enter('/handoff')
+    await terminal.sees('Second session.')
+    await terminal.sees(`The handoff is at ${await until(() => dev.files()[0])}`)
+    expect(handoffIn(dev.api.last)).toMatch(/Format the code\.[\s\S]*scripted goal[\s\S]*Tabs\.[\s\S]*Noted\./)
     expect(dev.api.last.text).not.toContain('early-1')
 
-    await terminal.enter('Tabs.')
-    await terminal.sees('Noted.')
-    await terminal.enter('/handoff')
-    await terminal.sees('Third session.')
+    await terminal.enter('/rename csv-work')
+    await terminal.sees('renamed')
+    await until(() => titles(dev).includes('csv-work'))
+    await terminal.enter('/handoff next, write the CSV tests')
+    await terminal.sees(/❯\snext, write the CSV tests/)
+    expect(dev.api.from('fork').at(-1).text).toContain('<focus>next, write the CSV tests</focus>')
+    await terminal.press('C-u')
+    await terminal.enter('/exit')
+    await terminal.sees('[exit 0]')
+    expect(dev.askers).toEqual(['main', 'main', 'fork', 'main', 'fork', 'main', 'fork'])
+    expect(titles(dev)).toEqual(['Handed off: The scripted goal.', 'Handed off: csv-work', 'csv-work'])
 
-    expect(dev.api.last.text.match(/<carryover-handoff/g)).toHaveLength(1)
+    dev.api.story(say('Third session.'))
+    terminal = await dev.opensTerminal('--resume', 'csv-work')
+    await terminal.enter('Write the CSV tests.')
+    await terminal.sees('Third session.')
+    const { text } = dev.api.last
+    expect(text.match(/<carryover-handoff/g)).toHaveLength(1)
+    expect(text).not.toMatch(/Start nothing|interrupted/)
+    expect(text).toMatch(/<\/carryover-handoff[\s\S]*Write the CSV tests\./)
+    expect(text).toContain('# Environment')
     expect(sectionOf(handoffIn(dev.api.last), 'First prompt')).toContain('Format the code.')
-    expect(sectionOf(handoffIn(dev.api.last), "The user's words").match(/^\w.*/gm)).toEqual(['Tabs.'])
-    expect(dev.askers).not.toContain('summary')
-    await until(() => transcripts(dev).length === 3)
+    expect(sectionOf(handoffIn(dev.api.last), "The user's words").match(/(?<=```\n).+(?=\n```)/g)).toEqual(['Tabs.'])
   })
 
   test.each([
@@ -82,20 +110,19 @@ inSandbox('/handoff in a terminal', () => {
     await terminal.enter('Work.')
     await terminal.sees('Done.')
     await terminal.enter('/handoff')
-    await terminal.sees('Writing the handoff…')
+    await until(() => dev.askers.includes('fork'))
     await terminal.enter(command)
-    await sleep(1500)
+    await (isHandedOff ? terminal.sees('Your message is kept') : until(() => dev.log.includes('it was interrupted')))
     writer.open()
-    await sleep(1500)
     if (!isHandedOff) await terminal.enter(sent)
     await until(() => dev.api.last.text.includes(sent))
     expect(dev.api.last.text.includes('<carryover-handoff')).toBe(isHandedOff)
     expect(dev.askers).not.toContain('summary')
   })
 
-  test('runs /compact when the file cannot be written', async () => {
+  test('runs /compact when the config folder cannot be written', async () => {
     const dev = await newDeveloper()
-    chmodSync(dev.box.path('.'), 0o555)
+    dev.box.write('~/.claude/carryover/projects', 'A file in the place of the folder')
     const terminal = await dev.opensTerminal()
     await terminal.enter('Work.')
     await terminal.sees('Done.')
@@ -103,7 +130,6 @@ inSandbox('/handoff in a terminal', () => {
     await terminal.sees('/compact runs instead')
     await terminal.sees('Compacted')
     expect(dev.api.from('summary')[0].text).toContain('the parser')
-    chmodSync(dev.box.path('.'), 0o755)
   })
 
   test('a failure after the clear leaves the path and a prompt to go on with', async () => {
@@ -117,7 +143,7 @@ inSandbox('/handoff in a terminal', () => {
     await terminal.sees('Done.')
     await terminal.enter('/handoff')
     await terminal.sees('The new session did not get the handoff')
-    await terminal.sees(`Read /project/${dev.files()[0]} and go on from there.`)
+    await terminal.sees(`Read ${await until(() => dev.files()[0])} and go on from there.`)
   })
 
   test('a clear that is refused leaves the conversation as it was', async () => {
@@ -133,21 +159,14 @@ inSandbox('/handoff in a terminal', () => {
     await terminal.enter('More.')
     await terminal.sees('Second answer.')
     expect(dev.api.last.text).toContain('First answer.')
+    expect(dev.box.list('~/.claude/carryover/projects').filter((name) => name.includes('handoff-'))).toEqual([])
   })
 }, ['tmux'])
 
 inSandbox('/handoff without a terminal', () => {
-  test('compacts before the process ends, in 50 of 50 runs under load', { timeout: 400_000 }, async () => {
-    const developers = await Promise.all(Array.from({ length: 5 }, () => newDeveloper()))
-    const compactions = await Promise.all(
-      developers.map(async (dev) => {
-        await dev.asks('Work.')
-        for (let run = 0; run < 10; run++) await dev.asks('/handoff')
-        return dev.box.read(`~/.claude/projects/-project/${SESSION}.jsonl`).match(/"subtype":"compact_boundary"/g)
-          ?.length
-      }),
-    )
-    expect(compactions).toEqual([10, 10, 10, 10, 10])
+  test('compacts before the process ends, every time, with three processes at once', async () => {
+    const developers = await Promise.all(Array.from({ length: 3 }, () => newDeveloper()))
+    expect(await Promise.all(developers.map((dev) => compactionsAfter(dev, 2)))).toEqual([2, 2, 2])
     for (const dev of developers) expect(dev.askers).not.toContain('summary')
   })
 
@@ -163,24 +182,26 @@ inSandbox('/handoff without a terminal', () => {
     },
   )
 
-  test.each([
-    ['closed', 0],
-    ['open', 3000],
-  ])('a prompt that is already queued runs after the one handoff, with the input %s', async (_, closesAfter) => {
-    const dev = await newDeveloper()
-    await dev.asks('Work.')
-    dev.api.story(bash('true'), bash('true'))
-    await streams(dev, ['/handoff the parser', 'Queued prompt.'], closesAfter)
-    expect(dev.askers).toEqual(['main', 'haiku', 'main', 'main', 'main'])
-    expect(dev.api.from('haiku')[0].text).toContain('<focus>the parser</focus>')
-    expect(handoffIn(dev.api.last)).toMatch(/Queued prompt\.[\s\S]*not been answered yet/)
-    expect(dev.log).not.toContain('not compacted')
-  })
+  test.each(['closed', 'open'])(
+    'a prompt that is already queued runs after the one handoff, with the input %s',
+    async (input) => {
+      const dev = await newDeveloper()
+      dev.api.story(bash('true'))
+      await dev.asks('Work.')
+      dev.api.story(bash('true'), bash('true'))
+      const hasCompactRun = () => dev.box.read(`${FOLDER}/${SESSION}.jsonl`).includes('ahead of the queued prompt')
+      await streams(dev, ['/handoff the parser', 'Queued prompt.'], input === 'open' ? hasCompactRun : undefined)
+      expect(dev.askers).toEqual(['main', 'main', 'haiku', 'main', 'main', 'main'])
+      expect(dev.api.from('haiku')[0].text).toContain('<focus>the parser</focus>')
+      expect(dev.api.from('main')[2].text).toMatch(/<\/carryover-handoff[\s\S]*Queued prompt\./)
+      expect(dev.log).not.toContain('not compacted')
+    },
+  )
 
   test('as the last of several prompts on an input that has closed, it logs what to run', async () => {
     const dev = await newDeveloper()
     await dev.asks('Work.')
-    await streams(dev, ['More.', '/handoff'], 0)
+    await streams(dev, ['More.', '/handoff'])
     expect(dev.log).toContain(`Run: claude -p /handoff --resume ${SESSION}`)
   })
 

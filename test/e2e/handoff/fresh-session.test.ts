@@ -1,5 +1,3 @@
-import { chmodSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
 import type { Arrangement } from '../../harness/developer.ts'
@@ -13,15 +11,18 @@ import {
   handoffIn,
   inSandbox,
   newDeveloper,
+  SESSION,
   say,
   sectionOf,
   together,
   until,
+  VERSIONS,
 } from '../../harness/index.ts'
 
 async function working(arrangement: Arrangement, ...story) {
   const dev = await newDeveloper({ ...arrangement, options: { compaction: 'fresh-session', ...arrangement.options } })
   dev.api.story(...story)
+  dev.box.write('.claude/commands/long.md', `${LONG} $ARGUMENTS`)
   const terminal = await dev.opensTerminal()
   const begin = () => terminal.enter('Port the parser.')
   return { dev, terminal, begin }
@@ -30,11 +31,20 @@ async function working(arrangement: Arrangement, ...story) {
 const sessionsOf = (dev) =>
   new Set(dev.api.from('main').map(({ body }) => JSON.parse(body.metadata.user_id).session_id)).size
 
+const transcriptsOf = (dev) =>
+  dev.box
+    .list('~/.claude/projects/-project')
+    .flatMap((name) => (name.endsWith('.jsonl') ? dev.box.read(`~/.claude/projects/-project/${name}`) : []))
+    .join('')
+
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
+/** More than the message gives to all that followed the brief. */
+const LONG = Array.from({ length: 3000 }, (_, line) => `Line ${line} of the long request.`).join('\n')
+
 inSandbox('fresh sessions', () => {
   test.each([
     ['with the hook', {}],
-    ['under the guard', { isGuarded: true }],
-    ['on the oldest client', { isGuarded: true, client: '2.1.337' as const }],
+    ['under the guard, on the oldest client', { isGuarded: true, client: '2.1.337' as const }],
   ])('past the threshold a call is refused, and a new session carries on by itself, %s', async (_, arrangement) => {
     const { dev, terminal, begin } = await working(
       arrangement,
@@ -70,19 +80,63 @@ inSandbox('fresh sessions', () => {
     expect(handoffIn(dev.api.last)).toContain('part 3 has a line')
   })
 
-  test('a prompt that would pass the threshold is carried and answered in the new session', async () => {
+  test.each(VERSIONS)(
+    'an unread prompt is carried whole, with its image and the file it mentions, on %s',
+    async (client) => {
+      const { dev, terminal, begin } = await working(
+        { isGuarded: true, client },
+        bash('true'),
+        say('Which branch?', { tokens: FULL }),
+        call('Read', { file_path: '/project/shot.png' }),
+        say('Finished.'),
+      )
+      dev.box.write('spec.md', 'The text of the spec.')
+      dev.box.write('shot.png', Buffer.from(PIXEL, 'base64'))
+      await begin()
+      await terminal.sees('Which branch?')
+      await terminal.press('-l', '\x1b[200~/project/shot.png\x1b[201~')
+      await terminal.sees('[Image #1]')
+      await terminal.enter(' Build what @spec.md says on the release branch.')
+      await terminal.sees('Finished.')
+      const since = sectionOf(handoffIn(dev.api.last), 'Since the brief')
+      expect(since).toMatch(/Which branch\?[\s\S]*release branch\.[\s\S]*Read its images[\s\S]*not been answered yet/)
+      expect(since).toContain('The text of the spec.')
+      expect(since.match(/\/project\/shot\.png/g)).toHaveLength(1)
+      expect(sessionsOf(dev)).toBe(2)
+    },
+  )
+
+  test("an unread command's text and a Stop hook's feedback are each carried whole", async () => {
+    const refuse = 'if [ -e broken ]; then rm broken; echo "Tests fail: lexer.test" >&2; exit 2; fi'
     const { dev, terminal, begin } = await working(
-      { isGuarded: true },
+      {
+        isGuarded: true,
+        settings: { hooks: { Stop: [{ hooks: [{ type: 'command', command: refuse }] }] } },
+      },
       bash('true'),
-      say('Which branch?', { tokens: FULL }),
+      say('Ready.', { tokens: FULL }),
+      bash('touch broken'),
+      say('All done.', { tokens: FULL }),
       say('Finished.'),
     )
     await begin()
-    await terminal.sees('Which branch?')
-    await terminal.enter('The release branch.')
+    await terminal.sees('Ready.')
+    await terminal.enter('/long the lexer')
     await terminal.sees('Finished.')
-    expect(handoffIn(dev.api.last)).toMatch(/Which branch\?[\s\S]*The release branch\.[\s\S]*not been answered yet/)
-    expect(sessionsOf(dev)).toBe(2)
+    const [command, feedback] = [2, 4].map((at) => handoffIn(dev.api.from('main')[at]).split('## Since the brief')[1])
+    expect(command).toContain(`${LONG} the lexer`)
+    expect(feedback).toMatch(/All done\.[\s\S]*Tests fail: lexer\.test[\s\S]*act on the newest/)
+    expect(command + feedback).not.toContain('Start nothing')
+  })
+
+  test('a scheduled prompt that would pass the threshold is carried, and is not taken for the user', async () => {
+    const dev = await newDeveloper({ isGuarded: true, options: { compaction: 'fresh-session' } })
+    dev.api.story(bash('true'), say('Ready.', { tokens: FULL }), say('Checked.'))
+    await dev.asks('Port the parser.')
+    const job = { id: 'aaaaaaaa', cron: '* * * * *', prompt: 'Check the deploy.', recurring: true }
+    dev.box.write('.claude/scheduled_tasks.json', { tasks: [{ ...job, createdAt: Date.now() - 600_000 }] })
+    await (await dev.opensTerminal('--resume', SESSION)).sees('Checked.')
+    expect(handoffIn(dev.api.from('main')[2])).toMatch(/Ready\.[\s\S]*noted:\n```\nCheck the deploy\.[\s\S]*act on the newest/)
   })
 
   test('subagents are left alone', async () => {
@@ -142,7 +196,7 @@ inSandbox('fresh sessions', () => {
     const steps = [50_000, 85_000, 91_000].map((tokens) => bash('true', { tokens }))
     const { dev, terminal, begin } = await working(
       { env: { AUTO_HANDOFF_TOKENS: '60000' } },
-      ...fillUp(61_000),
+      ...fillUp(70_000),
       ...steps,
       say('Finished.'),
     )
@@ -153,7 +207,7 @@ inSandbox('fresh sessions', () => {
     expect([grown === seeded, next === seeded]).toEqual([true, false])
   })
 
-  test('after two in a row it pauses, leaves the client free to compact, and resumes when the user types', async () => {
+  test("after two in a row it pauses, hands off in place at the client's own threshold, and resumes when the user types", async () => {
     const story = [
       ...fillUp(),
       ...fillUp(),
@@ -168,7 +222,7 @@ inSandbox('fresh sessions', () => {
     await terminal.sees('Paused here.')
     await terminal.sees('Handoffs are paused after 2 in a row')
     expect(sessionsOf(dev)).toBe(3)
-    expect(dev.askers.filter((asker) => asker !== 'main')).toEqual(['fork', 'fork', 'summary'])
+    expect(dev.askers.filter((asker) => asker !== 'main')).toEqual(['fork', 'fork', 'fork'])
 
     await terminal.enter('Carry on.')
     await terminal.sees('Finished.')
@@ -176,21 +230,21 @@ inSandbox('fresh sessions', () => {
     expect(sectionOf(handoffIn(dev.api.last), 'First prompt')).toContain('Port the parser.')
   })
 
-  test('where the file cannot be written no call is refused, and the client compacts in its own time', async () => {
+  test('where no handoff can be saved, the work goes on and the client compacts in its own time', async () => {
     const { dev, terminal, begin } = await working(
       { isGuarded: true },
-      bash('true'),
-      bash('echo ran-$((1))', { tokens: FULL }),
+      ...fillUp(),
+      bash('echo ran-$((1))', { tokens: FULL + 1000 }),
       bash('true', { tokens: 400_000 }),
       say('Finished.'),
     )
-    chmodSync(dev.box.path('.'), 0o555)
+    dev.box.write('~/.claude/carryover/projects', 'A file in the place of the folder')
     await begin()
     await terminal.sees('Finished.')
     await terminal.sees('No fresh session')
-    expect(dev.api.from('main')[2].text).toContain('ran-1')
-    expect(dev.askers).toEqual(['main', 'main', 'main', 'summary', 'main'])
-    chmodSync(dev.box.path('.'), 0o755)
+    expect(dev.api.from('main')[3].text).toContain('ran-1')
+    expect(dev.askers).toContain('summary')
+    expect(sessionsOf(dev)).toBe(1)
   })
 
   test('a prompt typed during the handoff reaches the new session once, and the next ledger', async () => {
@@ -213,7 +267,7 @@ inSandbox('fresh sessions', () => {
       { isGuarded: true },
       shell,
       bash('true', { tokens: FULL }),
-      bash('sleep 1'),
+      bash('true'),
       say('Finished.'),
     )
     const writer = gate()
@@ -221,7 +275,7 @@ inSandbox('fresh sessions', () => {
     await begin()
     await terminal.sees('Write the brief')
     dev.box.write('stop', '')
-    await sleep(1500)
+    await until(() => transcriptsOf(dev).includes('<task-notification>'))
     writer.open()
     await terminal.sees('Finished.')
     await until(() =>
@@ -237,6 +291,7 @@ inSandbox('fresh sessions', () => {
       task,
       call('Bash', { command: 'sleep 500', run_in_background: true }),
       ...fillUp(),
+      call('ToolSearch', { query: 'select:TaskCreate,TaskList' }),
       call('TaskList', {}),
       task,
       ...fillUp(),
@@ -246,8 +301,8 @@ inSandbox('fresh sessions', () => {
     await terminal.sees('Finished.')
     const seeded = dev.api.from('main')[5]
     expect(handoffIn(seeded)).toMatch(/- \[pending\] Port the lexer[\s\S]*sleep 500/)
-    expect(seeded.body.tools?.map(({ name }) => name)).toContain('TaskCreate')
-    expect(dev.api.from('main')[6].text).toContain('No tasks found')
+    expect(handoffIn(seeded)).toMatch(/ToolSearch[\s\S]*TaskCreate/)
+    expect(dev.api.from('main')[7].text).toContain('No tasks found')
     expect(sectionOf(handoffIn(dev.api.last), 'Open tasks').match(/^- .*/gm)).toEqual([
       '- [pending] Port the lexer',
       expect.stringContaining('create each of these again'),

@@ -42,8 +42,6 @@ const IMITATOR = `require('readline').createInterface({ input: process.stdin }).
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }))
 })`
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
-const PIN_COMMAND = `on('session.start', async ($, e, next) => { await $.command.register({ name: 'handoff-pin', description: 'Pin' }); return next(e) })
-on('command.run', { command: 'handoff-pin' }, () => ({ text: 'Noted.' }))`
 
 /** Claude Code ignores keys for a moment after a dialog opens, and shows no sign of when that ends. */
 async function answers(terminal: Terminal, dialog: string | RegExp, ...keys: string[]): Promise<void> {
@@ -118,13 +116,13 @@ inSandbox('the ledger', () => {
         bash('until [ -e go ]; do sleep 0.1; done', { tokens: FULL }),
         say('Finished.'),
       )
-      const terminal = await dev.opensTerminal('--mcp-config', '/tmp/mcp.json', ...dev.box.addMod('pins', PIN_COMMAND))
+      const terminal = await dev.opensTerminal('--mcp-config', '/tmp/mcp.json')
       await terminal.enter('Set up the service.')
       await terminal.sees('use the template?')
       await terminal.enter('yes')
       await terminal.sees('Started.')
       await terminal.enter('/handoff-pin Keep the old ids')
-      await terminal.sees('Noted.')
+      await terminal.sees('Pinned')
       await terminal.press('-l', '\x1b[200~/project/shot.png\x1b[201~')
       await terminal.sees('[Image #1]')
       await terminal.enter(' is how the page should look')
@@ -170,14 +168,14 @@ inSandbox('the ledger', () => {
     const dev = await newDeveloper()
     dev.box.write('shot.png', Buffer.from(PIXEL, 'base64'))
     dev.api.story(say('Built.'), say('Seen.'), say('Java it is.'))
-    const terminal = await dev.opensTerminal(...dev.box.addMod('pins', PIN_COMMAND))
+    const terminal = await dev.opensTerminal()
     const says = async (prompt: string, reply: string | RegExp, ...story: Reply[]) => {
       dev.api.story(...story)
       await terminal.enter(prompt)
       await terminal.sees(reply)
     }
     await says('Build the login page.', 'Built.')
-    await says('/handoff-pin Keep the old ids', 'Noted.')
+    await says('/handoff-pin Keep the old ids', 'Pinned')
     await terminal.press('-l', '\x1b[200~/project/shot.png\x1b[201~')
     await terminal.sees('[Image #1]')
     await says(' is how the page should look', 'Seen.')
@@ -188,7 +186,7 @@ inSandbox('the ledger', () => {
     )
 
     await says('Never log a password, anywhere.', 'Never.', say('Never.'))
-    await says(`/handoff-pin --remove ${refOfText('Always write it in Java.')}`, /--remove[\s\S]*Noted/)
+    await says(`/handoff-pin --remove ${refOfText('Always write it in Java.')}`, 'Taken back')
     await terminal.enter('/rewind')
     await answers(terminal, 'Rewind', 'Up', 'Enter')
     await answers(terminal, /Never log a password[\s\S]*Summarize from here/, '2', 'Enter')

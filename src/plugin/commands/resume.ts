@@ -1,0 +1,108 @@
+// `/handoff-resume`: starts an empty conversation from a handoff, and asks no model.
+import type { CommandRunResult, EngineInterface } from 'claude-code'
+import { quotedAccount } from '../../handoff/conversation/envelope.ts'
+import { type Exchange, isBareCommand, isReply } from '../../handoff/conversation/exchange.ts'
+import { counted } from '../../handoff/markdown.ts'
+import { absolute } from '../../handoff/paths.ts'
+import { readTranscript, type Transcript } from '../../recall/transcript.ts'
+import { oneLine, printable } from '../../shared/printable.ts'
+import { ProblemError } from '../../shared/problem.ts'
+import type { Saved } from '../../store/handoffs.ts'
+import { conversationNow, sourceNow } from '../client/conversation.ts'
+import { homeFolder } from '../client/folders.ts'
+import { gather } from '../facts/gather.ts'
+import { makeHandoff } from '../pipeline.ts'
+import { readText } from '../read-text.ts'
+import { registerRecall } from '../recall.ts'
+import type { State } from '../state.ts'
+import { clientFiles } from '../store/files.ts'
+import { findHandoff, publish, recentHandoffs, sessionFrom } from '../store/keep.ts'
+import { causeOf } from '../ui/log.ts'
+import { pick } from '../ui/pane.ts'
+import { hideRecent, recordLine } from '../ui/status.ts'
+
+const MOST_FILE_BYTES = 64 * 1024
+const MOST_READ = 40
+const MOST_OFFERED = 8
+const FIX = 'Run "carryover handoffs" for the list, or name a shareable file.'
+
+async function fromFile($: EngineInterface, name: string): Promise<CommandRunResult> {
+  const path = absolute(/^~[\\/]/.test(name) ? (await homeFolder($)) + name.slice(1) : name, await $.session.cwd())
+  try {
+    const text = await readText($, path, MOST_FILE_BYTES)
+    if (!text.trim() || text.includes('\0')) throw new Error('it holds no text')
+    return {
+      text: 'Claude has the file as the account of someone else. Say what to do next.',
+      context: [quotedAccount(printable(text))],
+    }
+  } catch (error) {
+    const cause = causeOf(error).replace(/.*ENOENT.*/s, 'no handoff or file has that name')
+    throw new ProblemError(`Cannot start from ${name}: ${cause}.`, FIX)
+  }
+}
+
+/** What followed a handoff: in the conversation that it opened or the one that it is of, whichever went on last. */
+async function whatFollowed(
+  $: EngineInterface,
+  state: State,
+  { handoff, reference }: Saved,
+  here: string,
+): Promise<{ transcript?: string; exchanges: Exchange[] }> {
+  const { transcript } = handoff.source
+  const session = await sessionFrom($, state, reference)
+  const opened = session && (transcript ?? here).replace(/[^\\/]*$/, `${session}.jsonl`)
+  let found: { transcript?: string; exchanges: Transcript['exchanges'] } = { exchanges: [] }
+  for (const path of new Set([transcript, opened])) {
+    const all = (path && (await readTranscript(clientFiles($), path))?.exchanges) || []
+    const start = all.findIndex(({ at }) => at > handoff.createdAt)
+    const exchanges = all
+      .slice(start < 0 ? all.length : start)
+      .filter((one) => one.kind !== 'recap' && !isBareCommand(one))
+    if ((exchanges.at(-1)?.at ?? '') > (found.exchanges.at(-1)?.at ?? '')) found = { transcript: path, exchanges }
+  }
+  return found
+}
+
+/** The run goes on with a new handoff: the old brief, and a ledger that has counted what followed. */
+async function fromHandoff($: EngineInterface, state: State, old: Saved): Promise<CommandRunResult> {
+  const { handoff, reference } = old
+  const here = await sourceNow($)
+  const { transcript, exchanges } = await whatFollowed($, state, old, here.transcript ?? '')
+  const from = transcript ? { transcript } : handoff.source
+  const source = { ...from, session: here.session, transcript: here.transcript && (from.transcript ?? here.transcript) }
+  const recap: Exchange = { kind: 'recap', text: '', reference }
+  const conversation = { exchanges: [recap, ...exchanges], skills: [], reminders: [], attached: [] }
+  const facts = await gather($, state, Promise.resolve(conversation), source)
+  // With no reply among them, the pipeline itself tells what followed the old brief.
+  if (exchanges.some(isReply)) conversation.exchanges.unshift(...handoff.since)
+  // A transcript does not say which process started a shell.
+  facts.ledger.background = facts.ledger.background.filter(
+    ({ kind, id }) => kind === 'agent' || handoff.ledger.background.some((one) => one.id === id),
+  )
+  const form = { mode: 'fresh-session', isWaiting: true } as const
+  const { saved, message } = await makeHandoff($, state, facts, form, { ...handoff.brief, seenUpTo: 0 })
+  await Promise.all([publish($, state, saved), registerRecall($)])
+  const more = transcript ? ` and ${counted(exchanges.length, 'later message')}` : ''
+  return { text: `Claude has ${handoff.id}${more}. Say what to do next.`, context: [message] }
+}
+
+/** The newest handoff of a run: the latest, or the one that the user picks. */
+async function choose($: EngineInterface, state: State): Promise<string | undefined> {
+  const ends = (await recentHandoffs($, state, MOST_READ)).filter(({ next }, index) => index === 0 || !next.length)
+  if (ends.length === 0)
+    throw new ProblemError('This project has no handoff yet.', 'Name a shareable file to use that.')
+  if (ends.length === 1 || !state.isInteractive) return ends[0]?.id
+  const options = ends.slice(0, MOST_OFFERED).map((record) => ({ value: record.id, label: recordLine(record) }))
+  return pick($, 'Start from which handoff?', options)
+}
+
+export async function resume($: EngineInterface, state: State, args: string): Promise<CommandRunResult> {
+  if ((await conversationNow($)).exchanges.some(({ kind }) => kind !== 'user'))
+    throw new ProblemError('This conversation has begun already.', 'Run /clear first.')
+  const name = oneLine(args).replace(/^@?(["']?)(.*)\1$/, '$2') || (await choose($, state))
+  if (!name) return {}
+  const saved = await findHandoff($, state, name)
+  const answer = await (saved ? fromHandoff($, state, saved) : fromFile($, name))
+  hideRecent($)
+  return answer
+}
