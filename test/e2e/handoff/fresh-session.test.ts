@@ -136,7 +136,9 @@ inSandbox('fresh sessions', () => {
     const job = { id: 'aaaaaaaa', cron: '* * * * *', prompt: 'Check the deploy.', recurring: true }
     dev.box.write('.claude/scheduled_tasks.json', { tasks: [{ ...job, createdAt: Date.now() - 600_000 }] })
     await (await dev.opensTerminal('--resume', SESSION)).sees('Checked.')
-    expect(handoffIn(dev.api.from('main')[2])).toMatch(/Ready\.[\s\S]*noted:\n```\nCheck the deploy\.[\s\S]*act on the newest/)
+    expect(handoffIn(dev.api.from('main')[2])).toMatch(
+      /Ready\.[\s\S]*noted:\n```\nCheck the deploy\.[\s\S]*act on the newest/,
+    )
   })
 
   test('subagents are left alone', async () => {

@@ -24,7 +24,7 @@ const starts = (dev: Developer, number: number, prompt: string) =>
   dev.runs(['-p', prompt, '--session-id', session(number)])
 const goesOn = (dev: Developer, number: number, prompt: string) => dev.runs(['-p', prompt, '--resume', session(number)])
 const wordsIn = (handoff: string) =>
- Array.from(sectionOf(handoff, "The user's words").matchAll(/```\n(.+)\n```/g), ([, text]) => text)
+  Array.from(sectionOf(handoff, "The user's words").matchAll(/```\n(.+)\n```/g), ([, text]) => text)
 
 inSandbox('without a terminal', () => {
   test.each(ARRANGEMENTS)('a run goes on in a new conversation, with what followed, %s', async (_, arrangement) => {
