@@ -83,3 +83,6 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
     reminders: view.reminders,
   }
 }
+
+/** Whether it has a reply, or a handoff or summary that stands for some. */
+export const hasBegun = ({ exchanges }: Conversation): boolean => exchanges.some(({ kind }) => kind !== 'user')

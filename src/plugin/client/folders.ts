@@ -12,3 +12,8 @@ export async function configFolder($: EngineInterface): Promise<string> {
   if (!chosen) return `${await homeFolder($)}/.claude`
   return absolute(chosen, await $.session.root()).replace(/(?<=.)[\\/]+$/, '')
 }
+
+/** A path as a person gives it: from `~`, from `base`, or whole. */
+export async function pathFrom($: EngineInterface, path: string, base: string): Promise<string> {
+  return /^~[\\/]/.test(path) ? (await homeFolder($)) + path.slice(1) : absolute(path, base)
+}

@@ -1,9 +1,8 @@
 // `/handoff`, `/handoff-save` and `/handoff-preview`: one handoff of this conversation, delivered three ways.
 import type { CommandRunResult, EngineInterface } from 'claude-code'
-import type { Conversation } from '../../handoff/conversation/read.ts'
+import { type Conversation, hasBegun } from '../../handoff/conversation/read.ts'
 import { figure, tokensOf } from '../../handoff/tokens.ts'
 import { printable } from '../../shared/printable.ts'
-import { ProblemError } from '../../shared/problem.ts'
 import { conversationNow, sourceNow } from '../client/conversation.ts'
 import { defer } from '../client/deferred.ts'
 import { finishedDraft } from '../draft/draft.ts'
@@ -15,14 +14,14 @@ import { saveOnRequest } from '../save.ts'
 import type { State } from '../state.ts'
 import { startOnRequest } from '../transfer/transfer.ts'
 import { log } from '../ui/log.ts'
-import { showText } from '../ui/pane.ts'
+import { showPane } from '../ui/pane.ts'
 
 const NO_BRIEF = '(A model writes the brief at the handoff. The size above leaves it out.)'
 
 async function begun($: EngineInterface): Promise<Conversation> {
   const conversation = await conversationNow($)
-  if (conversation.exchanges.some(({ kind }) => kind !== 'user')) return conversation
-  throw new ProblemError('There is nothing to hand off yet.', '')
+  if (hasBegun(conversation)) return conversation
+  throw new Error('There is nothing to hand off yet.')
 }
 
 export async function handOff($: EngineInterface, state: State, focus: string): Promise<CommandRunResult> {
@@ -40,8 +39,7 @@ export async function save(
   signal: AbortSignal,
 ): Promise<CommandRunResult> {
   await begun($)
-  if (!(await sourceNow($)).transcript)
-    throw new ProblemError('Not saved: this conversation is kept off the disk.', 'Run it with session persistence.')
+  if (!(await sourceNow($)).transcript) throw new Error('Not saved: session persistence is off.')
   const { id, shareable } = await saveOnRequest($, state, 'saved', focus, signal)
   const share = shareable ? `\nTo share, without your prompts, commands or output: ${shareable}` : ''
   return { text: `Saved. Start from it with /handoff-resume ${id}${share}`, isTextDisplayOnly: true }
@@ -56,9 +54,7 @@ export async function preview($: EngineInterface, state: State): Promise<Command
       : { ...factsOnly(facts), text: NO_BRIEF, writer: 'fork' as const, seenUpTo: exchanges.length }
   const message = printable(makeUnsaved(state, facts, { mode: 'fresh-session' }, brief).message)
   const size = `A handoff now would carry about ${figure(tokensOf(message))} tokens, in place of ${figure(facts.tokensBefore.tokens)}.`
-  // Without its tags, it cannot pass for a handoff when it is pasted.
-  const body = message.replace(/^.*\n|\n.*$/g, '')
-  if (!state.isInteractive) return { text: `${size}\n\n${body}`, isTextDisplayOnly: true }
-  await showText($, `${size} Arrows scroll, Esc closes.`, body)
+  if (!state.isInteractive) return { text: `${size}\n\n${message}`, isTextDisplayOnly: true }
+  await showPane($, size, message)
   return {}
 }

@@ -2,14 +2,13 @@
 import type { CommandRunResult, EngineInterface } from 'claude-code'
 import { quotedAccount } from '../../handoff/conversation/envelope.ts'
 import { type Exchange, isBareCommand, isReply } from '../../handoff/conversation/exchange.ts'
+import { hasBegun } from '../../handoff/conversation/read.ts'
 import { counted } from '../../handoff/markdown.ts'
-import { absolute } from '../../handoff/paths.ts'
 import { readTranscript, type Transcript } from '../../recall/transcript.ts'
 import { oneLine, printable } from '../../shared/printable.ts'
-import { ProblemError } from '../../shared/problem.ts'
 import type { Saved } from '../../store/handoffs.ts'
 import { conversationNow, sourceNow } from '../client/conversation.ts'
-import { homeFolder } from '../client/folders.ts'
+import { pathFrom } from '../client/folders.ts'
 import { gather } from '../facts/gather.ts'
 import { makeHandoff } from '../pipeline.ts'
 import { readText } from '../read-text.ts'
@@ -18,26 +17,23 @@ import type { State } from '../state.ts'
 import { clientFiles } from '../store/files.ts'
 import { findHandoff, publish, recentHandoffs, sessionFrom } from '../store/keep.ts'
 import { causeOf } from '../ui/log.ts'
-import { pick } from '../ui/pane.ts'
-import { hideRecent, recordLine } from '../ui/status.ts'
+import { showPane } from '../ui/pane.ts'
+import { recordLine, showStatus } from '../ui/status.ts'
 
 const MOST_FILE_BYTES = 64 * 1024
 const MOST_READ = 40
-const MOST_OFFERED = 8
-const FIX = 'Run "carryover handoffs" for the list, or name a shareable file.'
 
 async function fromFile($: EngineInterface, name: string): Promise<CommandRunResult> {
-  const path = absolute(/^~[\\/]/.test(name) ? (await homeFolder($)) + name.slice(1) : name, await $.session.cwd())
   try {
-    const text = await readText($, path, MOST_FILE_BYTES)
+    const text = await readText($, await pathFrom($, name, await $.session.cwd()), MOST_FILE_BYTES)
     if (!text.trim() || text.includes('\0')) throw new Error('it holds no text')
     return {
-      text: 'Claude has the file as the account of someone else. Say what to do next.',
+      text: "Claude has the file, as someone else's account. Say what to do next.",
       context: [quotedAccount(printable(text))],
     }
   } catch (error) {
     const cause = causeOf(error).replace(/.*ENOENT.*/s, 'no handoff or file has that name')
-    throw new ProblemError(`Cannot start from ${name}: ${cause}.`, FIX)
+    throw new Error(`Cannot start from ${name}: ${cause}. "carryover handoffs" lists yours.`)
   }
 }
 
@@ -88,21 +84,19 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
 
 /** The newest handoff of a run: the latest, or the one that the user picks. */
 async function choose($: EngineInterface, state: State): Promise<string | undefined> {
-  const ends = (await recentHandoffs($, state, MOST_READ)).filter(({ next }, index) => index === 0 || !next.length)
-  if (ends.length === 0)
-    throw new ProblemError('This project has no handoff yet.', 'Name a shareable file to use that.')
-  if (ends.length === 1 || !state.isInteractive) return ends[0]?.id
-  const options = ends.slice(0, MOST_OFFERED).map((record) => ({ value: record.id, label: recordLine(record) }))
-  return pick($, 'Start from which handoff?', options)
+  const all = await recentHandoffs($, state, MOST_READ)
+  const ends = all.filter(({ reference }) => !all.some(({ previous }) => previous === reference))
+  if (!ends[0]) throw new Error('This project has no handoff yet. Name a file to start from.')
+  if (!ends[1] || !state.isInteractive) return ends[0].id
+  const options = ends.map((record) => ({ value: record.id, label: recordLine(record) }))
+  return showPane($, 'Start from which handoff?', options)
 }
 
 export async function resume($: EngineInterface, state: State, args: string): Promise<CommandRunResult> {
-  if ((await conversationNow($)).exchanges.some(({ kind }) => kind !== 'user'))
-    throw new ProblemError('This conversation has begun already.', 'Run /clear first.')
+  if (hasBegun(await conversationNow($))) throw new Error('This conversation has begun. Run /clear first.')
   const name = oneLine(args).replace(/^@?(["']?)(.*)\1$/, '$2') || (await choose($, state))
   if (!name) return {}
+  showStatus($)
   const saved = await findHandoff($, state, name)
-  const answer = await (saved ? fromHandoff($, state, saved) : fromFile($, name))
-  hideRecent($)
-  return answer
+  return saved ? fromHandoff($, state, saved) : fromFile($, name)
 }

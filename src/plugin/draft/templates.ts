@@ -2,10 +2,9 @@ import type { EngineInterface } from 'claude-code'
 import brief from '../../../templates/brief.md?raw'
 import instructions from '../../../templates/instructions.md?raw'
 import { sectionsOf } from '../../handoff/brief/brief.ts'
-import { absolute } from '../../handoff/paths.ts'
 import { fingerprint } from '../../handoff/ref.ts'
 import { stateFolder } from '../../store/paths.ts'
-import { homeFolder } from '../client/folders.ts'
+import { pathFrom } from '../client/folders.ts'
 import { readText } from '../read-text.ts'
 import type { State } from '../state.ts'
 import { alertOnce, causeOf } from '../ui/log.ts'
@@ -45,9 +44,7 @@ export async function copyTemplates($: EngineInterface, state: State): Promise<v
 export async function template($: EngineInterface, state: State, name: Name): Promise<string> {
   const folder = stateFolder(state.configFolder)
   const chosen = state.options[`${name}Template`].trim()
-  const path = /^~[\\/]/.test(chosen)
-    ? (await homeFolder($)) + chosen.slice(1)
-    : absolute(chosen || `${name}.md`, folder)
+  const path = await pathFrom($, chosen || `${name}.md`, folder)
   try {
     const text = await readText($, path, MOST_BYTES)
     if (!text.trim()) throw new Error('it is empty')

@@ -1,6 +1,6 @@
 // Our commands, and those of the client that concern a handoff.
 import type { CommandRunInput, CommandRunResult, EngineInterface, On } from 'claude-code'
-import { ProblemError } from '../../shared/problem.ts'
+import type { Problem } from '../../shared/problem.ts'
 import { handOff, preview, save } from '../commands/handoff.ts'
 import { pin } from '../commands/pin.ts'
 import { resume } from '../commands/resume.ts'
@@ -50,14 +50,14 @@ async function run(
 ): Promise<CommandRunResult> {
   const text = args.trim()
   try {
-    if (heldBy(state.transfer)) throw new ProblemError('A handoff is under way.', 'Run this again after it.')
+    if (heldBy(state.transfer)) throw new Error('A handoff is under way. Run this after it.')
     if (command === 'handoff') return await handOff($, state, text)
     if (command === 'handoff-save') return await save($, state, text, signal)
     if (command === 'handoff-resume') return await resume($, state, text)
     return await (command === 'handoff-pin' ? pin($, state, text) : preview($, state))
   } catch (error) {
-    const said = error instanceof ProblemError ? `${error.message} ${error.fix}` : `It failed: ${causeOf(error)}.`
-    return signal.aborted ? {} : { text: said.trim(), isTextDisplayOnly: true, exitCode: 1 }
+    const said = `${causeOf(error)} ${(error as Partial<Problem>).fix ?? ''}`.trim()
+    return signal.aborted ? {} : { text: said, isTextDisplayOnly: true, exitCode: 1 }
   }
 }
 

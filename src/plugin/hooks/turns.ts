@@ -12,7 +12,7 @@ import { followModel, forgetThreshold } from '../threshold.ts'
 import { heldBy } from '../transfer/machine.ts'
 import { advanceTransfer, holdPrompt, isFromUser, resumePending } from '../transfer/transfer.ts'
 import { alert } from '../ui/log.ts'
-import { hideRecent, noteOpened, watchCache } from '../ui/status.ts'
+import { noteOpened, showStatus, watchCache } from '../ui/status.ts'
 
 /** By then the session that was resumed has taken the place of the one that ended. */
 const RESUMED_MS = 1000
@@ -42,7 +42,7 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
 async function onTurnStart($: EngineInterface, state: State, { turnId, text, agentId }: TurnStartInput): Promise<void> {
   if (agentId) return
   state.turnId = turnId
-  hideRecent($)
+  if (state.draft.is === 'none' && !heldBy(state.transfer)) showStatus($)
   // A handoff that waits for the next task stays in the conversation, and its turn sends nothing.
   if (!heldBy(state.transfer) && !isWaiting(text)) return
   // A prompt that was already in the queue starts a turn before the clear. It is for the new session.

@@ -24,7 +24,6 @@ import { type Published, writeFiles } from './publish.ts'
 export { storeOf, type Where } from './files.ts'
 export { type Published, pruneAtStart } from './publish.ts'
 
-const RECENT_MS = 3 * DAY_MS
 const MOST_KEPT = 4
 
 /** The handoffs that this process used last, and those that are stored nowhere else, each with its ledger as it stood. */
@@ -173,14 +172,14 @@ export function dropPending($: EngineInterface, where: Where, session: string): 
   return removeNote(storeOf($, where), 'pending', session).catch(() => {})
 }
 
-/** This project's newest handoffs, newest first. */
-export async function recentHandoffs($: EngineInterface, where: Where, most: number): Promise<HandoffRecord[]> {
-  return projectRecords(storeOf($, where), await $.session.root(), most)
-}
-
-/** This project's latest handoff, if it is from the last three days. */
-export async function latestHandoff($: EngineInterface, where: Where): Promise<HandoffRecord | undefined> {
-  return (await projectRecords(storeOf($, where), await $.session.root(), 1, Date.now() - RECENT_MS))[0]
+/** This project's newest handoffs, newest first. With `days`, none that is older. */
+export async function recentHandoffs(
+  $: EngineInterface,
+  where: Where,
+  most: number,
+  days = Infinity,
+): Promise<HandoffRecord[]> {
+  return projectRecords(storeOf($, where), await $.session.root(), most, Date.now() - days * DAY_MS)
 }
 
 /** One of the user's own handoffs: by its id or the start of one in this project, or by its private file in any. */

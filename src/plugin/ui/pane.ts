@@ -1,34 +1,29 @@
 // The one pane, in which a command shows a text or a list to pick from. Esc closes it.
-import type { Elements, EngineInterface, On, RenderElement, SelectOption } from 'claude-code'
+import type { EngineInterface, On, SelectOption } from 'claude-code'
 
-type Draw = (kit: Pick<Elements['terminal'], 'Box' | 'Text' | 'Select'>) => RenderElement
+type Body = string | SelectOption[]
 
-const PANE = { id: 'carryover', title: 'Handoff', focus: true, closeOnEscape: true } as const
+const id = 'Handoff'
 
-let shown: { heading: string; body: Draw } | undefined
+let shown: [heading: string, body: Body] = ['', '']
 
 export function hookPane(on: On): void {
-  on('ui.render', { component: 'Pane' }, ($, e, next) => {
-    if (!shown) return next(e)
-    const kit = $.ui.resolve(e)
-    const children = [kit.Text({ bold: true, children: shown.heading }), shown.body(kit)]
-    return kit.Box({ flexDirection: 'column', children })
+  on('ui.render', { component: 'Pane' }, ($, e) => {
+    const [{ Box, Text, Select }, [heading, body]] = [$.ui.resolve(e), shown]
+    const onSelect = (value: string): Promise<void> => $.ui.close({ id, value })
+    const content =
+      typeof body === 'string'
+        ? Box({ overflowY: 'scroll', children: Text({ children: body }) })
+        : Select({ key: id, label: 'Chosen', options: body, onSelect, autoFocus: true })
+    return Box({ flexDirection: 'column', children: [Text({ bold: true, children: heading }), content] })
   })
 }
 
-export async function showText($: EngineInterface, heading: string, text: string): Promise<void> {
-  shown = { heading, body: ({ Box, Text }) => Box({ overflowY: 'scroll', children: Text({ children: text }) }) }
+/** For a list, it waits and gives the value that was picked. */
+export async function showPane($: EngineInterface, heading: string, body: Body): Promise<string | undefined> {
+  shown = [heading, body]
   $.ui.invalidate('ui.render')
-  await $.ui.open({ ...PANE, placement: 'full' })
-}
-
-export async function pick($: EngineInterface, heading: string, options: SelectOption[]): Promise<string | undefined> {
-  const onSelect = (value: string): Promise<void> => $.ui.close({ id: PANE.id, value })
-  shown = {
-    heading,
-    body: ({ Select }) => Select({ key: 'list', label: 'Chosen', options, onSelect, autoFocus: true }),
-  }
-  $.ui.invalidate('ui.render')
-  const closed = await $.ui.open({ ...PANE, placement: 'full', wait: true })
-  return closed.isPlaced ? (closed.value as string | undefined) : undefined
+  const wait = Array.isArray(body) || undefined
+  const closed = await $.ui.open({ id, focus: true, closeOnEscape: true, placement: 'full', wait })
+  return (closed as { value?: string }).value
 }

@@ -1,19 +1,20 @@
 // What Carryover says unasked and quietly: one dim line under the prompt, and that the cache has gone cold.
 import type { EngineInterface, On } from 'claude-code'
+import { hasBegun } from '../../handoff/conversation/read.ts'
 import { figure } from '../../handoff/tokens.ts'
 import { oneLine } from '../../shared/printable.ts'
 import type { HandoffRecord } from '../../store/record.ts'
 import { coldTokens, conversationNow, measuredSize } from '../client/conversation.ts'
 import { writtenOf } from '../draft/machine.ts'
 import type { State } from '../state.ts'
-import { latestHandoff } from '../store/keep.ts'
+import { recentHandoffs } from '../store/keep.ts'
 
 /** Further off than this, after a rewind or a change of model, a handoff is no news. */
 const NEAR_TOKENS = 40_000
 
 /** By then the first screen is drawn. */
 const SETTLED_MS = 200
-const RECENT = '/handoff-resume goes on from '
+const RECENT_DAYS = 3
 
 let shown: string | undefined
 let expiry: { cancel: () => void } | undefined
@@ -34,12 +35,7 @@ export function showStatus($: EngineInterface, text?: string): void {
 }
 
 /** From the moment a draft starts, says how far off the handoff is and whether the brief is ready. */
-export function showNearness(
-  $: EngineInterface,
-  { draft, isInteractive }: State,
-  left = Number.POSITIVE_INFINITY,
-): void {
-  if (!isInteractive) return
+export function showNearness($: EngineInterface, { draft }: State, left = Number.POSITIVE_INFINITY): void {
   const when = left > 0 ? `in about ${Math.ceil(left / 1000)}k tokens` : 'at the next step'
   const brief = writtenOf(draft) ? 'brief ready' : draft.is === 'writing' ? 'writing the brief' : 'no brief yet'
   showStatus($, draft.is === 'none' || left > NEAR_TOKENS ? undefined : `Handoff ${when} · ${brief}`)
@@ -53,10 +49,6 @@ export function recordLine({ goal, id, branch, createdAt }: HandoffRecord): stri
   return oneLine([`${age} ago`, branch, goal || id].filter(Boolean).join(' · '))
 }
 
-export function hideRecent($: EngineInterface): void {
-  if (shown?.startsWith(RECENT)) showStatus($)
-}
-
 /** Says once, when the prompt cache of a large conversation has expired, what the next turn will cost. */
 export async function watchCache($: EngineInterface, state: State): Promise<void> {
   if (!state.isInteractive) return
@@ -68,14 +60,13 @@ export async function watchCache($: EngineInterface, state: State): Promise<void
     $.ui.log(`The prompt cache has gone cold: the next turn re-reads ${figure(tokens)} tokens. /handoff avoids that.`)
 }
 
-async function tellOpened($: EngineInterface, state: State): Promise<void> {
-  if (await measuredSize($)) return watchCache($, state)
-  const record = await latestHandoff($, state)
-  const isNew = record && (await conversationNow($)).exchanges.every((one) => one.kind === 'user' && !one.isRequest)
-  if (isNew && !state.turnId) showStatus($, RECENT + recordLine(record))
-}
-
 /** A new conversation is told of the project's latest handoff, and a resumed one of its cache. Nothing waits for it. */
 export function noteOpened($: EngineInterface, state: State): void {
-  if (state.isInteractive) $.clock.after(SETTLED_MS, () => tellOpened($, state).catch(() => {}))
+  if (!state.isInteractive) return
+  $.clock.after(SETTLED_MS, async () => {
+    if (await measuredSize($)) return watchCache($, state)
+    const [record] = await recentHandoffs($, state, 1, RECENT_DAYS)
+    if (record && !hasBegun(await conversationNow($)) && !state.turnId)
+      showStatus($, `/handoff-resume goes on from ${recordLine(record)}`)
+  })
 }

@@ -12,6 +12,7 @@ import {
   sectionOf,
   until,
 } from '../../harness/index.ts'
+import type { Terminal } from '../../harness/terminal.ts'
 
 const ARRANGEMENTS = [
   ['with the hook', {}],
@@ -25,6 +26,15 @@ const starts = (dev: Developer, number: number, prompt: string) =>
 const goesOn = (dev: Developer, number: number, prompt: string) => dev.runs(['-p', prompt, '--resume', session(number)])
 const wordsIn = (handoff: string) =>
   Array.from(sectionOf(handoff, "The user's words").matchAll(/```\n(.+)\n```/g), ([, text]) => text)
+
+async function picksSecond(terminal: Terminal, first: string, second: string): Promise<void> {
+  const isMarked = (label: string) => async () =>
+    (await terminal.screen('-e')).split('\n').some((line) => line.includes('[7m') && line.includes(label))
+  await until(isMarked(first))
+  await terminal.press('Down')
+  await until(isMarked(second))
+  await terminal.press('Enter')
+}
 
 inSandbox('without a terminal', () => {
   test.each(ARRANGEMENTS)('a run goes on in a new conversation, with what followed, %s', async (_, arrangement) => {
@@ -141,7 +151,7 @@ inSandbox('in a terminal', () => {
     await says('/handoff-pin Never push to main', 'Pinned, for every')
     await says('Write it in Java.', 'Java it is.')
     await says('/handoff-pin', /Pinned: Never push to main\s+Said: Write it in Java\.\s+Said: Port the parser\./)
-    await terminal.press('Down', 'Enter')
+    await picksSecond(terminal, 'Pinned: Never', 'Said: Write it')
     await terminal.sees('no longer holds. Said: Write it in Java.')
     await says('/handoff-preview', /would carry about [\d,]+ tokens[\s\S]*Never push to main[\s\S]*Retracted/)
     await terminal.press('Escape')
@@ -159,7 +169,7 @@ inSandbox('in a terminal', () => {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape that sets a grey
     expect(await terminal.screen('-e')).toMatch(/\x1b\[(?:2|38;5;24\d)m\s*\/handoff-resume goes/)
     await says('/handoff-resume', /ago · csv · Fix the login page\.\s+\d min ago · csv · Port the parser to Rust\./)
-    await terminal.press('Down', 'Enter')
+    await picksSecond(terminal, 'Fix the login', 'Port the parser')
     await terminal.sees('later messages. Say what to do next.')
     expect(dev.askers).toHaveLength(asked)
     dev.api.story(say('Going on.'))

@@ -275,9 +275,9 @@ test('handoffs are listed newest first, and found by an id, its start or a path'
   const site = newSite()
   const saved = []
   for (let count = 0; count < 11; count++) saved.push(await store(site, FIRST))
-  expect(await keep.latestHandoff(site.$, site)).toBeUndefined()
+  expect(await keep.recentHandoffs(site.$, site, 1, 3)).toEqual([])
   const recent = await store(site, idDaysAgo(2.9))
-  expect((await keep.latestHandoff(site.$, site)).reference).toBe(recent.reference)
+  expect((await keep.recentHandoffs(site.$, site, 1, 3))[0].reference).toBe(recent.reference)
   expect((await keep.recentHandoffs(site.$, site, 4)).map(({ id }) => id).slice(1)).toEqual([
     `${FIRST}-11`,
     `${FIRST}-10`,
