@@ -16,8 +16,6 @@ import { startOnRequest } from '../transfer/transfer.ts'
 import { log } from '../ui/log.ts'
 import { showPane } from '../ui/pane.ts'
 
-const NO_BRIEF = '(A model writes the brief at the handoff. The size above leaves it out.)'
-
 async function begun($: EngineInterface): Promise<Conversation> {
   const conversation = await conversationNow($)
   if (hasBegun(conversation)) return conversation
@@ -41,7 +39,7 @@ export async function save(
   await begun($)
   if (!(await sourceNow($)).transcript) throw new Error('Not saved: session persistence is off.')
   const { id, shareable } = await saveOnRequest($, state, 'saved', focus, signal)
-  const share = shareable ? `\nTo share, without your prompts, commands or output: ${shareable}` : ''
+  const share = shareable ? `\nTo share, without your prompts: ${shareable}` : ''
   return { text: `Saved. Start from it with /handoff-resume ${id}${share}`, isTextDisplayOnly: true }
 }
 
@@ -51,7 +49,12 @@ export async function preview($: EngineInterface, state: State): Promise<Command
   const brief =
     draft && isOf(draft, exchanges)
       ? draft.brief
-      : { ...factsOnly(facts), text: NO_BRIEF, writer: 'fork' as const, seenUpTo: exchanges.length }
+      : {
+          ...factsOnly(facts),
+          text: '(Not written yet, nor counted.)',
+          writer: 'fork' as const,
+          seenUpTo: exchanges.length,
+        }
   const message = printable(makeUnsaved(state, facts, { mode: 'fresh-session' }, brief).message)
   const size = `A handoff now would carry about ${figure(tokensOf(message))} tokens, in place of ${figure(facts.tokensBefore.tokens)}.`
   if (!state.isInteractive) return { text: `${size}\n\n${message}`, isTextDisplayOnly: true }
