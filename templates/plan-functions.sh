@@ -28,8 +28,10 @@ exposed() {
   find "$@" \( -type l -o ! -user 0 -o -perm -020 ! -group 0 -o -perm -002 \) -print
 }
 
+# Another run's staged file may vanish under find, which then takes it for someone else's.
 is_sound() {
-  [ -z "$(exposed "$1")$(find "$1" \( ! -perm -004 -o -type d ! -perm -001 \) -print)" ]
+  set -- "$1" ! -name '.carryover.*.tmp'
+  [ -z "$(exposed "$@")$(find "$@" \( ! -perm -004 -o -type d ! -perm -001 \) -print)" ]
 }
 
 # Stops unless root alone controls each folder on the way to a path. Otherwise a user could redirect our writes.

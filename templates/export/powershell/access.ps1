@@ -18,6 +18,8 @@ function Test-Sound([string]$Path) {
     if (Test-Exposed $Path) { return $false }
     if (-not [IO.Directory]::Exists($Path)) { return $true }
     foreach ($child in [IO.Directory]::GetFileSystemEntries($Path)) {
+        # Another run's staged file may vanish meanwhile.
+        if ($child -match '[\\/]\.carryover\.\d+\.tmp$' -and -not [IO.Directory]::Exists($child)) { continue }
         if (-not (Test-Sound $child)) { return $false }
     }
     $true
