@@ -25,6 +25,7 @@ import {
   makeUnsaved,
   obtainBrief,
 } from './pipeline.ts'
+import { registerRecall } from './recall.ts'
 import type { State } from './state.ts'
 import { abandon } from './store/keep.ts'
 import { forgetThreshold, settleThreshold } from './threshold.ts'
@@ -261,7 +262,7 @@ export async function compact(
   // The reply that crossed the threshold may be about to start a draft.
   const facts = repliesObserved().then(() => gather($, state, reading))
   facts.catch(() => {})
-  const clipped = await clippedIfNeeded($, state, e, reading).catch(() => undefined)
+  const [clipped] = await Promise.all([clippedIfNeeded($, state, e, reading).catch(() => undefined), registerRecall($)])
   const compaction: Compaction = {
     mark: newMark(),
     instructions: e.instructions || asked?.focus || undefined,

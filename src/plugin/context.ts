@@ -80,7 +80,6 @@ async function observe(
   if (!isAutomatic(state) || !inForce?.isAutomatic) return
   const isFresh = state.mode === 'fresh-session'
   const threshold = isFresh ? dueAt(state.transfer, inForce.tokens, context.start) : inForce.tokens
-  if (tokens > threshold / 2) void registerRecall($)
   // In a context this tight, the message has no room to tell what would follow a draft.
   if ((isFresh && isPaused(state)) || inForce.overhead + WORKING_TOKENS > Math.max(inForce.own, threshold)) return
   const show = (): void => showNearness($, state, threshold - (state.context.growth.at(-1) ?? 0))

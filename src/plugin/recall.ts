@@ -43,17 +43,22 @@ export function registerRecall($: EngineInterface): Promise<unknown> {
 /** The models for which the client loads a later tool by a message, leaving the prompt cache whole. */
 const TAKES_LATER_TOOLS = /^claude-[a-z]+-(?:[5-9]|\d\d)\b/
 
-/** Before a prompt: registers it where later would be too late. A resumed conversation may be full or handed off. */
+/** A resumed conversation may be full or handed off. If it had the tool, Claude would be told that it is gone. */
+export async function registerIfResumed($: EngineInterface): Promise<void> {
+  const rows = await newestRows($, 20)
+  if (rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text))) await registerRecall($)
+}
+
+/** Before a prompt: registers it where later would be too late. */
 export async function prepareRecall($: EngineInterface, where: Where): Promise<void> {
   if (registered) return void (await registered)
   const session = await $.session.id()
   if (session === checked) return
   checked = session
-  const [rows, tools, model] = await Promise.all([newestRows($, 20), $.tool.list(), $.session.model()])
-  const isResumed = rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text))
+  const [tools, model] = await Promise.all([$.tool.list(), $.session.model(), registerIfResumed($)])
   const canWait = TAKES_LATER_TOOLS.test(model) && tools.some(({ name }) => name === 'ToolSearch')
   // What `/handoff-resume` gave the model is in no row.
-  if (isResumed || !canWait || (await handoffOfSession($, where, session))) await registerRecall($)
+  if (!canWait || (await handoffOfSession($, where, session))) await registerRecall($)
 }
 
 async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {

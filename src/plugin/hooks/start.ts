@@ -6,6 +6,7 @@ import { configFolder } from '../client/folders.ts'
 import { releaseWindow } from '../client/window.ts'
 import { copyTemplates } from '../draft/templates.ts'
 import { recordStart } from '../evidence.ts'
+import { registerIfResumed } from '../recall.ts'
 import { noticeWithheld } from '../setup/notice.ts'
 import { restoreOptions } from '../setup/restore-options.ts'
 import type { Session, State } from '../state.ts'
@@ -70,7 +71,7 @@ export async function start(
   if (isOff) return
   learn({ isInteractive, configFolder: folder, hasHook, mode: modeOf(state, isInteractive, hasHook) })
   void runDeferred($, (error) => alert($, state, `The handoff stopped: ${causeOf(error)}.`))
-  const [pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state)])
+  const [pinned] = await Promise.all([pinnedThreshold($, state), registerCommands($, state), registerIfResumed($)])
   learn({ pinned })
   for (const problem of problems) await alertOnce($, state, problem)
   $.session.waitUntil(
