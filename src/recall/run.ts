@@ -90,7 +90,8 @@ export async function gatherRun(
   const gaps = new Set<string>()
   const found: Item[][] = []
   let room = mostBytes
-  if (run.transcripts.length === 0) gaps.add('Claude Code keeps no transcript of this conversation.')
+  if (run.transcripts.length === 0 || (run.newest && !run.newest.source.transcript))
+    gaps.add('Claude Code keeps no transcript of this conversation.')
   for (const path of run.transcripts.toReversed()) {
     const isCurrent = path === run.current
     // A conversation can go on after it was handed off, and that is another run.

@@ -179,7 +179,7 @@ inSandbox('recall', () => {
     const dev = await newDeveloper()
     dev.api.story(...fillUp(), recalling('true'))
     await dev.runs(['-p', 'Work.', '--no-session-persistence'])
-    expect(answersIn(dev.api.last)[0]).toMatch(/transcript .* is gone|keeps no transcript/)
+    expect(answersIn(dev.api.last)[0]).toContain('keeps no transcript')
 
     dev.api.story(...fillUp())
     await dev.asks('Work.')
