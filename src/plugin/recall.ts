@@ -51,7 +51,6 @@ export async function registerIfResumed($: EngineInterface): Promise<void> {
 
 /** Before a prompt: registers it where later would be too late. */
 export async function prepareRecall($: EngineInterface, where: Where): Promise<void> {
-  if (registered) return void (await registered)
   const session = await $.session.id()
   if (session === checked) return
   checked = session
@@ -65,10 +64,8 @@ async function answer($: EngineInterface, where: Where, input: Record<string, un
   const [{ exchanges }, { transcriptPath }] = await Promise.all([conversationNow($), $.session.info()])
   const saved = await previousHandoff($, where, exchanges)
   // The client writes its transcript in batches, so the newest step of a handoff just made may not be there yet.
-  const age = Date.now() - Date.parse(saved?.handoff.createdAt ?? '')
-  if (Math.abs(age) < WRITTEN_MS) await $.clock.sleep(WRITTEN_MS)
-  const links = saved ? await loadRun($, where, saved.reference) : []
-  const handoffs = links.map(({ handoff }) => handoff)
+  if (saved && Date.now() - Date.parse(saved.handoff.createdAt) < WRITTEN_MS) await $.clock.sleep(WRITTEN_MS)
+  const handoffs = saved ? (await loadRun($, where, saved.reference)).map(({ handoff }) => handoff) : []
   return recall(runAt(saved?.handoff, handoffs, transcriptPath), clientFiles($), input)
 }
 

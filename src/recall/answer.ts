@@ -69,8 +69,7 @@ export async function recall(run: Run, files: Reader, input: Record<string, unkn
   if (!ref && !query) return 'Give a query to search for, or a ref to open.'
   const { items, gaps } = await gatherRun(run, files, ref ? { ref } : { query })
   if (!ref) {
-    if (items.length === 0 && gaps.length === 0)
-      return 'Nothing has left the context yet, so there is nothing to search.'
+    if (items.length === 0 && gaps.length === 0) return 'Nothing has left the context yet.'
     return excerptsText(search(items, query), gaps)
   }
   const offset = Math.max(0, Math.floor(Number(input.offset)) || 0)

@@ -30,18 +30,15 @@ export function linkOf(row: Record<string, unknown>): Link {
 export function liveBranch(links: readonly Link[], newest?: string): number[] {
   const positions = new Map<string | undefined, number>()
   // A row can be written twice, and a result before its call.
-  const parents = links
-    .map(({ uuid, parent }, at) => {
-      const earlier = positions.get(parent)
-      positions.set(uuid, at)
-      return earlier
-    })
-    .map((earlier, at) => {
-      const { parent, isCompaction } = links[at] as Link
-      if (!parent && !isCompaction) return -1
-      // Where the parent was never written, or its line is damaged, the row above stands in.
-      return earlier ?? (isCompaction ? undefined : positions.get(parent)) ?? at - 1
-    })
+  const earlier = links.map(({ uuid, parent }, at) => {
+    const found = positions.get(parent)
+    positions.set(uuid, at)
+    return found
+  })
+  // Where the parent was never written, or its line is damaged, the row above stands in.
+  const parents = links.map(({ parent, isCompaction }, at) =>
+    isCompaction ? (earlier[at] ?? at - 1) : parent ? (earlier[at] ?? positions.get(parent) ?? at - 1) : -1,
+  )
 
   const seen = new Set<number>()
   function climb(from: number, stop = -1): number[] {

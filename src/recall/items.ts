@@ -75,7 +75,7 @@ export function itemsOf(exchange: Exchange & { at: string }): Item[] {
 /** The user's words, which a ledger keeps when their transcript is gone; and under its own ref, all of it. */
 export function ledgerItems({ ledger, setting, createdAt }: Handoff, ref?: string): Item[] {
   if (ref === LEDGER_REF) {
-    const whole = ledgerText(ledger, setting, Number.POSITIVE_INFINITY)
+    const whole = ledgerText(ledger, setting, Infinity)
     return [{ ref, who: 'ledger', at: createdAt, text: paragraphs(whole.firstPrompt, whole.ledger) }]
   }
   const words: Word[] = [{ text: ledger.firstPrompt ?? '', ref: ledger.firstPromptRef }, ...ledger.words]

@@ -79,7 +79,7 @@ export async function gatherRun(
     const most = Math.min(size, room, MOST_SAVED_BYTES)
     let saved = ''
     for await (const piece of piecesOf(files, path, 0, most)) saved += piece
-    if (!saved || size > most) gaps.add('Some long outputs are gone or too large, so only their start was read.')
+    if (!saved || size > most) gaps.add('Of some long outputs, only the start could be read.')
     if (!saved) return
     room -= most
     item.text = item.text.slice(0, at) + saved

@@ -156,7 +156,7 @@ function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<O
     let [from, to] = [0, 0]
     for (const match of matches) {
       while ((matches[from] as Match).end < match.start - NEAR_CHARACTERS) from++
-      while ((matches[to]?.start ?? Number.POSITIVE_INFINITY) < match.end + NEAR_CHARACTERS) to++
+      while ((matches[to]?.start ?? Infinity) < match.end + NEAR_CHARACTERS) to++
       const ofLine = worth(match.whole, match.some) + (match.hasPhrase ? ofPhrase : 0)
       const brevity = 1 - (0.1 * (match.end - match.start)) / LINE_CHARACTERS
       const score = ofLine * brevity + 0.5 * worthTogether(from, to) + 0.5 * ofItem
