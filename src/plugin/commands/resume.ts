@@ -76,6 +76,7 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
     ({ kind, id }) => kind === 'agent' || handoff.ledger.background.some((one) => one.id === id),
   )
   const form = { mode: 'fresh-session', isWaiting: true } as const
+  facts.numbers = handoff.numbers
   const { saved, message } = await makeHandoff($, state, facts, form, { ...handoff.brief, seenUpTo: 0 })
   await Promise.all([publish($, state, saved), registerRecall($)])
   const more = transcript ? ` and ${counted(exchanges.length, 'later message')}` : ''

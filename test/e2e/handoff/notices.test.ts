@@ -19,7 +19,7 @@ inSandbox('notices', () => {
       'for fresh sessions under the guard, on the oldest client',
       { isGuarded: true, client: '2.1.337' as const, options: { compaction: 'fresh-session' } },
     ],
-  ])("the status line follows a draft beside the user's own, and the preview shows it, %s", async (_, arrangement) => {
+  ])("the status line follows a draft beside the user's own, and three commands use it, %s", async (_, arrangement) => {
     const dev = await newDeveloper({
       ...arrangement,
       settings: { statusLine: { type: 'command', command: 'echo My own line' } },
@@ -39,6 +39,8 @@ inSandbox('notices', () => {
     await terminal.sees('The scripted next step.')
     await terminal.press('Escape')
     await until(async () => !(await terminal.screen()).includes('would carry'))
+    await terminal.enter('/handoff-save')
+    await terminal.sees(/To share.*\/project\/\.carryover\/handoff\/handoff-.*\.md/)
     await terminal.enter('/handoff')
     expect(await terminal.sees('Second.')).not.toContain('Handoff in')
     expect(dev.askers.filter((asker) => asker !== 'main')).toEqual(['fork'])
@@ -62,7 +64,7 @@ inSandbox('notices', () => {
   })
 
   test('it is told when a large conversation is resumed the next day', async () => {
-    const dev = await newDeveloper()
+    const dev = await newDeveloper({ isGuarded: true, client: '2.1.337' })
     dev.api.story(say('Large.', { tokens: 150_000 }))
     await dev.asks('Work.')
     const path = `~/.claude/projects/-project/${SESSION}.jsonl`
