@@ -19,7 +19,7 @@ const RECALL =
 const WAITING = "The conversation stopped there. The user's next message says what to do now."
 
 /** Whether a prompt is such a message and nothing more, and so asks for no reply. */
-export const isWaiting = (text: string): boolean =>
+export const waitsForPrompt = (text: string): boolean =>
   text.trimEnd().split('\n').at(-2) === WAITING && openEnvelope(text)?.rest === ''
 
 export interface Delivery {
@@ -70,9 +70,10 @@ function clippedCalls(tail: readonly Exchange[]): string {
 }
 
 function sinceText({ since, tail = 0, brief, mode }: Handoff, delivery: Delivery): string {
-  const { isTailClipped, isMidTurn = false } = delivery
+  const { isTailClipped, isMidTurn = false, isWaiting } = delivery
   const told = since.slice(0, since.length - (mode === 'in-place' ? tail : 0))
-  const cut = brief.writer === 'haiku' ? 0 : brief.unseen
+  // A digest's cuts lie before its brief. Those of a resumed handoff lie here.
+  const cut = brief.writer === 'haiku' && !isWaiting ? 0 : brief.unseen
   return section(
     '## Since the brief',
     paragraphs(
@@ -80,7 +81,7 @@ function sinceText({ since, tail = 0, brief, mode }: Handoff, delivery: Delivery
       cut > 0 && `[${counted(cut, 'message')} cut for room; search for them with recall]`,
       ...told.map((exchange) => narrate(exchange, 'results')),
       isTailClipped && clippedCalls(since.slice(told.length)),
-      mode !== 'in-place' && (delivery.isWaiting ? WAITING : nextMoveAfter(since, isMidTurn)),
+      mode !== 'in-place' && (isWaiting ? WAITING : nextMoveAfter(since, isMidTurn)),
     ),
   )
 }

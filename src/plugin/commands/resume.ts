@@ -75,9 +75,9 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
   facts.ledger.background = facts.ledger.background.filter(
     ({ kind, id }) => kind === 'agent' || handoff.ledger.background.some((one) => one.id === id),
   )
-  const form = { mode: 'fresh-session', isWaiting: true } as const
   facts.numbers = handoff.numbers
-  const { saved, message } = await makeHandoff($, state, facts, form, { ...handoff.brief, seenUpTo: 0 })
+  const brief = { ...handoff.brief, seenUpTo: 0 }
+  const { saved, message } = await makeHandoff($, state, facts, { mode: 'fresh-session', isWaiting: true }, brief)
   await Promise.all([publish($, state, saved), registerRecall($)])
   const more = transcript ? ` and ${counted(exchanges.length, 'later message')}` : ''
   return { text: `Claude has ${handoff.id}${more}. Say what to do next.`, context: [message] }
@@ -87,7 +87,7 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
 async function choose($: EngineInterface, state: State): Promise<string | undefined> {
   const all = await recentHandoffs($, state, MOST_READ)
   const ends = all.filter(({ reference }) => !all.some(({ previous }) => previous === reference))
-  if (!ends[0]) throw new Error('This project has no handoff yet. Name a file to start from.')
+  if (!ends[0]) throw new Error('This project has no handoff. Name a file.')
   if (!ends[1] || !state.isInteractive) return ends[0].id
   const options = ends.map((record) => ({ value: record.id, label: recordLine(record) }))
   return showPane($, 'Start from which handoff?', options)

@@ -1,7 +1,7 @@
 // The events of prompts, turns and a conversation's end.
 import type { EngineInterface, On, PromptSubmitInput, TurnCompleteInput, TurnStartInput } from 'claude-code'
 import { readUserText } from '../../handoff/conversation/user-text.ts'
-import { isWaiting } from '../../handoff/message/message.ts'
+import { waitsForPrompt } from '../../handoff/message/message.ts'
 import { afterReply, resetContext } from '../context.ts'
 import { noteTyped } from '../draft/draft.ts'
 import { prepareRecall } from '../recall.ts'
@@ -44,7 +44,7 @@ async function onTurnStart($: EngineInterface, state: State, { turnId, text, age
   state.turnId = turnId
   if (state.draft.is === 'none' && !heldBy(state.transfer)) showStatus($)
   // A handoff that waits for the next task stays in the conversation, and its turn sends nothing.
-  if (!heldBy(state.transfer) && !isWaiting(text)) return
+  if (!heldBy(state.transfer) && !waitsForPrompt(text)) return
   // A prompt that was already in the queue starts a turn before the clear. It is for the new session.
   const typed = readUserText(text).flatMap((turn) => (turn.kind === 'user' && turn.typed) || [])
   advanceTransfer(state, { is: 'held', more: { typed } })
