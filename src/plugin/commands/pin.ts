@@ -34,5 +34,5 @@ export async function pin($: EngineInterface, state: State, args: string): Promi
     if (!ref) return {}
   }
   if (labels.has(ref)) return { text: `${TAKEN_BACK}${ref}. This no longer holds. ${labels.get(ref)}` }
-  throw new Error('Nothing has that ref. Run /handoff-pin alone for the list.')
+  throw new Error('No such ref. /handoff-pin lists them.')
 }

@@ -26,9 +26,9 @@ const MOST_READ = 40
 async function fromFile($: EngineInterface, name: string): Promise<CommandRunResult> {
   try {
     const text = await readText($, await pathFrom($, name, await $.session.cwd()), MOST_FILE_BYTES)
-    if (!text.trim() || text.includes('\0')) throw new Error('it holds no text')
+    if (!/^[^\0]+$/.test(text.trim())) throw new Error('it is empty or not text')
     return {
-      text: "Claude has the file, as someone else's account. Say what to do next.",
+      text: "Claude has it, as someone else's account. Say what to do next.",
       context: [quotedAccount(printable(text))],
     }
   } catch (error) {

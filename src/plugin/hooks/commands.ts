@@ -16,7 +16,7 @@ import { hookStatus } from '../ui/status.ts'
 const COMMANDS = [
   { name: 'handoff', description: 'Write a handoff and go on in a fresh context', argumentHint: '[next task]' },
   { name: 'handoff-save', description: 'Write a handoff and stay here', argumentHint: '[focus]' },
-  { name: 'handoff-resume', description: 'Start this conversation from a handoff', argumentHint: '[id or file]' },
+  { name: 'handoff-resume', description: 'Start from a handoff', argumentHint: '[id or file]' },
   { name: 'handoff-preview', description: 'Show what a handoff would carry now' },
   { name: 'handoff-pin', description: 'Pin a rule to every handoff, or unpin one', argumentHint: '[rule]' },
   { name: 'handoff-setup', description: 'Show what lets Carryover replace compaction on this machine' },

@@ -110,20 +110,22 @@ inSandbox('without a terminal', () => {
     expect(handoffIn(dev.api.last)).toMatch(/First prompt[^#]*Port the parser[\s\S]*Again\./)
   })
 
-  test('where more followed than can be told, the cut is marked and the words are all there', async () => {
+  test('where more followed than can be told, the cut is marked and an early rule is kept', async () => {
     const dev = await newDeveloper()
     await dev.asks('Port the parser.')
     await dev.asks('/handoff-save')
     const path = `~/.claude/projects/-project/${SESSION}.jsonl`
     const later = new TranscriptWriter()
     for (let step = 0; step < 200; step++) {
-      later.user(`Step ${step}.`)
+      later.user(step === 0 ? 'Never touch the vendor folder.' : `Step ${step}.`)
       later.reply('A long reply. '.repeat(100))
     }
     dev.box.write(path, later.text.replace(/(?<="timestamp":")[^"]+/g, new Date().toISOString()))
     await starts(dev, 2, '/handoff-resume')
     await goesOn(dev, 2, 'Go on.')
-    expect(handoffIn(dev.api.last)).toMatch(/Step 0\.[\s\S]*\[\d+ messages cut for room[\s\S]*Step 199\./)
+    expect(handoffIn(dev.api.last)).toMatch(
+      /Never touch the vendor folder\.[\s\S]*\[\d+ messages cut for room[\s\S]*Step 199\./,
+    )
   })
 
   test("a teammate's file is quoted, gains no authority in the next handoff, and is size-limited", async () => {
