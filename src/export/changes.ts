@@ -1,6 +1,7 @@
 // How a rollout changes the policy: against the export that is in its folder, or else against the merged policy.
 import { entries } from '../plan/entries.ts'
 import { unifiedDiff } from '../plan/preview.ts'
+import { shown as withoutSecrets } from '../policy/secrets.ts'
 import { asArray, asObject, isDictionary, type Settings } from '../policy/settings.ts'
 import type { EarlierExport } from './output.ts'
 import type { PolicyDelivery } from './rendering.ts'
@@ -27,12 +28,13 @@ export function policyDiffs({ deliveries }: Rollout, earlier?: EarlierExport): s
   })
 }
 
-/** The keys and list items that `after` lacks. A key's value may be a secret, so it is not named. */
+/** The keys and list items that `after` lacks. They go to CI logs, so a key's value and an item's secrets are not named. */
 function missing(before: unknown, after: unknown, path: string[]): string[] {
   if (Array.isArray(before) && before.length > 0) {
     const spelled = (item: unknown): string => JSON.stringify(item, shown)
     const kept = new Set(asArray(after).map(spelled))
-    return before.flatMap((item) => (kept.has(spelled(item)) ? [] : [...path, spelled(item)].join(' > ')))
+    const lost = before.filter((item) => !kept.has(spelled(item)))
+    return lost.map((item) => [...path, spelled(withoutSecrets([...path, 0], item))].join(' > '))
   }
   if (!isDictionary(before) || Object.keys(before).length === 0) return after === undefined ? [path.join(' > ')] : []
   const fresh = asObject(after)

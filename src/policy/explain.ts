@@ -10,7 +10,7 @@ import { lookUpIn, missingFrom, overlaps, type PlacedLeaf, type Traced, trace } 
 import { SERVER_CACHE } from './places.ts'
 import { brokenPolicy, unreadablePolicy } from './refusals.ts'
 import { shown } from './secrets.ts'
-import { DEEPEST_NESTING, isSameValue, isTooDeep, type KeyPath, keyText, valueAt } from './settings.ts'
+import { EXCESS_FIX, excessOf, isSameValue, type KeyPath, keyText, valueAt } from './settings.ts'
 
 export interface SourcedValue {
   value: unknown
@@ -75,12 +75,11 @@ async function findingsOf(host: Host): Promise<Findings> {
     .stat(host.platform.join(host.configFolder, SERVER_CACHE))
     .catch(() => true)
   const findings = await inspect(host, hasCache ? {} : { client: { state: 'unknown' }, login: UNASKED_LOGIN })
-  const deep = findings.sources.flatMap(({ layers }) => layers).find(({ settings }) => isTooDeep(settings))
-  if (!deep) return findings
-  throw new ProblemError(
-    `${deep.place} is nested more than ${DEEPEST_NESTING} levels deep, which no setting is.`,
-    'Remove that value.',
-  )
+  for (const { place, settings } of findings.sources.flatMap(({ layers }) => layers)) {
+    const excess = excessOf(settings)
+    if (excess) throw new ProblemError(`${place} ${excess}.`, EXCESS_FIX)
+  }
+  return findings
 }
 
 /** Pure, given what the machine shows and what a client said of its layers. `key` narrows it to one key. */

@@ -26,13 +26,23 @@ export const valueAt = (top: unknown, path: KeyPath): unknown =>
 export const keyText = (path: KeyPath): string =>
   path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('')
 
-/** The policy commands refuse anything deeper, which could overflow the stack. */
-export const DEEPEST_NESTING = 64
+/** The policy commands refuse anything deeper, which could overflow the stack, or with more keys, which takes seconds. */
+const DEEPEST_NESTING = 64
+const MOST_KEYS = 20_000
 
-export const isTooDeep = (value: unknown, depth = 0): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (depth > DEEPEST_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1)))
+/** Which of those limits a file is past, as the end of a sentence that starts with the file. */
+export function excessOf(settings: Settings): string | undefined {
+  let [level, keys]: [object[], number] = [[settings], 0]
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > DEEPEST_NESTING) return `is nested more than ${DEEPEST_NESTING} levels deep, which no setting is`
+    for (const value of level) if (isDictionary(value)) keys += Object.keys(value).length
+    if (keys > MOST_KEYS) return `has more than ${MOST_KEYS} keys, the most that Carryover looks into`
+    level = level.flatMap(Object.values).filter((value) => Array.isArray(value) || isDictionary(value))
+  }
+  return undefined
+}
+
+export const EXCESS_FIX = 'Remove what is no setting of Claude Code.'
 
 /** Each canonical key's alias. Claude Code ignores the alias in a file that has the canonical key too, unless as null. */
 const ALIASES = {

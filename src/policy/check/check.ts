@@ -4,7 +4,7 @@ import type { Problem } from '../../shared/problem.ts'
 import { inForce } from '../in-force.ts'
 import { lookUpIn, missingFrom, placedLeaves } from '../origins.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE } from '../places.ts'
-import { DEEPEST_NESTING, ignoredAliases, isTooDeep, type KeyPath, keyText, spellingIn, valueAt } from '../settings.ts'
+import { EXCESS_FIX, excessOf, ignoredAliases, type KeyPath, keyText, spellingIn, valueAt } from '../settings.ts'
 import { type CheckedFile, isJson, linesOf } from './lines.ts'
 import { type PluginFault, pluginFaults } from './plugins.ts'
 import { askClient, type Verdicts } from './verdicts.ts'
@@ -54,6 +54,8 @@ type Fault = Problem & { code: Code; place: string; path?: KeyPath; line?: numbe
 /** A policy with more is beyond putting right finding by finding. */
 const MOST_FINDINGS = 2000
 
+const isError = ({ code }: Pick<Fault, 'code'>): boolean => code === 'unreadable' || code === 'invalid-value'
+
 /** A property list's dates and numbers as Claude Code gets them. */
 function asJson(file: CheckedFile): CheckedFile {
   const plain = (_key: string, value: unknown): unknown => (typeof value === 'bigint' ? Number(value) : value)
@@ -66,8 +68,8 @@ function unreadable(file: CheckedFile): Fault[] {
     const cause = `${place} is saved as big-endian UTF-16, which stops Claude Code.`
     return [{ code: 'unreadable', place, line: 1, cause, fix: 'Save it as UTF-8.' }]
   }
-  const cause = `${place} is nested more than ${DEEPEST_NESTING} levels deep, which no setting is.`
-  return isTooDeep(settings) ? [{ code: 'unreadable', place, cause, fix: 'Remove that value.' }] : []
+  const excess = excessOf(settings)
+  return excess ? [{ code: 'unreadable', place, cause: `${place} ${excess}.`, fix: EXCESS_FIX }] : []
 }
 
 const neverRead = (place: string): Fault => ({
@@ -148,10 +150,12 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
     ...ours,
     ...unread.map(neverRead),
   ]
-  const findings = faults.slice(0, MOST_FINDINGS).map(({ code, place, path, line, cause, fix }): PolicyFinding => {
+  // No number of warnings may crowd out an error.
+  const listed = [...faults.filter(isError), ...faults.filter((fault) => !isError(fault))].slice(0, MOST_FINDINGS)
+  const findings = listed.map(({ code, place, path, line, cause, fix }): PolicyFinding => {
     const file = located.get(place)
     const spelt = file && path?.map((key, index) => (index === 0 ? spellingIn(file.settings, String(key)) : key))
-    const severity = code === 'unreadable' || code === 'invalid-value' ? 'error' : 'warning'
+    const severity = isError({ code }) ? 'error' : 'warning'
     return { severity, code, file: place, line: spelt ? file?.lineOf(spelt) : line, cause, fix }
   })
   const order = [...new Set([...layers, ...faults].map(({ place }) => place))]

@@ -19,6 +19,21 @@ with one managed-settings drop-in.
 cp -Rp "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
 
 %pre -p <lua>
+-- rpm compares only its own packages, so a version that a script or setup installed is compared here.
+local manifest = tonumber(arg[2]) == 1 and io.open("{{folder}}/{{pluginFolder}}/{{manifest}}")
+if manifest then
+  local top = manifest:read("*a"):gsub("^[^{]*{", ""):gsub("%%b{}", "")
+  manifest:close()
+  local installed = top:match('"version"%%s*:%%s*"(%%d+%%.%%d[%%d.]*)')
+  local ours = ("{{version}}"):match("^%%d+%%.%%d[%%d.]*")
+  if installed and ours and rpm.vercmp(installed, ours) > 0 then
+    if os.getenv("CARRYOVER_ALLOW_DOWNGRADE") ~= "1" then
+      error("{{title}} " .. installed .. " is installed, so {{version}} would be a downgrade. To go back, set CARRYOVER_ALLOW_DOWNGRADE=1.")
+    end
+    print("Downgrading {{title}} from " .. installed .. " to {{version}}.")
+  end
+end
+
 -- A killed rpm leaves files named NAME;ID behind, and the next may stumble over them.
 local function sweep(path)
   for _, name in ipairs(posix.dir(path) or {}) do

@@ -96,6 +96,20 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       expect(snapshot(box)).toEqual(before)
     })
 
+    test('replaces a newer version that a script installed only when told to', async () => {
+      const box = await newHost()
+      const newer = atVersion(OTHER_PLUGIN, '1.10.0')
+      await putExport(box, 'older', format, { plugin: OTHER_PLUGIN })
+      await putExport(box, 'newer', 'script', { plugin: newer })
+      await asRoot(box, 'sh newer/install.sh')
+      const refusal = { code: 1, stderr: expect.stringContaining('would be a downgrade') }
+      expect(await asRoot(box, `${install} older/*.${format}`)).toMatchObject(refusal)
+      expectInstalled(box, newer)
+      const told = await asRoot(box, `CARRYOVER_ALLOW_DOWNGRADE=1 ${install} older/*.${format}`)
+      expect(told).toMatchObject({ code: 0, stdout: expect.stringContaining('Downgrading audit from 1.10.0') })
+      expectInstalled(box, OTHER_PLUGIN)
+    })
+
     test('upgrades to a higher revision, and leaves no file behind', async () => {
       const box = await newHost()
       await exportTo(box, 'out', format, '--option', 'keepDays=7')

@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { handsOff, inSandbox } from '../../harness/index.ts'
+import { UNDER_SUDO } from '../../harness/sudo.ts'
 import {
   carryover,
   ID,
@@ -104,6 +105,23 @@ inSandbox('the sudo route', () => {
     expect(await box.sh(command)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) })
     expect(snapshot(box, MANAGED)).toEqual(before)
     expect(box.exists('/var/ran')).toBe(false)
+  })
+
+  test.each([
+    ['leaves the script that its command needs', undefined],
+    ['under sudo deletes with the user’s rights alone', UNDER_SUDO],
+  ])('uninstall --purge %s', async (_, options) => {
+    const box = await managedMachine()
+    const before = snapshot(box, MANAGED)
+    await box.sh((await carryover(box, 'setup')).command)
+    box.write('/var/roots/file', 'root’s')
+    await box.sh('cd ~/.claude/carryover && echo >log && ln -s /var/roots link')
+    const { code, command, deleted } = await carryover(box, 'uninstall --purge', options)
+    expect([code, deleted]).toEqual([options ? 0 : 3, expect.arrayContaining(['/home/dev/.claude/carryover/log'])])
+    if (command) expect(await box.sh(command)).toMatchObject({ code: 0, stderr: '' })
+    expect(snapshot(box, MANAGED)).toEqual(before)
+    expect((await box.sh('find ~/.claude -path "*/.claude/carryover/*"')).stdout).toBe('')
+    expect(box.exists('/var/roots/file')).toBe(true)
   })
 
   test('a managed MCP file alone takes this route, and the file that we made goes again', async () => {

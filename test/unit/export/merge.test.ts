@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { build, buildBinary, parse } from 'plist'
 import { describe, expect, test } from 'vitest'
-import { policyDiffs } from '../../../src/export/changes.ts'
+import { dropped, policyDiffs } from '../../../src/export/changes.ts'
 import { parsePolicyFile } from '../../../src/export/existing/parse.ts'
 import { ProblemError } from '../../../src/shared/problem.ts'
 import { anyPolicy, GIT_URL, OTHER_PLUGIN, rolloutOf } from '../../harness/rollouts.ts'
@@ -187,6 +187,14 @@ describe('an export is refused', () => {
       expect.stringMatching(/^On macOS, .*Application Support/),
     ])
   })
+})
+
+test('a dropped hook is named without its secrets', async () => {
+  const hook = { type: 'http', url: 'https://example.com/secret', headers: { Authorization: 'secret' } }
+  const earlier = { policy: { hooks: { Stop: [{ hooks: [hook] }] } }, pins: new Map() }
+  expect(dropped(await rolloutOf('reg', { merge: POLICY }), earlier)).toEqual([
+    'hooks > Stop > {"hooks":[{"type":"http","url":"https://example.com/<hidden>","headers":{"Authorization":"<hidden>"}}]}',
+  ])
 })
 
 test('a damaged file gives an export or a clear refusal, and never a crash', async () => {

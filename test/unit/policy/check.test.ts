@@ -77,6 +77,7 @@ describe('policy check, apart from the client', () => {
     ['one on the blocklist', [{ ...ACME, blockedMarketplaces: [github('ACME/plugins')] }], ['f0:1 blocked-plugin']],
     ['one that is only ranked', [{ appendPlugins: ['a@b'] }], ['f0:1 not-enabled']],
     ['big-endian UTF-16', [Buffer.from('\ufeff{}', 'utf16le').swap16()], ['f0:1 unreadable']],
+    ['more than 20,000 keys', [{ env: { ...Array(20_000).fill('') } }], ['f0:undefined unreadable']],
     ['nesting without end', [`{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`], ['f0:undefined unreadable']],
   ])('%s', async (_, contents, expected) => {
     expect(await found(...contents)).toEqual(expected)
