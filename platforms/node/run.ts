@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, fstatSync, mkdirSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Exit, RunOptions } from '../machine.ts'
@@ -9,11 +9,22 @@ import { withRightsOf } from './rights.ts'
 const USUAL_TIMEOUT_MS = 20_000
 
 // Loading execa would take a good part of the time that `doctor --no-probe` has, so this uses Node's own spawn.
-function start(user: User, [program = '', ...args]: string[], options: RunOptions): Promise<Exit | undefined> {
+function start(
+  user: User,
+  [program = '', ...args]: string[],
+  options: RunOptions,
+  stdout?: number,
+): Promise<Exit | undefined> {
   const identity = user.ids && { HOME: user.home, USER: user.name, LOGNAME: user.name }
   const env = { ...process.env, ...identity, ...options.env }
   return new Promise((resolve) => {
-    const child = spawn(program, args, { ...user.ids, cwd: options.cwd, env, windowsHide: true })
+    const child = spawn(program, args, {
+      ...user.ids,
+      cwd: options.cwd,
+      env,
+      windowsHide: true,
+      stdio: ['pipe', stdout ?? 'pipe', 'pipe'],
+    })
     const output = { stdout: '', stderr: '' }
     const finish = (code: number | null): void => {
       clearTimeout(timer)
@@ -21,18 +32,31 @@ function start(user: User, [program = '', ...args]: string[], options: RunOption
     }
     const timer = setTimeout(() => {
       child.kill('SIGKILL')
-      child.stdout.destroy()
-      child.stderr.destroy()
+      child.stdout?.destroy()
+      child.stderr?.destroy()
     }, options.timeoutMs ?? USUAL_TIMEOUT_MS)
     child.on('error', () => finish(null)).on('close', finish)
     for (const stream of ['stdout', 'stderr'] as const) {
-      child[stream].setEncoding('utf8').on('data', (text: string) => {
+      child[stream]?.setEncoding('utf8').on('data', (text: string) => {
         output[stream] += text
       })
     }
     // A program may end without reading its input.
-    child.stdin.on('error', () => {}).end(options.input)
+    child.stdin?.on('error', () => {}).end(options.input)
   })
+}
+
+/** Claude Code ends without waiting for a full pipe to drain, which cuts a long report. A file takes all of it. */
+async function startIn(folder: string, user: User, command: string[], options: RunOptions): Promise<Exit | undefined> {
+  const file = withRightsOf(user, () => openSync(join(folder, 'stdout.txt'), 'wx+'))
+  try {
+    const exit = await start(user, command, { cwd: folder, ...options }, file)
+    const bytes = Buffer.alloc(fstatSync(file).size)
+    readSync(file, bytes, { position: 0 })
+    return exit && { ...exit, stdout: bytes.toString() }
+  } finally {
+    closeSync(file)
+  }
 }
 
 /** Runs a program as `user`. */
@@ -49,7 +73,7 @@ export async function runAs(user: User, command: string[], options: RunOptions):
         writeFileSync(join(folder, name), content)
       }
     })
-    return await start(user, command, { cwd: folder, ...options, env: { ...options.env, [variable]: folder } })
+    return await startIn(folder, user, command, { ...options, env: { ...options.env, [variable]: folder } })
   } catch {
     return undefined
   } finally {

@@ -6,11 +6,11 @@ import type { Findings, Source } from './diagnosis.ts'
 import { inspect } from './inspect.ts'
 import { UNASKED_LOGIN } from './login.ts'
 import { lossesOf, summaryOf } from './lost.ts'
-import { lookUpIn, missingFrom, overlaps, type PlacedLeaf, type Traced, trace } from './origins.ts'
+import { lookUpIn, missingFrom, type PlacedLeaf, printOf, type Traced, trace } from './origins.ts'
 import { SERVER_CACHE } from './places.ts'
 import { brokenPolicy, unreadablePolicy } from './refusals.ts'
 import { shown } from './secrets.ts'
-import { EXCESS_FIX, excessOf, isSameValue, type KeyPath, keyText, valueAt } from './settings.ts'
+import { EXCESS_FIX, excessOf, type KeyPath, keyText, valueAt } from './settings.ts'
 
 export interface SourcedValue {
   value: unknown
@@ -113,6 +113,7 @@ export function explanationOf(
   const isHidden = new Set(hidden.flatMap((source) => source.layers.map(({ place }) => place)))
   const unknown = lookUpIn(unknownKeys.map(({ path }) => ({ path: path.map(String), value: true })))
   const refusals = complaints.filter(({ isDoubt }) => !isDoubt)
+  const refusalsAt = lookUpIn(refusals.map((value) => ({ path: value.path.map(String), value })))
 
   const unshown = new Set(refusals.filter(isAsked))
   const shownWith = (refusal?: Refusal): string | undefined => {
@@ -122,16 +123,22 @@ export function explanationOf(
 
   function explained(leaf: Traced): ExplainedValue {
     const { path, items } = leaf
-    const about = refusals.filter((one) => overlaps(one.path, path))
+    const about = refusalsAt(path).map(({ value }) => value)
     const isAboutItem = (one: Refusal): boolean => items !== undefined && one.path.length > path.length
     const itemOf = (one: Refusal): unknown =>
       valueAt(layers.find(({ place }) => place === one.place)?.settings, one.path.slice(0, path.length + 1))
+    const byItem = new Map(
+      about
+        .filter(isAboutItem)
+        .map((one) => [printOf(itemOf(one)), one] as const)
+        .reverse(),
+    )
     return {
       ...keyed(leaf),
       invalid: shownWith(about.find((one) => one.place === leaf.place && !isAboutItem(one))),
       items: items?.map(({ value, place }) => ({
         ...sourced([...path, 0], value, place),
-        invalid: shownWith(about.find((one) => isAboutItem(one) && isSameValue(itemOf(one), value))),
+        invalid: shownWith(byItem.get(printOf(value))),
       })),
       // A hidden source's list is not beaten but lost, and is shown with that source.
       beats: losersAt(path)

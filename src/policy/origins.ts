@@ -25,7 +25,7 @@ export function leavesOf(settings: Settings, above: string[] = []): Leaf[] {
 }
 
 /** Equal for equal JSON values, whatever the order of their keys. */
-const printOf = (value: unknown): string =>
+export const printOf = (value: unknown): string =>
   typeof value !== 'object'
     ? JSON.stringify(value)
     : JSON.stringify(value, (_key, inner) =>

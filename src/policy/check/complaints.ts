@@ -36,33 +36,45 @@ export function defused(value: unknown, path: KeyPath = []): unknown {
 
 /** The client joins keys with dots, and a key may hold dots itself. */
 export function pathIn(value: unknown, dotted: string): KeyPath {
-  const keys = dotted === '' || typeof value !== 'object' || value === null ? [] : Object.keys(value)
+  if (dotted === '' || typeof value !== 'object' || value === null) return []
+  const keys = Array.isArray(value) ? dotted.split('.', 1).filter((index) => index in value) : Object.keys(value)
   const key = keys.findLast((name) => `${dotted}.`.startsWith(`${name}.`))
   if (key === undefined) return []
   const step = Array.isArray(value) ? Number(key) : key
   return [step, ...pathIn(valueAt(value, [step]), dotted.slice(key.length + 1))]
 }
 
-function rulePath(settings: Settings, kind: string, isMeant: (rule: unknown) => boolean): KeyPath {
-  const index = asArray(valueAt(settings, ['permissions', kind])).findIndex(isMeant)
-  return ['permissions', kind, ...(index < 0 ? [] : [index])]
+/** Finds a rule by its text, or with none the first rule that is no text. */
+type RuleFinder = (kind: string, rule?: string) => KeyPath
+
+function ruleFinder(settings: Settings): RuleFinder {
+  const nameOf = (kind: string, rule: unknown): string => (typeof rule === 'string' ? `${kind} ${rule}` : kind)
+  const rows = ['allow', 'ask', 'deny'].flatMap((kind) =>
+    asArray(valueAt(settings, ['permissions', kind])).map((rule, index) => [nameOf(kind, rule), index] as const),
+  )
+  const indices = new Map(rows.reverse())
+  return (kind, rule) => {
+    const index = indices.get(nameOf(kind, rule))
+    return ['permissions', kind, ...(index === undefined ? [] : [index])]
+  }
 }
 
-function invalid(settings: Settings, dotted: string, message: string, fix?: string): Complaint {
+function invalid(settings: Settings, rulePath: RuleFinder, dotted: string, message: string, fix?: string): Complaint {
   const kind = /^permissions\.(allow|ask|deny)$/.exec(dotted)?.[1]
   const rule = /^Invalid permission rule "(.*)" was skipped/.exec(message)?.[1]
-  const isMeant = (one: unknown): boolean => (rule === undefined ? typeof one !== 'string' : one === rule)
-  const path = kind ? rulePath(settings, kind, isMeant) : pathIn(settings, dotted.replace(/\[(\d+)\]/g, '.$1'))
+  const path = kind ? rulePath(kind, rule) : pathIn(settings, dotted.replace(/\[(\d+)\]/g, '.$1'))
   return { path, message, fix, ...(message.includes('only honored from managed') && { isUnjudged: true }) }
 }
 
-function doubtsIn(report: string, settings: Settings): Complaint[] {
+function doubtsIn(report: string, rulePath: RuleFinder): Complaint[] {
   const section = /^Permission rules that may not work as written\n((?:.+\n)*)/m.exec(report)?.[1] ?? ''
   return [...section.matchAll(/^- Permission (allow|ask|deny) rule (?:\(.*?\): )?(.*)/gm)].flatMap(
     ([, kind = '', words = '']) => {
-      const path = rulePath(settings, kind, (rule) => words.startsWith(`${rule} `) || words.startsWith(`"${rule}" `))
+      // The words start with the rule, which may hold spaces and may stand in quotes.
+      const starts = [...words.matchAll(/ /g)].map(({ index }) => words.slice(0, index).replace(/^"(.*)"$/, '$1'))
+      const path = starts.map((rule) => rulePath(kind, rule)).find(({ length }) => length > 2)
       // The rest are about this machine's own policy.
-      return path.length > 2 ? { path, message: words, isDoubt: true } : []
+      return path ? { path, message: words, isDoubt: true } : []
     },
   )
 }
@@ -75,8 +87,9 @@ export async function complaintsAbout(judge: Judge, settings: Settings): Promise
   ])
   const report = (await judge.run(['--settings', 'canary.json', 'doctor'], files))?.stdout.replaceAll('\r', '') ?? ''
   if (!/^- .*canary\.json › model: /m.test(report)) return undefined
+  const rulePath = ruleFinder(settings)
   const faults = [...report.matchAll(/^- .*?[\\/]settings\.json(?: › (.*?))?: (.*)(?:\n +Suggested fix: (.*))?/gm)].map(
-    ([, dotted = '', message = '', fix]) => invalid(settings, dotted, message, fix),
+    ([, dotted = '', message = '', fix]) => invalid(settings, rulePath, dotted, message, fix),
   )
-  return [...faults, ...doubtsIn(report, settings)]
+  return [...faults, ...doubtsIn(report, rulePath)]
 }

@@ -52,6 +52,13 @@ inSandbox('policy check', () => {
     expect(renames.join(' ')).toMatch(/defaultMode.*to deny.*appendPlugins.*allowedDomains.*under permissions/)
   })
 
+  test('a report longer than a pipe holds is read whole', async () => {
+    const box = await newMachine()
+    box.write('p.json', { permissions: { deny: Array.from({ length: 1500 }, (_, index) => `Bash(${index}`) } })
+    const { code, findings, unchecked } = await check(box, 'p.json')
+    expect([code, findings.length, unchecked]).toEqual([1, 1500, []])
+  })
+
   test("the manual's CI job passes a sound policy, runs nothing that it names, and makes no request", async () => {
     const box = await newMachine()
     box.write('/tmp/mark', '#!/bin/sh\ntouch /tmp/ran\n', 0o755)
