@@ -3,8 +3,21 @@ import { linux } from './linux.ts'
 import type { Machine } from './machine.ts'
 import { macos } from './macos.ts'
 import type { Platform, PlatformName } from './platform.ts'
-import { windows } from './windows.ts'
-import { wsl } from './wsl.ts'
+import { registryPolicies, windows } from './windows.ts'
+
+const SYSTEM = '/mnt/c/Windows/System32/'
+
+const wsl: Platform = {
+  ...linux,
+  name: 'wsl',
+  title: 'WSL',
+  outerManagedFolder: '/mnt/c/Program Files/ClaudeCode',
+  async devicePolicies({ machine, isImage }) {
+    // A container on a WSL kernel has no Windows around it to ask.
+    const hasWindows = isImage || (await machine.stat(`${SYSTEM}reg.exe`).catch(() => undefined)) !== undefined
+    return hasWindows ? registryPolicies(machine, SYSTEM) : []
+  },
+}
 
 export const PLATFORMS: Record<PlatformName, Platform> = { linux, macos, windows, wsl }
 

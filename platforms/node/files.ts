@@ -14,7 +14,8 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs'
-import { dirname } from 'node:path'
+import { homedir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
 import { type Files, type Stat, unlessMissing } from '../files.ts'
 
 export const kindOf = (stats: Stats): Stat['kind'] =>
@@ -63,3 +64,7 @@ export const nodeFiles: Files = {
   rename: async (from, to) => renameSync(from, to),
   remove: (path) => ifThere(() => (lstatSync(path).isDirectory() ? rmdirSync(path) : unlinkSync(path))),
 }
+
+/** Claude Code's config folder on this machine, for the user with this home. */
+export const configFolderOf = (home = homedir()): string =>
+  resolve(process.env.CLAUDE_CONFIG_DIR || join(home, '.claude'))

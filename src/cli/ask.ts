@@ -1,4 +1,4 @@
-import { Cancelled, UsageError } from './errors.ts'
+import { Cancelled, UsageError } from './command.ts'
 
 /** Throws, naming the flag that answers in advance, unless there is a person at a terminal to ask. */
 export function requirePerson(isJson = false): void {

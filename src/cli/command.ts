@@ -1,5 +1,5 @@
-// The shape of a row in the table of commands.
-import type { ExitCode } from './errors.ts'
+// What every command shares: the shape of its row in the table, and how it prints and ends.
+import { writeFileSync } from 'node:fs'
 
 export interface Flag {
   /** As help prints it: `--root <dir>`. */
@@ -29,4 +29,23 @@ export interface Command {
   flags?: readonly Flag[]
   commands?: readonly Command[]
   load?: () => Promise<{ run: Action }>
+}
+
+export const EXIT = { done: 0, failed: 1, usage: 2, leftToPerson: 3, cancelled: 130 } as const
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
+
+/** The command line is wrong or incomplete. The message names the flag that fixes it. */
+export class UsageError extends Error {}
+
+/** The user backed out before anything was changed. */
+export class Cancelled extends Error {}
+
+/** Prints a short text without setting up `process.stdout`, which takes 5 ms. */
+export function printAtOnce(text: string): void {
+  try {
+    writeFileSync(1, text)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error
+  }
 }

@@ -1,8 +1,8 @@
 import { observe } from '../doctor/observe.ts'
 import { CARRYOVER } from '../product/plugin.ts'
+import { EXIT, type ExitCode } from './command.ts'
 import { reportText } from './doctor-report.ts'
-import { EXIT, type ExitCode } from './errors.ts'
-import { hostFor, type ImageFlags } from './host.ts'
+import { hostFor, type ImageFlags } from './shared-flags.ts'
 
 interface DoctorFlags extends ImageFlags {
   strict?: boolean
@@ -14,7 +14,7 @@ interface DoctorFlags extends ImageFlags {
 export async function run(flags: DoctorFlags): Promise<ExitCode> {
   const host = hostFor(flags)
   const project = host.isImage ? undefined : process.cwd()
-  const loading = import('./plugin-flags.ts').then(({ pluginFor }) => pluginFor(flags.plugin))
+  const loading = import('./shared-flags.ts').then(({ pluginFor }) => pluginFor(flags.plugin))
   // The checks and Carryover's files are loaded while Claude Code runs.
   const [seen, { examine }, plugin] = await Promise.all([
     observe(host, flags.plugin === undefined ? CARRYOVER : await loading, flags.probe, project),

@@ -3,7 +3,7 @@
 // starting Node's module loader, the parser and `process.stdout` would take them half as long again as Node's own start.
 import { readFileSync } from 'node:fs'
 import { VERSION } from '../product/identity.ts'
-import { printAtOnce } from './print-at-once.ts'
+import { printAtOnce } from './command.ts'
 import { run as statusline } from './statusline.ts'
 
 const words = process.argv.slice(2)

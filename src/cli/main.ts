@@ -1,6 +1,6 @@
 import { printable } from '../shared/printable.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { Cancelled, EXIT, type ExitCode, UsageError } from './errors.ts'
+import { Cancelled, EXIT, type ExitCode, UsageError } from './command.ts'
 import { parseAndRun } from './parse.ts'
 
 function explain(error: unknown): [text: string, code: ExitCode] {

@@ -1,8 +1,8 @@
 import { Argument, CommanderError, Option, Command as Parser } from 'commander'
 import { VERSION } from '../product/identity.ts'
 import type { Command, Flag } from './command.ts'
+import { EXIT, type ExitCode } from './command.ts'
 import { COMMANDS, PROGRAM } from './commands.ts'
-import { EXIT, type ExitCode } from './errors.ts'
 
 function optionOf(flag: Flag): Option {
   const option = new Option(flag.syntax, flag.help).makeOptionMandatory(flag.isRequired ?? false)

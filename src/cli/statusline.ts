@@ -1,11 +1,9 @@
 // Claude Code runs this at every redraw of its status line, so it loads as little as it can.
 import { type SpawnSyncOptions, spawnSync } from 'node:child_process'
 import { existsSync, fstatSync, readFileSync } from 'node:fs'
-import { configFolderOf } from '../../platforms/node/config-folder.ts'
-import { nodeFiles } from '../../platforms/node/files.ts'
+import { configFolderOf, nodeFiles } from '../../platforms/node/files.ts'
 import { statusLink } from '../viewer/status-link.ts'
-import { EXIT, type ExitCode } from './errors.ts'
-import { printAtOnce } from './print-at-once.ts'
+import { EXIT, type ExitCode, printAtOnce } from './command.ts'
 
 /** What Claude Code says of the session. A person who tries the command in a terminal is not waited for. */
 function readInput(): Buffer {

@@ -1,7 +1,7 @@
 // Puts a rollout in a folder. It replaces an earlier export of the same format, and nothing that a person wrote.
 import { mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { isRunning } from '../../platforms/node/is-running.ts'
+import { isRunning } from '../../platforms/node/programs.ts'
 import { sha256 } from '../plan/bytes.ts'
 import type { Settings } from '../policy/settings.ts'
 import type { Pins } from '../product/plugin.ts'

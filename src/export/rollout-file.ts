@@ -4,8 +4,8 @@ import { type Node, type ParseError, parseTree } from 'jsonc-parser'
 import { NAME } from '../product/identity.ts'
 import { ProblemError } from '../shared/problem.ts'
 import { DOWNGRADE_FAULTS, FORMATS, isPackage } from './formats.ts'
-import { refFault, urlFault } from './git-source.ts'
 import type { ExportedPlugin, Format } from './request.ts'
+import { refFault, urlFault } from './request.ts'
 
 export const MAX_ROLLOUT_BYTES = 256 * 1024
 

@@ -1,6 +1,6 @@
 import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { isRunning } from '../../platforms/node/is-running.ts'
+import { isRunning } from '../../platforms/node/programs.ts'
 
 // Claude Code loads no dotfile and nothing that ends in .tmp. The shell form of a plan stages under the same names.
 const STAGED_NAME = /^\.carryover\.(\d+)\.tmp$/

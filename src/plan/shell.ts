@@ -16,7 +16,7 @@ export function quote(text: string): string {
 export type Printer = (bytes: Uint8Array, path: string) => string
 
 /** Plain UTF-8 stays readable for whoever reviews the script; anything else is spelled in octal. */
-export function printLiterally(bytes: Uint8Array): string {
+function printLiterally(bytes: Uint8Array): string {
   const text = decode(bytes)
   if (!text.includes('\0') && isSameContent(utf8(text), bytes)) return `printf %s '${text.replaceAll("'", "'\\''")}'`
   return `printf '${Array.from(bytes, (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}'`

@@ -16,7 +16,7 @@ export interface Traced extends PlacedLeaf {
   items?: { value: unknown; place: string }[]
 }
 
-export function leavesOf(settings: Settings, above: string[] = []): Leaf[] {
+function leavesOf(settings: Settings, above: string[] = []): Leaf[] {
   return Object.entries(settings).flatMap(([key, value]) => {
     const path = [...above, key]
     const isBranch = isDictionary(value) && Object.keys(value).length > 0 && !isReplacedWhole(path)

@@ -36,7 +36,7 @@ function faultAt(text: string, offset: number): SyntaxFault {
 }
 
 /** The first thing that is wrong in a text that `JSON.parse` refused. */
-export function findSyntaxFault(text: string): SyntaxFault {
+function findSyntaxFault(text: string): SyntaxFault {
   try {
     outline(text)
   } catch (error) {

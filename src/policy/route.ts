@@ -87,7 +87,7 @@ function refusalOf(situation: Situation, routing: Routing, scope: SetupScope): P
 }
 
 /** The least privileged route that works on this machine, for this `--scope`. */
-export function routeFor(situation: Situation, scope: SetupScope): Routing {
+function routeFor(situation: Situation, scope: SetupScope): Routing {
   const { plugin, host, layers, policy, guard, winner, userSettings } = situation
   const userBlockers = userInstallBlockers(situation, usersSource(situation))
   const choice = choose(

@@ -1,4 +1,4 @@
-import { isRunning } from '../../platforms/node/is-running.ts'
+import { isRunning } from '../../platforms/node/programs.ts'
 import { oneLine } from '../shared/printable.ts'
 import { readJson } from '../store/json.ts'
 import { fileOf, fileUrl, idOf, type Store } from '../store/paths.ts'

@@ -4,7 +4,7 @@ import zsh from '../../../templates/completion.zsh?raw'
 import { quote } from '../../plan/shell.ts'
 import { fill } from '../../shared/fill.ts'
 import type { Command } from '../command.ts'
-import { EXIT, type ExitCode } from '../errors.ts'
+import { EXIT, type ExitCode } from '../command.ts'
 import { type Offer, type Place, placesOf, type ValueFlag } from './places.ts'
 
 const VERSION_FLAG = { syntax: '--version', help: 'print the version' }

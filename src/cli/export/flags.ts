@@ -1,8 +1,8 @@
 // Turns the flags of `carryover export` into values, or says which is wrong.
 import { DOWNGRADE_FAULTS, FORMATS, isPackage } from '../../export/formats.ts'
-import { refFault, urlFault } from '../../export/git-source.ts'
 import type { ExportedPlugin, Format } from '../../export/request.ts'
-import { UsageError } from '../errors.ts'
+import { refFault, urlFault } from '../../export/request.ts'
+import { UsageError } from '../command.ts'
 
 export interface ExportFlags {
   config?: string

@@ -8,7 +8,7 @@ import { checkPolicy, placeOf } from '../../policy/check/check.ts'
 import type { OptionValue, Plugin } from '../../product/plugin.ts'
 import { decode } from '../../shared/decode.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import { inManifestOrder, pinFault, pinnedOptions, pluginFor } from '../plugin-flags.ts'
+import { inManifestOrder, pinFault, pinnedOptions, pluginFor } from '../shared-flags.ts'
 import { choicesOf, type ExportFlags } from './flags.ts'
 
 export interface Job {

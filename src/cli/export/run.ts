@@ -7,7 +7,7 @@ import { buildRollout } from '../../export/rollout.ts'
 import type { Pins } from '../../product/plugin.ts'
 import { printable } from '../../shared/printable.ts'
 import { ProblemError } from '../../shared/problem.ts'
-import { EXIT, type ExitCode, UsageError } from '../errors.ts'
+import { EXIT, type ExitCode, UsageError } from '../command.ts'
 import { checkAlone, type ExportFlags } from './flags.ts'
 import { type Job, jobOfFlags, jobsOfFile } from './requests.ts'
 

@@ -2,7 +2,7 @@ import { oneLine } from '../../shared/printable.ts'
 import { filesIn, newestFirst, recordFor } from '../../store/listing.ts'
 import { idOf, projectsFolder, timeOf } from '../../store/paths.ts'
 import { sharedFilesOf } from '../../store/prune.ts'
-import { EXIT, type ExitCode } from '../errors.ts'
+import { EXIT, type ExitCode } from '../command.ts'
 import { type Project, projectsOf, thisProject } from './project.ts'
 import { type Entry, tableOf } from './table.ts'
 

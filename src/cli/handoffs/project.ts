@@ -1,8 +1,7 @@
 // Which handoffs the command means where it is run. It reads git's own files, and runs no program.
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, resolve, sep } from 'node:path'
-import { configFolderOf } from '../../../platforms/node/config-folder.ts'
-import { nodeFiles } from '../../../platforms/node/files.ts'
+import { configFolderOf, nodeFiles } from '../../../platforms/node/files.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
 import { filesIn, projectNames } from '../../store/listing.ts'
 import { canonical, fileOf, idOf, projectsFolder, type Store, sharedFolder } from '../../store/paths.ts'

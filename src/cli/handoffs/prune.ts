@@ -3,7 +3,7 @@ import { oneLine } from '../../shared/printable.ts'
 import { allProjects, DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
 import { draw } from '../../viewer/draw.ts'
 import { confirm, requirePerson } from '../ask.ts'
-import { EXIT, type ExitCode, UsageError } from '../errors.ts'
+import { EXIT, type ExitCode, UsageError } from '../command.ts'
 import { pageTemplate, projectsOf, thisProject } from './project.ts'
 import { tableOf } from './table.ts'
 

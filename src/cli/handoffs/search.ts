@@ -6,7 +6,7 @@ import { oneLine, printable } from '../../shared/printable.ts'
 import { readHandoff, readRun } from '../../store/handoffs.ts'
 import { projectNames, referencesIn } from '../../store/listing.ts'
 import type { Store } from '../../store/paths.ts'
-import { EXIT, type ExitCode, UsageError } from '../errors.ts'
+import { EXIT, type ExitCode, UsageError } from '../command.ts'
 import { thisProject } from './project.ts'
 
 /** A project has many runs, and the command has no hook's time limit. */

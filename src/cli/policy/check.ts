@@ -3,7 +3,7 @@ import { readPolicyFiles } from '../../export/existing/read.ts'
 import { checkPolicy, type PolicyReport, placeOf } from '../../policy/check/check.ts'
 import { counted } from '../../policy/lost.ts'
 import { oneLine } from '../../shared/printable.ts'
-import { EXIT, type ExitCode } from '../errors.ts'
+import { EXIT, type ExitCode } from '../command.ts'
 
 function reportText({ files, client, findings, unchecked, notes }: PolicyReport): string {
   const count = (severity: string): string =>

@@ -8,8 +8,8 @@ import {
   type SourcedValue,
 } from '../../policy/explain.ts'
 import { oneLine } from '../../shared/printable.ts'
-import { EXIT, type ExitCode } from '../errors.ts'
-import { hostFor, type ImageFlags } from '../host.ts'
+import { EXIT, type ExitCode } from '../command.ts'
+import { hostFor, type ImageFlags } from '../shared-flags.ts'
 
 const STATES = { 'in force': 'In force', merged: 'Merged in', hidden: 'Hidden' }
 

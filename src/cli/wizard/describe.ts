@@ -5,7 +5,7 @@ import { type Preview, preview } from '../../plan/preview.ts'
 import type { Diagnosis } from '../../policy/diagnosis.ts'
 import { layoutOf } from '../../policy/places.ts'
 import type { PluginSpec } from '../../product/plugin.ts'
-import type { Block } from './block.ts'
+import type { Block } from './draw.tsx'
 import { say } from './screen.ts'
 
 const LABELS = { plugin: 'Plugin', backup: 'Backup', receipt: 'Receipt', script: 'For sudo', folder: '', shared: '' }

@@ -1,7 +1,18 @@
 import { Box, renderToString, Text, type TextProps } from 'ink'
 import type { ReactElement } from 'react'
 import { printable, wrap } from '../../shared/printable.ts'
-import { type Block, MARKS, type Tone } from './block.ts'
+
+export type Tone = 'plain' | 'heading' | 'warning' | 'done' | 'faint'
+
+/** What a screen shows, in a terminal or as plain text. */
+export type Block =
+  | { kind: 'text'; text: string; tone?: Tone }
+  | { kind: 'facts'; rows: [label: string, value: string][] }
+  | { kind: 'diff'; text: string }
+  /** To be copied: never wrapped or styled. */
+  | { kind: 'verbatim'; text: string }
+
+const MARKS: Partial<Record<Tone, string>> = { warning: '!', done: '✓' }
 
 const COLUMNS = Math.min(Math.max(process.stdout.columns || 80, 40), 100)
 const LABEL_WIDTH = 13

@@ -1,5 +1,5 @@
 import { printable, wrap } from '../../shared/printable.ts'
-import type { Block, Tone } from './block.ts'
+import type { Block, Tone } from './draw.tsx'
 
 /** Shows blocks together, with a blank line after them. */
 export type Show = (...blocks: Block[]) => void

@@ -1,7 +1,7 @@
 import { asUserSees } from '../../../platforms/platform.ts'
 import { decode } from '../../shared/decode.ts'
 import { MAX_STATUS_BYTES, type PluginStatus, parseStatus, STATUS_FILE } from '../../store/status.ts'
-import { type Check, pass, skip } from '../check.ts'
+import { type Check, fail, pass, skip, unknown, warn } from '../check.ts'
 
 const STATES: Record<string, string> = {
   on: 'switched on',
@@ -39,5 +39,22 @@ export const evidence: Check = {
     const bytes = stat?.kind === 'file' && stat.size <= MAX_STATUS_BYTES ? await machine.read(file) : undefined
     const status = parseStatus(bytes ? decode(bytes) : '')
     return status.lastStart ? pass(describe(status)) : skip('No session of yours has loaded the plugin yet.')
+  },
+}
+
+export const liveProbe: Check = {
+  id: 'probe',
+  run({ plugin, diagnosis, probe }) {
+    const seeLog = `run "claude --debug-file FILE" and look for ${plugin.name} in that file`
+    if (!probe) {
+      const reason = diagnosis.host.isImage ? 'No program is run in an image' : 'Claude Code was not started'
+      return skip(`${reason}, so nothing here proves that the plugin loads.`)
+    }
+    const { verdict, detail, startError } = probe
+    if (verdict === 'unknown') return unknown(detail, `Try again, or ${seeLog}.`)
+    if (verdict !== 'reaches')
+      return fail({ cause: detail, fix: `Fix any failure above. If there is none, ${seeLog}.` })
+    if (!startError) return pass(detail)
+    return warn({ cause: `${detail} But it then stops: ${startError}.`, fix: 'Start "claude" and do as it says.' })
   },
 }

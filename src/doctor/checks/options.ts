@@ -1,5 +1,5 @@
 import type { Host } from '../../../platforms/platform.ts'
-import { type GivenOption, givenOptions } from '../../policy/install-status.ts'
+import { type GivenOption, givenOptions, hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts'
 import { joined } from '../../policy/refusals.ts'
 import { expectationMissed, LOWEST_THRESHOLD, type OptionRow, tokensOfVariable } from '../../product/options.ts'
 import { isCarryover, type PluginSpec } from '../../product/plugin.ts'
@@ -57,5 +57,16 @@ export const options: Check = {
     const problem = joined([...given.flatMap((option) => problemWith(plugin, option)), ...own])
     if (!problem) return pass(given.length > 0 ? 'Every option is valid.' : 'Every option has its default.')
     return given.some(({ name, value }) => unloadsPlugin(rowOf(plugin, name), value)) ? fail(problem) : warn(problem)
+  },
+}
+
+export const setAside: Check = {
+  id: 'set-aside',
+  run({ plugin, diagnosis: { userSettings } }) {
+    if (!hasOptionsSetAside(plugin, userSettings.settings)) return pass('No options are set aside.')
+    return warn({
+      cause: `Claude Code set your options aside in ${userSettings.place} when a managed install replaced your own.`,
+      fix: `Run "claude ${restoreWords(plugin).join(' ')}".`,
+    })
   },
 }

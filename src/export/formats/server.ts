@@ -8,11 +8,10 @@ import { asObject, jsonText, type Settings, spellingIn } from '../../policy/sett
 import { isCarryover } from '../../product/plugin.ts'
 import { ProblemError } from '../../shared/problem.ts'
 import { rollbackOf, wholeDelivery } from '../delivery.ts'
-import { refFault } from '../git-source.ts'
 import { filled } from '../render/install.ts'
 import { assertFits } from '../render/values.ts'
 import { type Artifact, artifact, below, filesOfEach, type Rendering } from '../rendering.ts'
-import { type ExportedPlugin, type ExportRequest, subfolderOf } from '../request.ts'
+import { type ExportedPlugin, type ExportRequest, refFault, subfolderOf } from '../request.ts'
 
 /** Without a ref of its own, the export keeps the merged policy's: dropping it would send every push to everyone. */
 function gitSource(

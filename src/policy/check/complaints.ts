@@ -35,7 +35,7 @@ export function defused(value: unknown, path: KeyPath = []): unknown {
 }
 
 /** The client joins keys with dots, and a key may hold dots itself. */
-export function pathIn(value: unknown, dotted: string): KeyPath {
+function pathIn(value: unknown, dotted: string): KeyPath {
   if (dotted === '' || typeof value !== 'object' || value === null) return []
   const keys = Array.isArray(value) ? dotted.split('.', 1).filter((index) => index in value) : Object.keys(value)
   const key = keys.findLast((name) => `${dotted}.`.startsWith(`${name}.`))

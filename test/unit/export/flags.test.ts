@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { choicesOf } from '../../../src/cli/export/flags.ts'
-import { pinnedOptions } from '../../../src/cli/plugin-flags.ts'
+import { pinnedOptions } from '../../../src/cli/shared-flags.ts'
 import { CARRYOVER } from '../../../src/product/plugin.ts'
 
 const choose = (format, flags) => choicesOf(format, { out: 'out', existingPolicy: false, ...flags })

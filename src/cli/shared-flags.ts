@@ -1,9 +1,10 @@
-// Turns `--plugin` and `--option` into values, or says which is wrong.
-import { nodeHost } from '../../platforms/node/host.ts'
+// Turns `--plugin`, `--option`, `--root` and `--platform` into values, or says which is wrong.
+import { type NodeHost, nodeHost } from '../../platforms/node/host.ts'
+import type { PlatformName } from '../../platforms/platform.ts'
 import { bundledPlugin, loadPlugin, readPluginSpec } from '../install/load-plugin.ts'
 import { expectationMissed, type OptionRow } from '../product/options.ts'
 import { CARRYOVER, type OptionValue, type Pins, type Plugin, type PluginSpec } from '../product/plugin.ts'
-import { UsageError } from './errors.ts'
+import { UsageError } from './command.ts'
 
 /** The plugin in this folder, or Carryover. This machine's client validates it, whichever machine it is for. */
 export async function pluginFor(folder?: string): Promise<Plugin> {
@@ -63,4 +64,16 @@ export function pinnedOptions(plugin: PluginSpec, pairs: string[] = []): Pins {
 export function inManifestOrder(plugin: PluginSpec, pins: [string, OptionValue][]): Pins {
   const order = Object.keys(plugin.options)
   return Object.fromEntries(pins.toSorted(([one], [other]) => order.indexOf(one) - order.indexOf(other)))
+}
+
+export interface ImageFlags {
+  root?: string
+  platform?: PlatformName
+}
+
+/** The machine that `--root` and `--platform` name, or this one. */
+export function hostFor({ root, platform }: ImageFlags): NodeHost {
+  if (platform && root === undefined) throw new UsageError('--platform describes an image, so it needs --root DIR.')
+  if (root === '') throw new UsageError('--root needs a folder.')
+  return nodeHost({ root, platform })
 }
