@@ -1,7 +1,7 @@
 // A handoff in place. The client runs its own compaction, and Carryover answers its request for a summary.
 import type { EngineInterface, HttpResponse, Next, SessionCompactInput, SessionCompactResult } from 'claude-code'
 import type { Brief } from '../handoff/brief/brief.ts'
-import { inFrame } from '../handoff/conversation/envelope.ts'
+import { asSummary, inFrame } from '../handoff/conversation/envelope.ts'
 import { callsIn, type Exchange, isReply } from '../handoff/conversation/exchange.ts'
 import type { Conversation } from '../handoff/conversation/read.ts'
 import { tokensOfExchanges } from '../handoff/conversation/sizes.ts'
@@ -14,6 +14,7 @@ import { openContext, repliesObserved, resetContext } from './context.ts'
 import { expectSteering } from './draft/draft.ts'
 import type { Attempt, Written } from './draft/machine.ts'
 import { type FallbackReason, recordFallback } from './evidence.ts'
+import { factsAhead } from './facts/ahead.ts'
 import { type Facts, gather } from './facts/gather.ts'
 import {
   type BriefWanted,
@@ -138,7 +139,8 @@ async function handoffAhead(
 
 /** What PostCompact hooks are told: the handoff, also where the model wrote the one line before it. */
 export function withHandoff(summary: string): string {
-  return running?.outcome.is === 'answered' ? inFrame(summary, running.outcome.made.message) : summary
+  const message = running?.outcome.is === 'answered' ? running.outcome.made.message : ''
+  return summary.includes(message) ? summary : paragraphs(summary, message)
 }
 
 /** The answer to that request, or undefined to send it on as it is. */
@@ -150,11 +152,12 @@ export async function answerSummary(
   body: string,
 ): Promise<HttpResponse | undefined> {
   if (compaction.outcome.is === 'unasked') {
-    void tell($, { kind: 'step', mode: 'in-place', step: 'brief' })
+    if (state.draft.is !== 'ready' || compaction.wanted.isAsked)
+      void tell($, { kind: 'step', mode: 'in-place', step: 'brief' })
     compaction.outcome = await attemptHandoff($, state, compaction, body)
   }
   if (compaction.outcome.is !== 'answered') return undefined
-  return isBinaryStream(url) ? NOT_FOUND : replyOf(compaction.outcome.made.message, url, body)
+  return isBinaryStream(url) ? NOT_FOUND : replyOf(asSummary(compaction.outcome.made.message), url, body)
 }
 
 /** The API has refused the request that was sent on. Once the client would give up, Haiku is the last writer. */
@@ -258,11 +261,15 @@ export async function compact(
 ): Promise<SessionCompactResult> {
   const [began, endPause] = [Date.now(), beginPause($)]
   log($, state, `Compaction (${e.trigger}) of ${e.messages.length} messages.`)
-  const reading = conversationNow($, e.messages)
+  const known = factsAhead($, state, e.messages)
+  const reading = known?.then(({ conversation }) => conversation) ?? conversationNow($, e.messages)
   // The reply that crossed the threshold may be about to start a draft.
-  const facts = repliesObserved().then(() => gather($, state, reading))
-  facts.catch(() => {})
-  const [clipped] = await Promise.all([clippedIfNeeded($, state, e, reading).catch(() => undefined), registerRecall($)])
+  const facts = Promise.all([known ?? gather($, state, reading), repliesObserved()]).then(([found]) => found)
+  for (const work of [facts, reading]) work.catch(() => {})
+  const [clipped] = await Promise.all([
+    known ? undefined : clippedIfNeeded($, state, e, reading).catch(() => undefined),
+    registerRecall($),
+  ])
   const compaction: Compaction = {
     mark: newMark(),
     instructions: e.instructions || asked?.focus || undefined,

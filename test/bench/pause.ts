@@ -6,24 +6,31 @@ import { USUAL_STEPS, writeHistory } from './history.ts'
 import { type Finding, median, ms, withDeveloper } from './measure.ts'
 
 const WRITER_MS = 10_000
-const ROUNDS = 5
+const ROUNDS = 3
 const REPOSITORY =
   'git init -q && mkdir src && for n in $(seq 500); do echo $n > src/$n.ts; done && git add . && git -c user.name=a -c user.email=a@b commit -qm First && echo 1 >> src/1.ts'
 
-/** From the API's reply that crosses the threshold to the main thread's next request. A Read runs in between. */
-function pause(arrangement: Arrangement, steps: number, hasDraft = false): Promise<number> {
+/** From the API's reply that crosses the threshold to the main thread's next request. A Read or a Write runs in between. */
+function pause(
+  arrangement: Arrangement,
+  steps: number,
+  { hasDraft = false, writerMs = WRITER_MS, isWrite = false } = {},
+): Promise<number> {
   return withDeveloper({ ...arrangement, settings: { autoCompactWindow: 258_000 } }, async (dev) => {
     const { api, box } = dev
     await box.sh(REPOSITORY)
     writeHistory(box, steps)
     api.windowOf = () => Number.POSITIVE_INFINITY
-    api.usual.fork = say(BRIEF, { after: WRITER_MS })
-    api.usual.summary = say(`<summary>${SUMMARY}</summary>`, { after: WRITER_MS })
-    const read = (file: number, tokens: number, after?: Promise<unknown>) =>
-      call('Read', { file_path: `/project/src/${file}.ts` }, { tokens, after })
-    api.story(read(1, 50_000), read(2, 210_000), () =>
-      read(3, 230_000, hasDraft ? until(() => dev.log.includes('Brief written')) : undefined),
-    )
+    api.usual.fork = say(BRIEF, { after: writerMs })
+    api.usual.summary = say(`<summary>${SUMMARY}</summary>`, { after: writerMs })
+    const read = (file: number, tokens: number) => call('Read', { file_path: `/project/src/${file}.ts` }, { tokens })
+    const last = isWrite
+      ? call('Write', { file_path: '/project/new.ts', content: '' }, { tokens: 230_000 })
+      : read(3, 230_000)
+    api.story(read(1, 50_000), read(2, 210_000), () => ({
+      ...last,
+      after: hasDraft ? until(() => dev.log.includes('Brief written')) : undefined,
+    }))
 
     await dev.runs(['-p', 'Go on.', '--resume', SESSION])
 
@@ -42,13 +49,15 @@ export async function pauses(): Promise<Finding[]> {
     ['usual', USUAL_STEPS],
     ['ten times', USUAL_STEPS * 10],
   ] as const) {
-    const times: number[][] = [[], [], []]
+    const times: number[][] = [[], [], [], [], []]
     for (let round = 0; round < ROUNDS; round++) {
       times[0].push(await pause({ hasPlugin: false }, steps))
-      times[1].push(await pause({}, steps, true))
+      times[1].push(await pause({}, steps, { hasDraft: true }))
       times[2].push(await pause({ options: { writeAhead: false } }, steps))
+      times[3].push(await pause({ hasPlugin: false }, steps, { writerMs: 0 }))
+      times[4].push(await pause({}, steps, { hasDraft: true, writerMs: 500, isWrite: true }))
     }
-    const [builtIn, ahead, late] = times.map(median)
+    const [builtIn, ahead, late, floor, written] = times.map(median)
     findings.push(
       {
         what: `Pause, written ahead (${size})`,
@@ -56,6 +65,8 @@ export async function pauses(): Promise<Finding[]> {
         goal: '150 times',
         isMet: builtIn / ahead >= 150,
       },
+      { what: '  The client alone, with a summary that takes no time', measured: ms(floor) },
+      { what: '  Written ahead, where the last step writes a file', measured: ms(written) },
       {
         what: `Pause, no draft (${size})`,
         measured: `${ms(late)}: ${((late / builtIn - 1) * 100).toFixed(1)}% longer`,

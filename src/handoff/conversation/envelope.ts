@@ -14,12 +14,16 @@ const closingOf = (reference: string): string => `</carryover-handoff state="${r
 export const envelop = (reference: string, body: string): string =>
   `${openingOf(reference)}\n${body}\n${closingOf(reference)}`
 
+/** The client asks again for a reply that lacks these tags. */
+export const asSummary = (message: string): string => `<summary>${message}</summary>`
+
 /** The client's row with the exact message in the place of the copy that it has tidied. */
 export function inFrame(framed: string, message: string): string {
   const reference = OPENING.exec(message)?.[1] ?? ''
   const [start, end] = [framed.indexOf(openingOf(reference)), framed.lastIndexOf(closingOf(reference))]
   if (start < 0 || end < 0) return `${framed}\n\n${message}`
-  return framed.slice(0, start) + message + framed.slice(end + closingOf(reference).length)
+  // Where the message has that closing tag too, the client has taken out the first and left ours.
+  return framed.slice(0, start) + message + framed.slice(end + closingOf(reference).length).replace(/^<\/summary>/, '')
 }
 
 export const ACCOUNT_OPENING = '<carryover-account>'

@@ -12,6 +12,8 @@ export interface Row {
   text: string
   toolUses: { tool_use_id: string; tool: string; input: Record<string, unknown> }[]
   toolResults?: Result[]
+  /** The client's own name for the row. */
+  handle?: string
 }
 
 export interface ApiBlock {

@@ -1,5 +1,6 @@
 // Everything for a handoff but its brief.
 import type { EngineInterface } from 'claude-code'
+import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import type { Conversation } from '../../handoff/conversation/read.ts'
 import { tokensOfExchanges, unmeasuredTokens } from '../../handoff/conversation/sizes.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
@@ -23,6 +24,21 @@ export interface Facts extends Pick<Handoff, 'source' | 'ledger' | 'setting' | '
   measured: number
 }
 
+type Sizes = Pick<Facts, 'threshold' | 'measured' | 'tokensBefore' | 'numbers'>
+
+export async function sizesOf(
+  $: EngineInterface,
+  state: State,
+  exchanges: readonly Exchange[],
+  measured: number,
+): Promise<Sizes> {
+  const threshold = await settleThreshold($, state)
+  const unmeasured = measured ? unmeasuredTokens(exchanges) : threshold.overhead + tokensOfExchanges(exchanges)
+  const isEstimate = unmeasured > NEGLIGIBLE_TOKENS
+  const tokensBefore = { tokens: Math.round(measured + (isEstimate ? unmeasured : 0)), isEstimate }
+  return { threshold, measured, tokensBefore, numbers: await numbersOf($, state, tokensBefore.tokens) }
+}
+
 /** The conversation is this session's own, unless it is `from` another's transcript. */
 export async function gather(
   $: EngineInterface,
@@ -36,28 +52,20 @@ export async function gather(
     reading.then(({ exchanges }) => previousHandoff($, state, exchanges)),
     from ?? sourceNow($),
   ])
-  const [ledger, [conversation, previous, source], threshold, instructions, mode] = await Promise.all([
+  const [ledger, [conversation, previous, source], instructions, mode] = await Promise.all([
     ledgerNow($, { root, startedAt, ignoreFiles: state.options.ignoreFiles }, found),
     found,
-    settleThreshold($, state),
     template($, state, 'instructions'),
     $.state.get({ plugin: 'engine', key: 'mode' }),
   ])
-  const { exchanges } = conversation
-  const unmeasured = context.tokens ? unmeasuredTokens(exchanges) : threshold.overhead + tokensOfExchanges(exchanges)
-  const isEstimate = unmeasured > NEGLIGIBLE_TOKENS
-  const tokensBefore = { tokens: Math.round((context.tokens ?? 0) + (isEstimate ? unmeasured : 0)), isEstimate }
   return {
     conversation,
     previous,
     source,
     ledger,
     setting: { root, isPlanMode: mode.value === 'plan' },
-    numbers: await numbersOf($, state, tokensBefore.tokens),
     instructions,
     change: await openChange($, state, root, ledger.changes),
-    threshold,
-    measured: context.tokens ?? 0,
-    tokensBefore,
+    ...(await sizesOf($, state, conversation.exchanges, context.tokens ?? 0)),
   }
 }

@@ -11,6 +11,7 @@ import {
   withHandoff,
 } from '../compaction.ts'
 import { noteFailedLoop } from '../draft/writers.ts'
+import { gatherAhead } from '../facts/ahead.ts'
 import { advanceRequest } from '../request/request.ts'
 import { isOn, type State } from '../state.ts'
 import { isEarlyFor, noteRefused } from '../subagent.ts'
@@ -55,10 +56,12 @@ export function hookSummary(on: On, state: State): void {
     const body = compaction ? String(init?.body) : ''
     const answer = compaction && (await answerSummary($, state, compaction, url, body))
     if (answer) return { value: answer }
-    const sent = await next(e)
+    const agentId = init?.headers?.['x-claude-code-agent-id']
+    const sending = next(e)
+    if (!agentId && !compaction) void gatherAhead($, state)
+    const sent = await sending
     const response = sent.value
     if (!response || response.ok) return sent
-    const agentId = init?.headers?.['x-claude-code-agent-id']
     if (agentId && [400, 413].includes(response.status)) noteRefused(agentId)
     const second = compaction && (await answerRefused($, state, compaction, { url, body }, response))
     return second ? { value: second } : sent

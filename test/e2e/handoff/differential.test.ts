@@ -54,7 +54,7 @@ function apartFromSummary({ body: { model, system, tools, messages } }: Request)
   // The first block of the system prompt is a checksum.
   const text = JSON.stringify({ model, system: system.slice(1), tools: others, messages: withoutRecall(messages) })
     .replace(/<carryover-handoff .*<\/carryover-handoff [^>]*>/, '[summary]')
-    .replace(`Summary:\\n${SUMMARY}`, '[summary]')
+    .replace(SUMMARY, '[summary]')
   return JSON.parse(withoutChance(text))
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
 import {
   bash,
+  call,
   type Developer,
   FULL,
   fail,
@@ -43,6 +44,23 @@ inSandbox('a brief written ahead', () => {
     expect(handoffIn(dev.api.last)).toMatch(/The brief stops here\.[\s\S]*Its error[\s\S]*after-2/)
     expect(dev.api.last.text.match(/last-4/g)).toHaveLength(1)
     expect(dev.api.last.text).not.toContain('before-1')
+  })
+
+  test.each([
+    ['reads', call('Read', { file_path: '/project/early.ts' }, { tokens: FULL }), /early\.ts \(uncommitted\)/],
+    [
+      'commits',
+      bash('git add . && git -c user.name=a -c user.email=a@b commit -qm Port', { tokens: FULL }),
+      /early\.ts \(committed\)/,
+    ],
+  ])('comes with the facts as they stand after a last step that %s', async (_, last, state) => {
+    const dev = await newDeveloper()
+    await dev.box.sh('git init -q')
+    const write = call('Write', { file_path: '/project/early.ts', content: 'A line' }, { tokens: NEAR + 1 })
+    dev.api.story(bash('true'), bash('true', { tokens: NEAR }), afterDrafts(dev, 1, write), { ...last, after: 200 })
+    await dev.asks('Go.')
+    expect(dev.log).toContain('writer draft, from 230')
+    expect(handoffIn(dev.api.last)).toMatch(state)
   })
 
   test('is not written with writeAhead off, nor by a one-shot run that ends near the threshold', async () => {

@@ -73,7 +73,7 @@ export const SCENES: Scene[] = [
     check(dev, handoff) {
       expect(dev.box.read('/tmp/seen')).toBe('"trigger":"auto","custom_instructions":null}\nafter\n')
       expect(dev.api.from('fork')[0].text).toContain('<focus>Stress the migration.</focus>')
-      expect(JSON.parse(dev.box.read('/tmp/after')).compact_summary).toBe(handoff)
+      expect(JSON.parse(dev.box.read('/tmp/after')).compact_summary).toBe(`<summary>${handoff}</summary>`)
       expect(handoff).toContain(EXACT)
       expect(handoffIn(dev.api.last)).toBe(handoff)
     },
