@@ -9,7 +9,6 @@ import { afterPause } from './client/pause.ts'
 import { forgetDraft, writeAhead } from './draft/draft.ts'
 import { recordHandoff } from './evidence.ts'
 import type { Made } from './pipeline.ts'
-import { registerRecall } from './recall.ts'
 import { isAutomatic, type State } from './state.ts'
 import { dropDraft, publish } from './store/keep.ts'
 import { followModel, settleThreshold, thresholdInForce } from './threshold.ts'
@@ -141,5 +140,5 @@ export async function openContext($: EngineInterface, state: State, delivered: D
       Promise.all([announce($, state, delivered), dropDraft($, state, saved.handoff.source.session)]),
     ),
   )
-  await Promise.all([registerRecall($), isAutomatic(state) && settleThreshold($, state)])
+  if (isAutomatic(state)) await settleThreshold($, state)
 }

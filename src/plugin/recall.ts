@@ -6,16 +6,15 @@ import { runAt } from '../recall/run.ts'
 import { conversationNow, newestRows } from './client/conversation.ts'
 import { previousHandoff } from './facts/ledger.ts'
 import { clientFiles } from './store/files.ts'
-import { handoffOfSession, loadRun, type Where } from './store/keep.ts'
+import { loadRun, type Where } from './store/keep.ts'
 
 const WRITTEN_MS = 300
 
-let checked: string | undefined
 let registered: Promise<unknown> | undefined
 
 /**
- * The client opens a server for the tool, so it waits until a handoff is in sight. It cannot wait for the handoff itself:
- * the request after a compaction has only the tools from before. A policy may refuse it, and all else goes on.
+ * The client opens a server for the tool, so it waits for the first prompt. It cannot wait for a handoff: any step may
+ * bring one, and the request after it has only the tools from before. A policy may refuse it, and all else goes on.
  */
 export function registerRecall($: EngineInterface): Promise<unknown> {
   registered ??= $.tool
@@ -40,24 +39,10 @@ export function registerRecall($: EngineInterface): Promise<unknown> {
   return registered
 }
 
-/** The models for which the client loads a later tool by a message, leaving the prompt cache whole. */
-const TAKES_LATER_TOOLS = /^claude-[a-z]+-(?:[5-9]|\d\d)\b/
-
-/** A resumed conversation may be full or handed off. If it had the tool, Claude would be told that it is gone. */
+/** Where a resumed conversation had the tool, Claude would otherwise be told that it is gone. */
 export async function registerIfResumed($: EngineInterface): Promise<void> {
   const rows = await newestRows($, 20)
   if (rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text))) await registerRecall($)
-}
-
-/** Before a prompt: registers it where later would be too late. */
-export async function prepareRecall($: EngineInterface, where: Where): Promise<void> {
-  const session = await $.session.id()
-  if (session === checked) return
-  checked = session
-  const [tools, model] = await Promise.all([$.tool.list(), $.session.model(), registerIfResumed($)])
-  const canWait = TAKES_LATER_TOOLS.test(model) && tools.some(({ name }) => name === 'ToolSearch')
-  // What `/handoff-resume` gave the model is in no row.
-  if (!canWait || (await handoffOfSession($, where, session))) await registerRecall($)
 }
 
 async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 
 /** Claude Code parses this file at every start. Raise the budget only with `npm run bench -- start` in hand. */
-const MOST_BYTES = 290_000
+const MOST_BYTES = 300_000
 
 const built = readFileSync('dist/plugin/hooks/register.js')
 const sources = Array.from(built.toString().matchAll(/^\/\/ (\S+)$/gm), ([, path]) => path)

@@ -11,7 +11,7 @@ const PIECE_BYTES = 2 * 1024 * 1024
 const OVERLAP_BYTES = 1000
 
 /** A plain read gives the newest 4,096 rows alone; one by id gives them all. */
-async function allRows($: EngineInterface): Promise<readonly Row[]> {
+export async function allRows($: EngineInterface): Promise<readonly Row[]> {
   const rows = await $.session.messages({ id: await $.session.id() })
   return 'deny' in rows ? $.session.messages() : rows
 }

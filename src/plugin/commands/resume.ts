@@ -12,7 +12,6 @@ import { pathFrom } from '../client/folders.ts'
 import { gather } from '../facts/gather.ts'
 import { makeHandoff } from '../pipeline.ts'
 import { readText } from '../read-text.ts'
-import { registerRecall } from '../recall.ts'
 import type { State } from '../state.ts'
 import { clientFiles } from '../store/files.ts'
 import { findHandoff, publish, recentHandoffs, sessionFrom } from '../store/keep.ts'
@@ -78,7 +77,7 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
   facts.numbers = handoff.numbers
   const brief = { ...handoff.brief, seenUpTo: 0 }
   const { saved, message } = await makeHandoff($, state, facts, { mode: 'fresh-session', isWaiting: true }, brief)
-  await Promise.all([publish($, state, saved), registerRecall($)])
+  await publish($, state, saved)
   const more = transcript ? ` and ${counted(exchanges.length, 'later message')}` : ''
   return { text: `Claude has ${handoff.id}${more}. Say what to do next.`, context: [message] }
 }

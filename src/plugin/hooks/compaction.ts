@@ -1,15 +1,8 @@
 // The events of a compaction.
 import type { EngineInterface, Next, On, SessionCompactInput, SessionCompactResult } from 'claude-code'
 import { measuredSize } from '../client/conversation.ts'
-import {
-  answerRefused,
-  answerSummary,
-  compact,
-  compactionAsking,
-  summaryRow,
-  unmarked,
-  withHandoff,
-} from '../compaction.ts'
+import { answerRefused, answerSummary } from '../compaction/answer.ts'
+import { compact, compactionAsking, summaryRow, unmarked, withHandoff } from '../compaction/compaction.ts'
 import { noteFailedLoop } from '../draft/writers.ts'
 import { gatherAhead } from '../facts/ahead.ts'
 import { advanceRequest } from '../request/request.ts'

@@ -3,7 +3,6 @@ import type { EngineInterface, On } from 'claude-code'
 import { tokensOfUserRows } from '../../handoff/conversation/sizes.ts'
 import { measuredSize, newestRows } from '../client/conversation.ts'
 import { afterReply } from '../context.ts'
-import { registerRecall } from '../recall.ts'
 import { advanceRequest } from '../request/request.ts'
 import type { State } from '../state.ts'
 import { thresholdInForce } from '../threshold.ts'
@@ -82,8 +81,6 @@ export function hookReplies(on: On, state: State): void {
     const stored = await next(e)
     if (e.agentId || !e.message.content.some(({ type }) => type === 'tool_use')) return stored
     if (state.request.is === 'forced') await advanceRequest($, state, { is: 'replied' })
-    // The step waits, once: a request made meanwhile would tell Claude of a server that is still connecting.
-    if ((state.context.growth.at(-1) ?? 0) > (thresholdInForce()?.tokens ?? Infinity) / 2) await registerRecall($)
     void afterReply($, state, e.origin.kind === 'model' ? e.origin.model : undefined)
     return stored
   })

@@ -4,7 +4,7 @@ import { readUserText } from '../../handoff/conversation/user-text.ts'
 import { waitsForPrompt } from '../../handoff/message/message.ts'
 import { afterReply, resetContext } from '../context.ts'
 import { noteTyped } from '../draft/draft.ts'
-import { prepareRecall } from '../recall.ts'
+import { registerRecall } from '../recall.ts'
 import { advanceRequest } from '../request/request.ts'
 import { isAutomatic, isOn, type State } from '../state.ts'
 import { pruneAtStart } from '../store/keep.ts'
@@ -32,7 +32,7 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
   }
   if (heldBy(state.transfer)) return holdPrompt(state, e)
   if (e.turnId) return undefined
-  if (isOn(state)) await prepareRecall($, state).catch(() => {})
+  if (isOn(state)) await registerRecall($)
   // The client reads its window before a turn's first hook, so a change of model is followed here.
   if (isAutomatic(state)) await followModel($, state)
   await advanceRequest($, state, { is: 'prompted' })

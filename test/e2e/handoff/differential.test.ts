@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { SUMMARY } from '../../harness/api.ts'
 import type { Arrangement } from '../../harness/developer.ts'
 import { handoffIn, inSandbox, newDeveloper, VERSIONS } from '../../harness/index.ts'
-import { blocksOf, type Request } from '../../harness/requests.ts'
+import type { Request } from '../../harness/requests.ts'
 import { SCENES, type Scene } from './scenes.ts'
 
 /** With this window the client compacts at Carryover's default threshold. */
@@ -21,30 +21,8 @@ const CHANCE = [
 const withoutChance = (text: string): string => CHANCE.reduce((rest, pattern) => rest.replace(pattern, '…'), text)
 
 /** The client announces the recall tool as it does an MCP server. */
-const NOTE = String.raw`# MCP Server Instructions[^#]*## carryover\n[^\n]*\$\.tool\.register\.`
-const ADDED = String.raw`The following tools just became available and are ready to use:\nmcp__carryover__recall`
-const EITHER = `(?:${NOTE}|${ADDED})`
-const ANNOUNCED = String.raw`(?:<system-reminder>\n${EITHER}\n</system-reminder>|${EITHER})`
-const RECALL_NOTES = new RegExp(String.raw`^(?:${ANNOUNCED}\n*)+|\n*${ANNOUNCED}`, 'g')
-
-/** The messages without the tool's arrival. A cache mark that stood on it goes to the block before. */
-function withoutRecall(messages) {
-  let last = {}
-  return messages.flatMap((message) => {
-    const content = blocksOf(message.content).flatMap((block) => {
-      const bare = JSON.parse(JSON.stringify(block), (_, value) =>
-        typeof value === 'string' ? value.replace(RECALL_NOTES, '') : value,
-      )
-      if (block.tool?.name === 'mcp__carryover__recall' || (block.text && !bare.text)) {
-        if (block.cache_control) last.cache_control = block.cache_control
-        return []
-      }
-      last = bare
-      return last
-    })
-    return content.length > 0 ? { ...message, content } : []
-  })
-}
+const NOTE = String.raw`# MCP Server Instructions[^#]*## carryover\\n[^\\]*\$\.tool\.register\.`
+const RECALL_NOTE = new RegExp(String.raw`(?:\\n)*(?:<system-reminder>\\n${NOTE}\\n</system-reminder>|${NOTE})`, 'g')
 
 /** The request without its summary and the recall tool, which are all that Carryover may change. */
 function apartFromSummary({ body: { model, system, tools, messages } }: Request): unknown {
@@ -52,13 +30,15 @@ function apartFromSummary({ body: { model, system, tools, messages } }: Request)
     .filter(({ name }) => name !== 'mcp__carryover__recall')
     .sort((a, b) => a.name.localeCompare(b.name))
   // The first block of the system prompt is a checksum.
-  const text = JSON.stringify({ model, system: system.slice(1), tools: others, messages: withoutRecall(messages) })
+  const text = JSON.stringify({ model, system: system.slice(1), tools: others, messages })
     .replace(/<carryover-handoff .*<\/carryover-handoff [^>]*>/, '[summary]')
+    .replace(RECALL_NOTE, '')
+    .replaceAll('{"role":"system","content":""},', '')
     .replace(SUMMARY, '[summary]')
   return JSON.parse(withoutChance(text))
 }
 
-/** The kinds of the events that an SDK host gets, without Carryover's own lines and the one for the tool's arrival. */
+/** The kinds of the events that an SDK host gets, without Carryover's own lines and the one for its tool's arrival. */
 const eventsIn = (output: string): string[] =>
   output
     .split('\n')

@@ -87,26 +87,22 @@ inSandbox('recall', () => {
   )
 
   test.each([
-    ['a current model', 'opus', {}, false],
-    ['an older model', 'claude-sonnet-4-6[1m]', {}, true],
-    ['no ToolSearch', 'opus', { ENABLE_TOOL_SEARCH: 'false' }, true],
-  ])('with %s it is loaded by the handoff, and the prompt cache stays whole', async (_, model, env, isThereAtOnce) => {
-    const dev = await newDeveloper({ env })
-    const half = { tokens: FULL / 2 }
-    const untilLoaded = (request) => {
-      dev.api.story(isLoaded(request) ? bash('true', { tokens: FULL }) : untilLoaded)
-      return bash('true', half)
-    }
-    dev.api.story(bash('true'), untilLoaded)
-    await dev.asks('Work.', '--model', model, '--max-turns', '60')
-    const requests = dev.api.from('main')
-    expect(isLoaded(requests[0])).toBe(isThereAtOnce)
-    expect(handoffIn(dev.api.last)).toContain(TOOL)
-    expect(isLoaded(requests.find(handoffIn))).toBe(true)
-    const cached = ({ body }) => JSON.stringify(body.tools.filter((tool) => !tool.defer_loading))
-    expect(new Set(requests.map(cached)).size).toBe(1)
-    expect(tokensOf(JSON.stringify(dev.api.last.body.tools.find(({ name }) => name === TOOL)))).toBeLessThan(300)
-  })
+    ['a current model', 'opus'],
+    ['an older model', 'claude-sonnet-4-6[1m]'],
+  ])(
+    'with %s it is loaded after a step that fills the context at once, and the prompt cache stays whole',
+    async (_, model) => {
+      const dev = await newDeveloper()
+      dev.api.story(bash('true'), bash('true', { tokens: FULL }))
+      await dev.asks('Work.', '--model', model)
+      const requests = dev.api.from('main')
+      expect(handoffIn(dev.api.last)).toContain(TOOL)
+      expect(isLoaded(requests.find(handoffIn))).toBe(true)
+      const cached = ({ body }) => JSON.stringify(body.tools.filter((tool) => !tool.defer_loading))
+      expect(new Set(requests.map(cached)).size).toBe(1)
+      expect(tokensOf(JSON.stringify(dev.api.last.body.tools.find(({ name }) => name === TOOL)))).toBeLessThan(300)
+    },
+  )
 
   test('every cut mark of a handoff in place opens', async () => {
     const dev = await newDeveloper()
