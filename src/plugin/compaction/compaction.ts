@@ -16,13 +16,15 @@ import { gather } from '../facts/gather.ts'
 import { type Made, makeHandoff, makeUnsaved } from '../pipeline.ts'
 import type { State } from '../state.ts'
 import { abandon } from '../store/keep.ts'
-import { forgetThreshold, settleThreshold } from '../threshold.ts'
+import { settleThreshold } from '../threshold.ts'
 import { alert, causeOf, log } from '../ui/log.ts'
 import { tell } from '../ui/tell.ts'
 import { type Compaction, formOf, handoffAhead, lastStepOf, type Outcome, sentOn } from './answer.ts'
 
 /** What must be left below the client's own threshold beside a tail, for the message and the next steps. */
 const BESIDE_TAIL_TOKENS = 26_000
+/** Where the client compacts a large model. Before its first request, or once our window is set, it reports more. */
+const USUAL_OWN_TOKENS = 367_000
 /** For a request that we cannot answer, when the handoff is made already. What a PreCompact hook prints follows it. */
 const ONE_LINE =
   'The summary has been written already, and will be added to yours. Answer only <summary>The handoff follows.</summary>, adding nothing but what any further instructions below ask for.'
@@ -104,14 +106,10 @@ async function clippedIfNeeded(
   { messages }: SessionCompactInput,
   reading: Promise<Conversation>,
 ): Promise<SessionCompactInput['messages'] | undefined> {
-  const [{ exchanges }, threshold] = await Promise.all([reading, settleThreshold($, state)])
+  const [{ exchanges }, { own, tokens, overhead }] = await Promise.all([reading, settleThreshold($, state)])
   const ids = new Set(callsIn(lastStepOf(exchanges)).map(({ id }) => id))
-  const below = (tokens: number) => withBurstClipped(messages, ids, tokens - threshold.overhead - BESIDE_TAIL_TOKENS)
-  if (!below(threshold.tokens)) return undefined
-  // The client lowers its own threshold some time after its start, so it is asked again.
-  await forgetThreshold($)
-  const { own, tokens } = await settleThreshold($, state)
-  return below(Math.max(own, tokens))
+  const most = Math.max(Math.min(own, USUAL_OWN_TOKENS), tokens)
+  return withBurstClipped(messages, ids, most - overhead - BESIDE_TAIL_TOKENS)
 }
 
 /** Runs the client's compaction with our mark on its request. Its result is passed on as it is. */
