@@ -20,7 +20,7 @@ export interface Saved {
 }
 
 /** A handoff of a run, without the ledger. */
-export interface Link {
+export interface RunHandoff {
   reference: string
   handoff: Omit<Handoff, 'ledger'>
 }
@@ -136,10 +136,10 @@ export async function gainedBy(store: Store, { handoff, reference }: Saved): Pro
 }
 
 /** A handoff and those that it continues, as far as they are kept, oldest first. */
-export async function readRun(store: Store, reference: string): Promise<Link[]> {
-  const run = new Map<string, Link>()
+export async function readRun(store: Store, reference: string): Promise<RunHandoff[]> {
+  const run = new Map<string, RunHandoff>()
   for (let at: string | undefined = reference; at && !run.has(at); ) {
-    const handoff: Link['handoff'] | undefined =
+    const handoff: RunHandoff['handoff'] | undefined =
       (await readData(store, at))?.handoff ?? (await readHandoff(store, at))?.handoff
     if (handoff) run.set(at, { reference: at, handoff })
     at = handoff?.previous

@@ -70,7 +70,8 @@ const isRandom = (word: string): boolean =>
   ) <
     word.length * 0.55
 
-export function credentialsIn(text: string): string[] {
+/** Those that have a label, or the shape of a known kind. */
+function knownIn(text: string): string[] {
   const labelled = LABELLED.flatMap(([pattern, isSure]) =>
     [...text.matchAll(pattern)].flatMap(([, ...groups]) => {
       const value = groups[3]?.replace(/(?:<\/.*|[.,;:)\]}。]+|\*\*\W*)$/, '') ?? groups.join('')
@@ -78,8 +79,34 @@ export function credentialsIn(text: string): string[] {
     }),
   )
   const shaped = SHAPES.flatMap((pattern) => [...text.matchAll(pattern)].map(([, value = '']) => value.trim()))
-  const random = text.match(/[\w+/-]{20,}/g)?.filter(isRandom) ?? []
-  return [...labelled, ...shaped.filter((value) => !/^[$<{]/.test(value)), ...random]
+  return [...labelled, ...shaped.filter((value) => !/^[$<{]/.test(value))]
+}
+
+export function credentialsIn(text: string): string[] {
+  return [...knownIn(text), ...(text.match(/[\w+/-]{20,}/g)?.filter(isRandom) ?? [])]
+}
+
+const PASSWORD = 'pass(?:word|code|wd|wort|e)|senha|contraseña|пароль|パスワード|密码'
+const PLAIN = String.raw`["'\x60*]{0,3}([^\s"'\x60*<,;\u3000-\u9fff]{3,99}[^\s"'\x60*<,;.)\u3000-\u9fff])["'\x60*]{0,3}`
+const ENDS = String.raw`(?=$|[.,;)<\u3000-\u9fff]| (?:and|but|for|on|so|then|if|-+) )`
+/** Where a person puts a password, with `%` in its place. */
+const PLACES = [
+  String.raw`(?:(?:${PASSWORD}|api.key|secret)(?:(?: (?:for|of|to|on)(?: \S{1,60}){1,4}?)? (?:is now|is|was|to|é|es|ist|est|->?)|'s|[は是])|${PASSWORD}|(?:${PASSWORD}|(?:\b|_)(?:pass|pwd?)|api.key|secret) ?[:=：>])\s{0,9}(?<![a-z])%${ENDS}`,
+  String.raw`(?<!\S)% (?:as|is|for) (?:the|my|our|its) (?:\S{1,30} )?password`,
+  String.raw`\b(?:(?:log|sign) ?in(?: as| with|:)|cred(?:ential)?s(?: are|:)) [\w@.-]{1,60} ?[/:] ?%${ENDS}`,
+  String.raw`\becho (?:-n )?% ?\|.{0,200}(?:-stdin|sudo -S)`,
+  String.raw`(?:zip -P |-(?:store|key)pass |htpasswd -\w*b\w* \S+ \S+ )%`,
+].map((place) => new RegExp(place.replace('%', PLAIN), 'gim'))
+/** What is said about a password in those places. */
+const TALK =
+  /^(?:(?:requir|hash|encrypt|expir|chang|reject|stor|sav)ed|missing|wrong|in(?:correct|valid)|empty|optional|(?:reset|field|check|rule|form|page|string)s?|hash(?:ing)?|policy|login|input|manager|validation|again|here|this|that|what|which|null|none|true|false|undefined|password)\W*$/i
+
+/** In what a person typed, even an ordinary word is a credential, if it stands where one would. */
+export function typedCredentialsIn(text: string): string[] {
+  const placed = PLACES.flatMap((place) => [...text.matchAll(place)].map(([, word = '']) => word))
+  const phrases = text.match(/(?<=passphrase(?: is|:) )(?:[a-z]{3,12} ){3,9}[a-z]{3,12}/gi) ?? []
+  const words = [...placed, ...phrases.flatMap((phrase) => phrase.match(/\w{4,}/g) ?? [])]
+  return [...knownIn(text), ...words.filter((word) => !TALK.test(word) && !CODE.test(word))]
 }
 
 /** Puts a mark in the place of each of the pieces. A short word is not looked for inside other words. */

@@ -6,8 +6,8 @@ import { changeText } from '../handoff/ledger/spec-change.ts'
 import { counted, oneLine, paragraphs, section } from '../handoff/markdown.ts'
 import { absolute, withoutRoot } from '../handoff/paths.ts'
 import { briefText, headingOf } from './markdown.ts'
-import { credentialsIn, isOdd, replacer, textsIn } from './mask.ts'
-import { type Work, workOf } from './work.ts'
+import { credentialsIn, isOdd, replacer, textsIn, typedCredentialsIn } from './mask.ts'
+import { type CopyWork, workOf } from './work.ts'
 
 const MARK = '[private]'
 const MOST_ITEMS = 100
@@ -104,7 +104,10 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   )
   const prose = textsIn([account?.text, account?.unverified, tasks]).join('\n')
   const subjects = commits.map(({ subject }) => oneLine(subject)).join('\n')
-  const credentials = [...typed, ...used, prose, subjects].flatMap(credentialsIn).filter((word) => !isPublic(word))
+  // A file or a branch that is named after one does not make it public.
+  const given = typed.flatMap(typedCredentialsIn)
+  const found = [...typed, ...used, prose, subjects].flatMap(credentialsIn).filter((word) => !isPublic(word))
+  const credentials = [...given, ...found]
   const taken = new Set([...credentials, ...privacy.withheld, ...takenFrom(prose, [...typed, ...ran], isPublic)])
   const withheld = [...taken].filter((piece) => prose.includes(piece))
 
@@ -115,23 +118,24 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   const clean = cleaner(withheld)
   // A commit's subject stood in a command, but the repository has it anyway.
   const cleanSubject = cleaner([...credentials, ...takenFrom(subjects, typed, isPublic)])
-  const fileLines = (files: Work['files']): string[] =>
-    files.filter(({ path }) => absolute(path, '') !== path).map(({ path, note }) => path + (note && ` (${note})`))
+  const cleanName = replacer(given, MARK)
+  const fileLines = (files: CopyWork['files']): string[] =>
+    files.filter(({ path }) => absolute(path, '') !== path).map(({ path, note }) => cleanName(path) + (note && ` (${note})`))
   const text = paragraphs(
     headingOf(handoff),
     `A shareable copy. Prompts, commands, output and credentials are left out, and marked ${MARK}.`,
     account && briefText({ text: clean(account.text), unverified: account.unverified?.map(clean) }),
-    changeText(change),
+    cleanName(changeText(change)),
     listed('Open tasks', tasks.map(clean)),
     ...work.flatMap(({ place, files, otherFiles, commits }) => [
-      listed(`Edited files${place}`, fileLines(files)),
-      listed(`Other changes that git shows${place}`, fileLines(otherFiles)),
+      listed(`Edited files${cleanName(place)}`, fileLines(files)),
+      listed(`Other changes that git shows${cleanName(place)}`, fileLines(otherFiles)),
       listed(
-        `Commits${place}`,
+        `Commits${cleanName(place)}`,
         commits.map(({ hash, subject }) => `${hash} ${cleanSubject(oneLine(subject))}`),
       ),
     ]),
-    listed('Branch', textsIn(ledger.branch)),
+    listed('Branch', textsIn(ledger.branch).map(cleanName)),
   )
   return { text: `${text}\n`, withheld }
 }

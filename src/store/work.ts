@@ -9,7 +9,7 @@ interface ShownFile {
 }
 
 /** What a run did in one working copy. The `other` lists are what git alone shows, and may be someone else's. */
-export interface Work {
+export interface CopyWork {
   /** Empty for the project's own copy; else ` in NAME (BRANCH)`, to end a heading. */
   place: string
   files: ShownFile[]
@@ -19,7 +19,7 @@ export interface Work {
 }
 
 /** The ledger's files and commits for a person, by working copy, the project's first. */
-export function workOf(ledger: Ledger, root: string): Work[] {
+export function workOf(ledger: Ledger, root: string): CopyWork[] {
   const { copies } = ledger
   const states = new Map(ledger.fileStates.map(({ path, state }) => [path, state]))
   return [undefined, ...copies.slice(1)].map((copy) => {

@@ -8,7 +8,7 @@ import { decode } from '../../shared/decode.ts'
 import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.ts'
 import { filesFix } from '../fixes.ts'
 
-type FileState = 'same' | 'missing' | 'unreadable' | 'altered'
+type Integrity = 'same' | 'missing' | 'unreadable' | 'altered'
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024
 
@@ -21,7 +21,7 @@ async function bytesAt(host: Host, path: string): Promise<Uint8Array | undefined
 // Git may check files out with CRLF.
 const withPlainLineEnds = (bytes: Uint8Array): string => decode(bytes).replaceAll('\r\n', '\n')
 
-async function stateOf(host: Host, path: string, wanted: Uint8Array, isExecutable: boolean): Promise<FileState> {
+async function stateOf(host: Host, path: string, wanted: Uint8Array, isExecutable: boolean): Promise<Integrity> {
   const bytes = await bytesAt(host, path).catch(() => null)
   if (bytes === null) return 'unreadable'
   if (bytes === undefined) return 'missing'
@@ -63,7 +63,7 @@ export const pluginFiles: Check = {
     const fix = filesFix(exam, installedBy)
     const { files } = installedBy ? forFleet(plugin) : plugin
     const states = found.filter(({ name }) => files.has(name))
-    const named = (wanted: FileState): string[] =>
+    const named = (wanted: Integrity): string[] =>
       states.filter(({ state }) => state === wanted).map(({ name }) => name)
     const failure = (what: string, files: string[]) =>
       fail({ cause: `${what} ${folder}: ${files.sort().join(', ')}.`, fix })

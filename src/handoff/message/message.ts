@@ -40,7 +40,7 @@ export interface Delivery {
 export function briefText({ text, writer, unseen, unverified = [] }: Brief, budget = BRIEF_TOKENS): string {
   const basis: Partial<Record<Brief['writer'], string>> = {
     facts: `No model could write a brief, so the ledger stands in.${text && ' This is the previous brief, and it is out of date:'}`,
-    haiku: `Written from a digest: tool output was clipped, and ${counted(unseen, 'earlier message')} cut.`,
+    haiku: `Written from a digest: tool output was clipped${unseen ? `, and ${counted(unseen, 'earlier message')} cut` : ''}.`,
   }
   return paragraphs(
     '## Brief',

@@ -3,7 +3,7 @@ import type { EngineInterface } from 'claude-code'
 import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { type Snapshot, snapshotOf } from '../../store/difference.ts'
-import { createHandoff, idsAt, type Link, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
+import { createHandoff, idsAt, type RunHandoff, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
 import { projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
 import { fileOf, projectName, sessionsFolder } from '../../store/paths.ts'
@@ -66,7 +66,7 @@ export async function loadHandoff($: EngineInterface, where: Where, reference: s
 }
 
 /** A handoff and those that it continues, oldest first. */
-export async function loadRun($: EngineInterface, where: Where, reference: string): Promise<Link[]> {
+export async function loadRun($: EngineInterface, where: Where, reference: string): Promise<RunHandoff[]> {
   const saved = kept.get(reference)?.saved
   if (!saved || saved.file) return readRun(storeOf($, where), reference)
   return [...(await loadRun($, where, saved.handoff.previous ?? '')), saved]

@@ -4,7 +4,7 @@ import type { Commit } from '../../handoff/ledger/ledger.ts'
 import { counted } from '../../handoff/markdown.ts'
 import { relativeTo } from '../../handoff/paths.ts'
 import { toldOf } from '../../store/markdown.ts'
-import { type Work, workOf } from '../../store/work.ts'
+import { type CopyWork, workOf } from '../../store/work.ts'
 import { block, code, escapeHtml, folded, foldedIfLong, link, list, section, small, tag } from './html.ts'
 import { inline } from './markdown.ts'
 
@@ -17,7 +17,7 @@ const said = (label: string | undefined, text: string): string =>
   (label ? block('p', small(label)) : '') +
   (text && foldedIfLong(text, block('blockquote', escapeHtml(text)), LONG_CHARACTERS))
 
-const fileItem = ({ path, note }: Work['files'][number]): string => `${code(path)} ${small(note)}`
+const fileItem = ({ path, note }: CopyWork['files'][number]): string => `${code(path)} ${small(note)}`
 const commitItem = ({ hash, subject }: Commit): string => `${code(hash)} ${escapeHtml(subject)}`
 
 /** The sections, and the counts that link to them. */

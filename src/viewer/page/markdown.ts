@@ -117,7 +117,7 @@ function blocksOf(lines: Line[], depth: number): string {
   return html
 }
 
-export interface Part {
+export interface BriefPart {
   /** Empty for what stands before the first heading. */
   heading: string
   text: string
@@ -125,7 +125,7 @@ export interface Part {
 }
 
 /** A brief's sections. Where it has no `##` heading, models have used another level, or bold. */
-export function partsOf(markdown: string): Part[] {
+export function partsOf(markdown: string): BriefPart[] {
   const lines = linesOf(markdown.split(/\r\n?|\n/))
   const levels = lines.map(({ text }) => (HEADING.exec(text) ?? /^(\*\*)[^*]+\*\*:?$/.exec(text))?.[1])
   const level = ['##', '#', '###', '**'].find((one) => levels.includes(one))

@@ -1,5 +1,5 @@
 import { readHandoff } from '../../store/handoffs.ts'
-import { credentialsIn, MASK, replacer, textsIn } from '../../store/mask.ts'
+import { credentialsIn, MASK, replacer, textsIn, typedCredentialsIn } from '../../store/mask.ts'
 import { projectOf, type Store } from '../../store/paths.ts'
 import { readRecord } from '../../store/record.ts'
 import { neighboursOf } from '../../store/run.ts'
@@ -16,7 +16,8 @@ const OUR_FIELDS = new Set(['reference', 'previous', 'run', 'next', 'createdAt',
 function masked(view: View): View {
   const { handoff, record, earlier, next } = view
   const goals = [record, ...earlier, ...next].map(({ goal }) => goal)
-  const mask = replacer(textsIn([handoff, goals]).flatMap(credentialsIn), MASK)
+  const typed = textsIn([handoff.ledger.firstPrompt, handoff.ledger.words]).flatMap(typedCredentialsIn)
+  const mask = replacer([...typed, ...textsIn([handoff, goals]).flatMap(credentialsIn)], MASK)
   return JSON.parse(JSON.stringify(view), (name, value) =>
     typeof value === 'string' && !OUR_FIELDS.has(name) ? mask(value) : value,
   )

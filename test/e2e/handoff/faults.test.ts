@@ -148,6 +148,7 @@ inSandbox('faults during a handoff', () => {
     writer.open()
     await terminal.sees('Finished.')
     expect(handoffIn(dev.api.last)).toContain('Port the parser.')
+    await until(() => dev.files().length > 0 && dev.files('.carryover').length > 0)
   })
 
   test.each(MODES)('an API error on the first request after the handoff loses nothing (%s)', async (mode) => {

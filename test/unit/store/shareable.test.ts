@@ -113,6 +113,76 @@ test('a credential that the user typed, or that a tool showed, does not get out 
   }
 })
 
+const TYPED = [
+  'the password is %',
+  "the password's %",
+  'password %',
+  'Password:\n%',
+  'DB password\n\n%',
+  'password - %',
+  'password -> %',
+  'pw: %',
+  'pass: %',
+  'db_pass=%',
+  'dbPassword = %',
+  'DB_PASS = %',
+  'api key: %',
+  'Here is the API key:\n%',
+  'the secret is %',
+  'I changed the password to %',
+  'the wifi password was %',
+  'use % as the password',
+  '% is the root password',
+  'log in as admin / %',
+  'creds are admin:%',
+  'login: admin/%',
+  'sign in with user bob and password %, then look',
+  'a senha é %',
+  'Das Passwort ist %',
+  'le mot de passe est %',
+  'la contraseña es %',
+  'пароль: %',
+  'パスワードは%です',
+  '密码是%',
+  '<password>%</password>',
+  'machine example.com login me password %',
+  'Server=db;Uid=sa;Pwd=%;Database=app',
+  'echo % | docker login -u me --password-stdin',
+  'echo % | sudo -S make install',
+  'docker login -p % -u me',
+  'unzip -P % a.zip',
+  'openssl rsa -passin pass:%',
+  'keytool -storepass %',
+  'htpasswd -b users bob %',
+  'the passphrase is correct horse % staple',
+]
+
+test.each(['swordfish', 'butterfly', 'Lightning'])('the ordinary word %s, typed as a password, is in no field', (secret) => {
+  const leaks = TYPED.filter((form) =>
+    shared(`## Goal\nDeploy, signing in with ${secret}.`, {
+      words: [{ text: form.replace('%', secret) }],
+      todos: [{ id: '', text: `Rotate ${secret}`, status: 'pending' }],
+      commits: [{ hash: 'abc1234', subject: `Use ${secret}` }],
+      editedFiles: [`${ROOT}/keys/${secret}.txt`],
+      branch: `try-${secret}`,
+    }).text.includes(secret),
+  )
+  expect(leaks).toEqual([])
+})
+
+test.each([
+  'Fix the password reset page, and make the tests pass',
+  'The password is hashed twice. The login page is slow, and the key is missing',
+  'Why does login use src/reset and not the token cache?',
+  'the tests pass\nreset the cache',
+  'password: string',
+])('a prompt that only speaks of passwords takes no word from the brief: %j', (firstPrompt) => {
+  const brief = '## Goal\nThe reset page is slow: a string is hashed twice, missing the cache.'
+  const { text } = shared(brief, { firstPrompt, editedFiles: [`${ROOT}/src/reset/page.ts`] })
+  expect(text).toContain(brief)
+  expect(text).toContain('- src/reset/page.ts')
+})
+
 const CODE = [
   'const token = getToken(req)',
   'max_tokens: 4096',
@@ -291,6 +361,9 @@ test('a megabyte made to slow a pattern down is still looked through', () => {
     'password=',
     'curl ',
     'login ',
+    'echo abcd |',
+    'password for ',
+    'htpasswd -b',
     '://',
     '"',
     '1a',
