@@ -120,7 +120,9 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   const cleanSubject = cleaner([...credentials, ...takenFrom(subjects, typed, isPublic)])
   const cleanName = replacer(given, MARK)
   const fileLines = (files: CopyWork['files']): string[] =>
-    files.filter(({ path }) => absolute(path, '') !== path).map(({ path, note }) => cleanName(path) + (note && ` (${note})`))
+    files
+      .filter(({ path }) => absolute(path, '') !== path)
+      .map(({ path, note }) => cleanName(path) + (note && ` (${note})`))
   const text = paragraphs(
     headingOf(handoff),
     `A shareable copy. Prompts, commands, output and credentials are left out, and marked ${MARK}.`,

@@ -2,11 +2,12 @@
 import type { EngineInterface } from 'claude-code'
 import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
+import { readTranscript } from '../../recall/transcript.ts'
 import { type Snapshot, snapshotOf } from '../../store/difference.ts'
 import { createHandoff, idsAt, type RunHandoff, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
-import { projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
-import { fileOf, projectName, sessionsFolder } from '../../store/paths.ts'
+import { filesIn, projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
+import { fileOf, projectName, projectsFolder, sessionsFolder } from '../../store/paths.ts'
 import { DAY_MS } from '../../store/prune.ts'
 import type { HandoffRecord } from '../../store/record.ts'
 import {
@@ -18,11 +19,10 @@ import {
   writeNote,
   writePointer,
 } from '../../store/sessions.ts'
-import { storeOf, type Where } from './files.ts'
-import { type Published, writeFiles } from './publish.ts'
+import { clientReader, storeOf, type Where } from './files.ts'
+import { noting, type Published, prune, writeFiles } from './publish.ts'
 
 export { storeOf, type Where } from './files.ts'
-export { type Published, pruneAtStart } from './publish.ts'
 
 const MOST_KEPT = 4
 
@@ -101,6 +101,10 @@ async function point(
     await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(() => {})
 }
 
+async function recordedIn($: EngineInterface, { source }: Handoff): Promise<Exchange[] | undefined> {
+  return (await readTranscript(clientReader($), source.transcript ?? '').catch(() => undefined))?.exchanges
+}
+
 /**
  * Writes everything but the data, and ties this conversation to the handoff. `exchanges` are those that it is a handoff
  * of: without them there is no shareable copy. Called again, it stores the measured `tokensAfter`. It never rejects.
@@ -114,7 +118,8 @@ export async function publish(
   const session = await $.session.id()
   const own = kept.get(saved.reference)
   const isNews = !own?.isPublished && saved.handoff.mode !== 'saved'
-  if (own) Object.assign(own, { saved, isPublished: true })
+  if (!own) keep(saved)
+  Object.assign(kept.get(saved.reference) ?? {}, { saved, isPublished: true })
   if (isNews) pointed.set(session, saved.reference)
   if (!saved.file) return { problems: [] }
   const published = publishing.then(async () => {
@@ -123,13 +128,37 @@ export async function publish(
       where,
       saved,
       [...kept.values()].map((one) => one.saved),
-      exchanges,
+      // One that was made before a reload comes without them.
+      exchanges ?? (own ? undefined : await recordedIn($, saved.handoff)),
     )
     if (isNews) await point($, where, session, saved, files.link)
     return files
   })
   publishing = published
   return published
+}
+
+/** Publishes this conversation's handoffs that a quit or a reload left as data alone, since their messages name the files. */
+export async function publishUnfinished($: EngineInterface, where: Where): Promise<string[]> {
+  const store = storeOf($, where)
+  const [session, project] = [await $.session.id(), projectName(await $.session.root())]
+  const problems: string[] = []
+  for (const [reference, names] of await filesIn(store, `${projectsFolder(store)}/${project}`, project)) {
+    const isLeft = !kept.has(reference) && !names.some((name) => name.endsWith('.html'))
+    const saved = isLeft ? await readHandoff(store, reference) : undefined
+    if (saved?.handoff.source.session !== session) continue
+    const exchanges = await recordedIn($, saved.handoff)
+    if (exchanges?.some((one) => one.kind === 'recap' && one.reference === reference))
+      problems.push(...(await publish($, where, saved, exchanges)).problems)
+  }
+  return problems
+}
+
+/** What the store does at a start, off its path. It gives what the user should be told. */
+export async function pruneAtStart($: EngineInterface, where: Where): Promise<string[]> {
+  const problems = await publishUnfinished($, where).catch((): string[] => [])
+  await prune($, where, problems).catch(noting(problems, 'An old handoff could not be deleted'))
+  return problems
 }
 
 async function saveNote(

@@ -29,7 +29,7 @@ export interface Published {
 const told = new Set<string>()
 
 /** For `catch`: adds a line to the problems, the first time that this thing fails. */
-const noting =
+export const noting =
   (problems: string[], what: string) =>
   (error: Error): undefined => {
     if (!told.has(what)) problems.push(`${what}: ${error.message}.`)
@@ -124,7 +124,8 @@ async function cleanupDays($: EngineInterface): Promise<number> {
   return typeof days === 'number' && days >= 1 ? days : Infinity
 }
 
-async function prune($: EngineInterface, where: Where, problems: string[]): Promise<void> {
+/** Applies `keepDays` and `cleanupPeriodDays` at most once a day, and revives the page server for a resumed conversation. */
+export async function prune($: EngineInterface, where: Where, problems: string[]): Promise<void> {
   const store = storeOf($, where)
   const [now, path] = [Date.now(), pointerFile(store, await $.session.id())]
   const [pointer, cleanup] = await Promise.all([readPointer(store, path), cleanupDays($)])
@@ -147,11 +148,4 @@ async function prune($: EngineInterface, where: Where, problems: string[]): Prom
     sparesResumed: true,
   })
   await deleteDoomed(store, doomed, (references) => redraw($, where, references))
-}
-
-/** Applies `keepDays` and `cleanupPeriodDays` at most once a day, and revives the page server for a resumed conversation. */
-export async function pruneAtStart($: EngineInterface, where: Where): Promise<string[]> {
-  const problems: string[] = []
-  await prune($, where, problems).catch(noting(problems, 'An old handoff could not be deleted'))
-  return problems
 }

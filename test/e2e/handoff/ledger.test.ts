@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { refOfText } from '../../../src/handoff/ref.ts'
 import { Developer } from '../../harness/developer.ts'
@@ -43,11 +42,11 @@ const IMITATOR = `require('readline').createInterface({ input: process.stdin }).
 })`
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
 
-/** Claude Code ignores keys for a moment after a dialog opens, and shows no sign of when that ends. */
-async function answers(terminal: Terminal, dialog: string | RegExp, ...keys: string[]): Promise<void> {
-  await terminal.sees(dialog)
-  await sleep(1500)
-  await terminal.press(...keys)
+/** Refuses the call that the open dialog asks about, and says why. */
+async function rejects(terminal: Terminal, reason: string): Promise<void> {
+  await terminal.pressUntil('Up', /❯ \d\. No/)
+  await terminal.press('Tab')
+  await terminal.enter(reason)
 }
 
 inSandbox('the ledger', () => {
@@ -128,13 +127,13 @@ inSandbox('the ledger', () => {
       await terminal.enter(' is how the page should look')
       await terminal.sees('Seen.')
       await terminal.enter('/review the auth module')
-      await answers(terminal, 'Which database?', 'Enter')
-      await answers(terminal, 'Do you want to proceed?', 'Up', 'Tab')
-      await terminal.enter('Ask the DBA first')
-      await answers(terminal, 'Cache where?', '2')
-      if (canClarify) await answers(terminal, 'Queue where?', '4')
-      await answers(terminal, /rm -r build[\s\S]*Do you want to proceed\?/, 'Up', 'Tab')
-      await terminal.enter('Keep the build folder')
+      await terminal.sees('Which database?')
+      await terminal.pressUntil('Enter', 'Do you want to proceed?')
+      await rejects(terminal, 'Ask the DBA first')
+      await terminal.sees('Cache where?')
+      if (canClarify) await terminal.pressUntil('2', 'Queue where?')
+      await terminal.pressUntil(canClarify ? '4' : '2', /rm -r build[\s\S]*Do you want to proceed\?/)
+      await rejects(terminal, 'Keep the build folder')
       await terminal.sees('until [')
       await terminal.enter('Also bump the version')
       await terminal.sees(/queued/i)
@@ -188,9 +187,10 @@ inSandbox('the ledger', () => {
     await says('Never log a password, anywhere.', 'Never.', say('Never.'))
     await says(`/handoff-pin --remove ${refOfText('Always write it in Java.')}`, 'Taken back')
     await terminal.enter('/rewind')
-    await answers(terminal, 'Rewind', 'Up', 'Enter')
-    await answers(terminal, /Never log a password[\s\S]*Summarize from here/, '2', 'Enter')
-    await terminal.sees('Conversation summarized')
+    await terminal.sees('Rewind')
+    await terminal.pressUntil('Up', /Rewind[\s\S]*❯ Never log a password/)
+    await terminal.pressUntil('Enter', /Never log a password[\s\S]*Summarize from here/)
+    await terminal.pressUntil('2', 'Conversation summarized')
     await terminal.press('C-u')
     await says('Now add the profile page.', 'Profiled.', ...fillUp(), say('Profiled.'))
 

@@ -1,5 +1,16 @@
+import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { fillUp, inSandbox, newDeveloper, PLUGIN_DIR, SESSION, say, until, VERSIONS } from '../../harness/index.ts'
+import {
+  bash,
+  fillUp,
+  inSandbox,
+  newDeveloper,
+  PLUGIN_DIR,
+  SESSION,
+  say,
+  until,
+  VERSIONS,
+} from '../../harness/index.ts'
 import { idDaysAgo, siteIn, store } from '../../harness/stored-handoffs.ts'
 
 const VIEWER = '127.0.0.1:3846'
@@ -42,6 +53,23 @@ inSandbox('the page server with the real client', () => {
     const { stdout } = await dev.asks('Go.', '--output-format', 'stream-json', '--verbose')
     expect(stdout.split('\n').filter((line) => line.includes('page server'))).toEqual([expect.stringContaining(cause)])
     expect(dev.box.read(new URL(linkOf(dev)).pathname)).toContain('The scripted goal.')
+  })
+})
+
+inSandbox('a handoff whose process ended before its files were written', () => {
+  test('gets them when its conversation is resumed, and the copy in the project has nothing of the output', async () => {
+    const dev = await newDeveloper()
+    dev.api.usual.fork = say('## Goal\nSign in with hunter22.\n\n## Next step\nShip it.')
+    dev.api.story(bash('echo hunter$((22))'), ...fillUp(), say('Finished.'))
+    await dev.asks('Go.')
+    const [file] = dev.files()
+    const others = ['.carryover', POINTER, ...['md', 'html', 'json'].map((ending) => file.replace(/md$/, ending))]
+    for (const path of others) rmSync(dev.box.path(path), { recursive: true })
+
+    await dev.asks('Go on.')
+    expect(dev.box.read(file)).toContain('Sign in with hunter22.')
+    expect(dev.box.read(new URL(linkOf(dev)).pathname)).toContain('Ship it.')
+    expect(dev.box.read(dev.files('.carryover')[0])).toContain('Sign in with [private].')
   })
 })
 

@@ -157,18 +157,21 @@ const TYPED = [
   'the passphrase is correct horse % staple',
 ]
 
-test.each(['swordfish', 'butterfly', 'Lightning'])('the ordinary word %s, typed as a password, is in no field', (secret) => {
-  const leaks = TYPED.filter((form) =>
-    shared(`## Goal\nDeploy, signing in with ${secret}.`, {
-      words: [{ text: form.replace('%', secret) }],
-      todos: [{ id: '', text: `Rotate ${secret}`, status: 'pending' }],
-      commits: [{ hash: 'abc1234', subject: `Use ${secret}` }],
-      editedFiles: [`${ROOT}/keys/${secret}.txt`],
-      branch: `try-${secret}`,
-    }).text.includes(secret),
-  )
-  expect(leaks).toEqual([])
-})
+test.each(['swordfish', 'butterfly', 'Lightning'])(
+  'the ordinary word %s, typed as a password, is in no field',
+  (secret) => {
+    const leaks = TYPED.filter((form) =>
+      shared(`## Goal\nDeploy, signing in with ${secret}.`, {
+        words: [{ text: form.replace('%', secret) }],
+        todos: [{ id: '', text: `Rotate ${secret}`, status: 'pending' }],
+        commits: [{ hash: 'abc1234', subject: `Use ${secret}` }],
+        editedFiles: [`${ROOT}/keys/${secret}.txt`],
+        branch: `try-${secret}`,
+      }).text.includes(secret),
+    )
+    expect(leaks).toEqual([])
+  },
+)
 
 test.each([
   'Fix the password reset page, and make the tests pass',
