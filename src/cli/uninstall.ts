@@ -21,13 +21,12 @@ export async function run(flags: WizardFlags & ImageFlags & { plugin?: string; p
   const job: WizardJob = { name: 'uninstall', plugin, host, flags, proposal, deletion, rows: [] }
   const progress = await carryOut(job).catch(failingInJson(flags, proposal.route))
   if (report(job, progress)) return EXIT.leftToPerson
-  if (deletion) {
-    if (!flags.dryRun) progress.show(say('Carryover is removed, and so is what it stored. Your options stay.', 'done'))
-  } else if (proposal.plans.length === 0 && !proposal.command && !proposal.instructions) {
+  if (!deletion && proposal.plans.length === 0 && !proposal.command && !proposal.instructions) {
     progress.show(say('Nothing that setup adds is here, so there is nothing to change.', 'done'))
   } else if (!flags.dryRun) {
     const kept = isCarryover(plugin) ? 'Your handoffs, options and edited templates' : 'Your options and its data'
-    progress.show(say(`${plugin.title} is removed. ${kept} stay.`, 'done'))
+    const rest = flags.purge ? ', and so is what it stored. Your options stay.' : `. ${kept} stay.`
+    progress.show(say(`${plugin.title} is removed${rest}`, 'done'))
   }
   return EXIT.done
 }
