@@ -2,7 +2,7 @@
 import { ACCOUNT_OPENING, openEnvelope } from './envelope.ts'
 import { type Recap, recordIn, stringIn, type UserTurn } from './exchange.ts'
 import type { ApiBlock, ApiMessage, Result, Row } from './rows.ts'
-import { isSkillCommand, pinOf, promptOf, tagged } from './user-text.ts'
+import { closed, isSkillCommand, pinOf, promptOf, tagged } from './user-text.ts'
 
 export interface Skill {
   name: string
@@ -30,10 +30,11 @@ export interface ApiView {
   planPath?: string
 }
 
+const REMINDER_END = '\n</system-reminder>'
 const QUEUED_PROMPT =
   /<system-reminder>\nThe user sent a new message while you were working:\n([\s\S]*?)(?:\n\n(?:This is how Claude Code surfaces|IMPORTANT: After completing)[^\n]*)?\n<\/system-reminder>/g
 const NOTIFICATION = /<task-notification>[\s\S]*?<\/task-notification>/g
-const PLAN_PATH = /(?:create your plan at|plan file (?:already )?exists (?:from plan mode )?at:?) (.+?\.md)\b/
+const PLAN_PATH = /(?:create your plan at|plan file (?:already )?exists (?:from plan mode )?at:?) (.{1,1000}?\.md)\b/
 const RESTORED_SKILL = /### Skill: (.+)\nPath: .*\n\n([\s\S]*?)(?=\n\n---\n\n### Skill: |\n*<\/system-reminder>)/g
 
 const isMedia = (block: ApiBlock): boolean => block.type === 'image' || block.type === 'document'
@@ -56,10 +57,13 @@ function readReminders(view: ApiView, text: string, reply: number, output = ''):
   const arrive = (turn: UserTurn) => listAt(view.arrivals, reply).push(turn)
   // The client folds its reminders into a result. What the tool itself printed must never pass for one.
   const isClients = (found: string): boolean => !output.includes(found)
-  for (const [, typed = ''] of text.matchAll(QUEUED_PROMPT)) {
+  for (const [, typed = ''] of text
+    .slice(0, text.lastIndexOf(REMINDER_END) + REMINDER_END.length)
+    .matchAll(QUEUED_PROMPT)) {
     if (isClients(`while you were working:\n${typed}`) && typed.trim()) arrive(promptOf(typed.trim()))
   }
-  for (const [notice] of text.matchAll(NOTIFICATION)) if (isClients(notice)) arrive({ kind: 'user', text: notice })
+  for (const [notice] of closed(text, 'task-notification').matchAll(NOTIFICATION))
+    if (isClients(notice)) arrive({ kind: 'user', text: notice })
   const plan = PLAN_PATH.exec(text)
   if (plan && isClients(plan[0])) view.planPath = plan[1]
 }
@@ -113,7 +117,8 @@ export function readApiView(messages: readonly ApiMessage[], rows: readonly Row[
         view.commands.push({ kind: 'recap', text, reference: openEnvelope(text)?.reference })
       else if (text.startsWith('[Image: ')) (after ?? listAt(view.arrivals, index - 1)).push({ kind: 'user', text })
       else if (text.startsWith('<system-reminder>\nThe following skills were invoked')) {
-        for (const [, name = '', body = ''] of text.matchAll(RESTORED_SKILL)) view.skills.push({ name, text: body })
+        for (const [, name = '', body = ''] of closed(text, 'system-reminder').matchAll(RESTORED_SKILL))
+          view.skills.push({ name, text: body })
       } else if (text.startsWith('<system-reminder>')) {
         view.reminders.push(text)
         if (!text.startsWith('<system-reminder>\nResult of calling')) readReminders(view, text, index - 1)

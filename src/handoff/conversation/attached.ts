@@ -1,4 +1,5 @@
 import type { ApiBlock, ApiMessage } from './rows.ts'
+import { closed } from './user-text.ts'
 
 const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g
 /** A new session is given these again, or they are among the exchanges already. */
@@ -23,7 +24,12 @@ export function attachedToNewest(
     .flatMap((block) => {
       if (!block.tool_use_id) return block.text?.trim() || []
       const output = outputOf(block.tool_use_id)
-      return textsIn(block).flatMap((text) => text.match(REMINDER)?.filter((found) => !output.includes(found)) ?? [])
+      return textsIn(block).flatMap(
+        (text) =>
+          closed(text, 'system-reminder')
+            .match(REMINDER)
+            ?.filter((found) => !output.includes(found)) ?? [],
+      )
     })
   return texts.filter((text) => !said.has(text) && !GIVEN_ANYWAY.test(text))
 }

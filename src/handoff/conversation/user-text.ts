@@ -29,20 +29,26 @@ const CLIENT_OPENINGS = new RegExp(
 )
 
 /** Blocks that the client or an editor puts on lines of their own around a prompt. */
-const WRAPPINGS = /^<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>[\s\S]*?<\/\1>$/gm
+const WRAPPINGS = ['system-reminder', 'ide_opened_file', 'ide_selection', 'ide_diagnostics'].map(
+  (tag) => new RegExp(`^<${tag}>[^]*?(?:(</${tag}>)$|(?![^]))`, 'gm'),
+)
 
 /** Their arguments are never a request. */
 const HANDOFF_COMMANDS = /^\/(?:compact|clear|rename|handoff(?:-save|-resume|-preview|-pin)?)$/
 
+/** The text up to its last closing tag. Past that, a pattern would read to the end again for each opening one. */
+export const closed = (text: string, tag: string): string =>
+  text.slice(0, text.lastIndexOf(`</${tag}>`) + tag.length + 3)
+
 export const tagged = (text: string, tag: string): string | undefined =>
-  new RegExp(`<${tag}>([\\s\\S]*?)</${tag}>`).exec(text)?.[1]
+  new RegExp(`<${tag}>([\\s\\S]*?)</${tag}>`).exec(closed(text, tag))?.[1]
 
 /** The client names a skill or prompt command message first, and a command of its own name first. */
 export const isSkillCommand = (text: string): boolean => text.startsWith('<command-message>')
 
 function commandOf(text: string): UserTurn {
   const name = tagged(text, 'command-name') ?? ''
-  const args = /<command-args>([\s\S]*)<\/command-args>/.exec(text)?.[1]?.trim() ?? ''
+  const args = /<command-args>([\s\S]*)<\/command-args>/.exec(closed(text, 'command-args'))?.[1]?.trim() ?? ''
   const isSkill = isSkillCommand(text)
   if (!isSkill && HANDOFF_COMMANDS.test(name)) return { kind: 'user', text: `<command-name>${name}</command-name>` }
   if (!isSkill && !args) return { kind: 'user', text }
@@ -75,7 +81,7 @@ export function readUserText(raw: string): (UserTurn | Recap)[] {
   }
   if (/^<command-(?:name|message)>/.test(text)) return [commandOf(text)]
   if (text.startsWith('<bash-input>')) return [{ kind: 'user', text, typed: `!${tagged(text, 'bash-input') ?? ''}` }]
-  const typed = text.replace(WRAPPINGS, '').trim()
+  const typed = WRAPPINGS.reduce((rest, block) => rest.replace(block, (all, end) => (end ? '' : all)), text).trim()
   if (typed && !CLIENT_OPENINGS.test(typed) && !INTERRUPTION.test(typed)) return [promptOf(typed)]
   return text ? [{ kind: 'user', text }] : []
 }

@@ -16,7 +16,7 @@ function shellStartedBy({ tool, input, record, output }: Call): Running | undefi
   const announced = tool === 'Bash' ? /^Command [^\n]{0,200}?background\w* [^\n]{0,40}?ID: (\w+)/.exec(output)?.[1] : ''
   const id = stringIn(tool === 'Monitor' ? record.taskId : record.backgroundTaskId) || announced
   if (!id) return undefined
-  const path = /Output is being written to: (.+?\.output)/.exec(output)?.[1]
+  const path = /Output is being written to: (.{1,1000}?\.output)/.exec(output)?.[1]
   return { id, kind: 'shell', what: stringIn(input.command ?? input.description), output: path }
 }
 

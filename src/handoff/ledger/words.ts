@@ -95,7 +95,9 @@ function imagesIn(exchanges: readonly Exchange[]): Ledger['images'] {
   return exchanges.flatMap((turn) => {
     if (turn.kind !== 'user') return []
     typed = turn.typed ?? typed
-    const found = turn.typed ? [] : [...turn.text.matchAll(/\[Image:? source: (.+?)(?:, original [^\]]*)?\](?=$|\[)/gm)]
+    const found = turn.typed
+      ? []
+      : [...turn.text.matchAll(/\[Image:? source: (.{1,1000}?)(?:, original [^\]]{0,200})?\](?=$|\[)/gm)]
     return found.map(([, path = '']) => ({ path, ref: refOfText(typed) }))
   })
 }

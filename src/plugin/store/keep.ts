@@ -102,7 +102,8 @@ async function point(
 }
 
 async function recordedIn($: EngineInterface, { source }: Handoff): Promise<Exchange[] | undefined> {
-  return (await readTranscript(clientReader($), source.transcript ?? '').catch(() => undefined))?.exchanges
+  const { exchanges } = (await readTranscript(clientReader($), source.transcript ?? '').catch(() => {})) ?? {}
+  return exchanges?.length ? exchanges : undefined
 }
 
 /**

@@ -61,7 +61,7 @@ export function listsOf({ ledger, setting, since }: Handoff): { counts: string; 
     'Commands, and how they last went',
     ledger.commands.map(
       ({ command, outcome, isStale, error = '' }) =>
-        `${code(command)} ${small(outcome + (isStale ? ', before the last edit' : ''))}${said('', error)}`,
+        `${code(command)} ${small(outcome.replace('unknown', 'no failure seen') + (isStale ? ', before the last edit' : ''))}${said('', error)}`,
     ),
   )
   add(

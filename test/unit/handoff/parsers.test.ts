@@ -5,9 +5,12 @@ import { unverifiedIn } from '../../../src/handoff/brief/grounding.ts'
 import { envelop, openEnvelope } from '../../../src/handoff/conversation/envelope.ts'
 import { userRow } from '../../../src/handoff/conversation/rows.ts'
 import { readUserText } from '../../../src/handoff/conversation/user-text.ts'
+import { extendLedger } from '../../../src/handoff/ledger/extend.ts'
 import { readReflog, readStatus } from '../../../src/handoff/ledger/git-output.ts'
+import { emptyLedger } from '../../../src/handoff/ledger/ledger.ts'
 import { referencesIn } from '../../../src/handoff/ledger/references.ts'
 import { nextTaskIn } from '../../../src/handoff/ledger/spec-change.ts'
+import { conversationOf } from '../ledger/scenes.ts'
 import { called, materialOf } from './arbitraries.ts'
 
 const NUMBERS = { now: 231_456, atStart: 18_200, threshold: 225_000, thresholdSource: 'the default' }
@@ -145,4 +148,25 @@ describe('fuzzing', () => {
       { numRuns: 1000 },
     )
   })
+})
+
+test.each([
+  '<system-reminder>\n',
+  '<system-reminder>\nThe user sent a new message while you were working:\n',
+  '<ide_selection>\n',
+  '<command-name>',
+  '<command-message><command-args>',
+  '<task-notification><task-id>',
+  '<bash-input>',
+  '[Image: source: ',
+  '<system-reminder>create your plan at ',
+])('two megabytes of %j, never closed, are read in one pass', (opening) => {
+  const text = opening.repeat(2_000_000 / opening.length)
+  const content = [
+    { type: 'text', text: `<system-reminder>${text}` },
+    { type: 'tool_result', tool_use_id: 'a', content: text },
+  ]
+  const conversation = conversationOf([text, 'Keep this.'], [{ role: 'user', content }])
+  const { firstPrompt, words } = extendLedger(emptyLedger(), conversation)
+  expect([firstPrompt, words.at(-1)?.text]).toContain('Keep this.')
 })
