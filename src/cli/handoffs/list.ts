@@ -4,12 +4,12 @@ import { idOf, projectsFolder, timeOf } from '../../store/paths.ts'
 import { sharedFilesOf } from '../../store/prune.ts'
 import { EXIT, type ExitCode } from '../command.ts'
 import { type Project, projectsOf, thisProject } from './project.ts'
-import { type Listed, tableOf } from './table.ts'
+import { type ListedHandoff, tableOf } from './table.ts'
 
 /** Newest first, without their records. A file in the project is listed by itself only if no private one has its id. */
-export async function entriesOf(project: Project): Promise<Listed[]> {
+export async function entriesOf(project: Project): Promise<ListedHandoff[]> {
   const { store, root } = project
-  const entries: Listed[] = []
+  const entries: ListedHandoff[] = []
   for (const name of await projectsOf(project)) {
     const folder = `${projectsFolder(store)}/${name}`
     for (const [reference, names] of await filesIn(store, folder, name))
@@ -27,10 +27,10 @@ export async function entriesOf(project: Project): Promise<Listed[]> {
 }
 
 /** One of its files: the private one, if there is one. */
-export const pathOf = ({ reference, paths }: Listed, ending: string): string | undefined =>
+export const pathOf = ({ reference, paths }: ListedHandoff, ending: string): string | undefined =>
   paths.find((path) => path.endsWith(`${idOf(reference)}${ending}`))
 
-function jsonOf(entry: Listed): object {
+function jsonOf(entry: ListedHandoff): object {
   const { record, reference } = entry
   return {
     id: idOf(reference),

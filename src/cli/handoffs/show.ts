@@ -8,12 +8,12 @@ import { idOf, projectOf } from '../../store/paths.ts'
 import { EXIT, type ExitCode } from '../command.ts'
 import { entriesOf, pathOf } from './list.ts'
 import { type Project, thisProject } from './project.ts'
-import type { Listed } from './table.ts'
+import type { ListedHandoff } from './table.ts'
 
 const SEE_LIST = 'Run "carryover handoffs" for the list.'
 const MOST_BYTES = 16 * 1024 * 1024
 
-function latest(entries: Listed[], { root }: Project): Listed {
+function latest(entries: ListedHandoff[], { root }: Project): ListedHandoff {
   // One with a record or data was made here; a file that came with the repository can claim any date.
   const own = entries.filter(({ paths }) => paths.some((path) => path.endsWith('.json')))
   const names = projectNames(root)
@@ -23,7 +23,7 @@ function latest(entries: Listed[], { root }: Project): Listed {
 }
 
 /** The handoff that an id, the start of one or a file's path names, or else the latest; and its data, if that is here. */
-export async function chooseHandoff(project: Project, name?: string): Promise<{ entry: Listed; saved?: Saved }> {
+export async function chooseHandoff(project: Project, name?: string): Promise<{ entry: ListedHandoff; saved?: Saved }> {
   const entries = await entriesOf(project)
   const named =
     name !== undefined &&
@@ -42,7 +42,7 @@ export async function chooseHandoff(project: Project, name?: string): Promise<{ 
 }
 
 /** The text of a Markdown file: for a handoff of format 1, or one whose data is not here. */
-export async function storedText({ store }: Project, entry: Listed, saved?: Saved): Promise<string | undefined> {
+export async function storedText({ store }: Project, entry: ListedHandoff, saved?: Saved): Promise<string | undefined> {
   const paths = [saved?.file, pathOf(entry, '.md')].filter((path) => path !== undefined)
   for (const path of paths) {
     const bytes =

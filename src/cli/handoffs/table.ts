@@ -6,7 +6,7 @@ import type { HandoffRecord } from '../../store/record.ts'
 import { shortSizes } from '../../viewer/sizes.ts'
 
 /** A handoff has no record when it was made under another config folder, or came with the repository. */
-export interface Listed {
+export interface ListedHandoff {
   reference: string
   record?: HandoffRecord
   /** Of all its files. */
@@ -28,7 +28,7 @@ function localTime(timeMs: number): string {
   return `${new Date(timeMs + minutes * 60_000).toISOString().slice(0, 16).replace('T', ' ')} UTC${zone}`
 }
 
-function cellsOf({ reference, record }: Listed, root?: string): string[] {
+function cellsOf({ reference, record }: ListedHandoff, root?: string): string[] {
   const folder = root && record?.root ? relative(root, record.root) : record?.root
   const cells = [record && shortSizes(record), record?.writer, record?.branch, folder, record?.goal]
   return [idOf(reference), localTime(timeMsOf(reference)), ...cells.map((cell) => oneLine(cell || '-'))]
@@ -42,7 +42,7 @@ function cut(text: string, room: number): string {
 }
 
 /** One line a handoff, with its folder given from `root`. Goals are cut only to fit a terminal. */
-export function tableOf(entries: Listed[], root?: string, columns = process.stdout.columns || Infinity): string {
+export function tableOf(entries: ListedHandoff[], root?: string, columns = process.stdout.columns || Infinity): string {
   const cells = entries.map((entry) => cellsOf(entry, root))
   const isShown = HEADER.map((name, at) => !['BRANCH', 'FOLDER'].includes(name) || cells.some((row) => row[at] !== '-'))
   const rows = [HEADER, ...cells].map((row) => row.filter((_, at) => isShown[at]))
