@@ -76,7 +76,7 @@ async function observe(
   if (context.growth.at(-1) !== tokens && context.growth.push(tokens) === 1) await measureStart($, state, tokens)
 
   const inForce = thresholdInForce()
-  if (!isAutomatic(state) || !inForce?.isAutomatic) return
+  if (!isAutomatic(state) || !inForce?.isAutomatic || context !== state.context) return
   const isFresh = state.mode === 'fresh-session'
   const threshold = isFresh ? dueAt(state.transfer, inForce.tokens, context.start) : inForce.tokens
   // In a context this tight, the message has no room to tell what would follow a draft.

@@ -42,7 +42,8 @@ export async function gatherAhead($: EngineInterface, state: State): Promise<voi
 
 /** Those facts with the newest step, if that is all that has happened since, and it changed nothing and is no burst. */
 export function factsAhead($: EngineInterface, state: State, rows: readonly Row[]): Promise<Facts> | undefined {
-  if (!ahead || ahead.turnId !== state.turnId) return undefined
+  // Work in the background may have changed files meanwhile.
+  if (!ahead || ahead.turnId !== state.turnId || ahead.facts.ledger.background.length > 0) return undefined
   const { length } = ahead.rows
   const step = rows.slice(length)
   const reads = step.flatMap(({ toolUses }) => toolUses)

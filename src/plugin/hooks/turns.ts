@@ -30,7 +30,7 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
     advanceTransfer(state, { is: 'typed' })
     noteTyped(state)
   }
-  if (heldBy(state.transfer)) return holdPrompt(state, e)
+  if (heldBy(state.transfer)) return holdPrompt($, state, e)
   if (e.turnId) return undefined
   if (isOn(state)) await registerRecall($)
   // The client reads its window before a turn's first hook, so a change of model is followed here.

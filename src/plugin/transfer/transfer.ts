@@ -31,14 +31,20 @@ export function advanceTransfer(state: State, event: TransferEvent): void {
 export const isFromUser = ({ origin }: PromptSubmitInput): boolean =>
   ['composer', 'bridge', 'sdk'].includes(origin.kind)
 
+/** A reload of the plugin before the submission would leave the session idle, so the next copy can finish it. */
+function storePending($: EngineInterface, state: State, prepared: Prepared): Promise<void> {
+  const pending = { prepared: { ...prepared, exchanges: undefined }, held: heldBy(state.transfer) }
+  return savePending($, state, prepared.saved.handoff.source, pending)
+}
+
 /** Keeps a prompt for the new session, and gives the line that says so. */
-export function holdPrompt(state: State, e: PromptSubmitInput): string {
-  if (!isFromUser(e)) {
-    advanceTransfer(state, { is: 'held', more: { news: [e.text] } })
-    return 'A notification is kept for the new session.'
-  }
-  const more = e.command ? { commands: [{ command: e.command.name, args: e.command.args }] } : { typed: [e.text] }
-  advanceTransfer(state, { is: 'held', more })
+export async function holdPrompt($: EngineInterface, state: State, e: PromptSubmitInput): Promise<string> {
+  const own = e.command ? { commands: [{ command: e.command.name, args: e.command.args }] } : { typed: [e.text] }
+  advanceTransfer(state, { is: 'held', more: isFromUser(e) ? own : { news: [e.text] } })
+  const session = state.transfer.is === 'clearing' && (await $.env.get('CARRYOVER_PENDING'))
+  const pending = session && (await loadPending<{ prepared: Prepared }>($, state, session))
+  if (pending) await storePending($, state, pending.prepared)
+  if (!isFromUser(e)) return 'A notification is kept for the new session.'
   return `Your message is kept for the new session.${e.attachments ? ' Attach its images again there.' : ''}`
 }
 
@@ -100,8 +106,10 @@ async function seed($: EngineInterface, state: State, { message, saved, nextTask
     if (handoff.ledger.goal)
       await alert($, state, 'The new session knows your goal, but a clear ends /goal: set it again to have it checked.')
   } catch (error) {
-    await $.prompt.fill({ text: paragraphs(`Read ${file} and go on from there.`, ...typed, nextTask) }).catch(() => {})
-    const fix = `Ask Claude to read ${file}, or go back with /resume.`
+    await $.prompt
+      .fill({ text: paragraphs(file ? `Read ${file} and go on from there.` : message, ...typed, nextTask) })
+      .catch(() => {})
+    const fix = file ? `Ask Claude to read ${file}, or go back with /resume.` : 'It is in the prompt box.'
     await alert($, state, `The new session did not get the handoff (${causeOf(error)}). ${fix}`)
   }
 }
@@ -148,8 +156,7 @@ async function prepare($: EngineInterface, state: State, signal: AbortSignal, fo
   }
   advanceTransfer(state, { is: 'saved', isAsked })
   const prepared = { ...delivered, nextTask: focus }
-  // A reload of the plugin before the submission would leave the session idle, so the next copy can finish it.
-  await savePending($, state, source, { prepared: { ...prepared, exchanges: undefined }, held: heldBy(state.transfer) })
+  await storePending($, state, prepared)
   await $.env.set('CARRYOVER_PENDING', source.session)
   defer(() => move($, state, prepared))
 }
