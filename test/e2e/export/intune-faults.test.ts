@@ -66,7 +66,10 @@ inSandbox('the exported Intune scripts under faults', () => {
     const three = `$runs = 1..3 | ForEach-Object { Start-Process $PSHOME/pwsh '-NoProfile together.ps1' -PassThru }
       $runs.WaitForExit()`
     const { stdout } = await pwsh(box, ['-Command', three])
-    expect(stdout).toMatch(/^(?:Carryover \S+ is installed\. .*\n){3}$/)
+    // The three share one pipe, so a line and its end can come apart.
+    expect(stdout.replaceAll(/\n/g, '')).toMatch(
+      /^(?:Carryover \S+ is installed\. Running sessions get it after a restart\.){3}$/,
+    )
     expect(stateOf(box, 'start')).toEqual(stateOf(box, 'alone'))
   })
 }, ['pwsh'])
