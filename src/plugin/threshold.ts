@@ -109,7 +109,7 @@ export function forgetThreshold($: EngineInterface): Promise<void> {
   })
 }
 
-/** Asks afresh, since /config switches it without a change of the settings. */
+/** Asks afresh, since the user can switch it off in the middle of a turn. */
 export async function isCompactionOn($: EngineInterface): Promise<boolean> {
   return (await readWindow($, '')).isAutomatic
 }

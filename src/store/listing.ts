@@ -19,7 +19,7 @@ export const timeMsOf = (reference: string): number => Date.parse(timeOf(idOf(re
 /** The names of each handoff's files in a folder, by `PROJECT/ID`. */
 export async function filesIn({ files }: Store, folder: string, project: string): Promise<Map<string, string[]>> {
   const found = new Map<string, string[]>()
-  for (const name of (await files.list(folder)) ?? []) {
+  for (const name of (await files.list(folder))?.sort() ?? []) {
     if (!OUR_NAME.test(name)) continue
     const reference = `${project}/${name.slice(0, name.indexOf('.'))}`
     if (!found.get(reference)?.push(name) && timeMsOf(reference)) found.set(reference, [name])

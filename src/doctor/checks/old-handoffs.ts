@@ -6,6 +6,9 @@ import { type Check, pass, skip, warn } from '../check.ts'
 /** 0.1.0 put a page there too, and gave the seconds in a file's heading. */
 const OLD_START = /^(?:<!doctype|# Handoff of \S+ \d\d:\d\d:\d\d)/
 
+/** Names sort by time, so those of 0.1.0 come first in a folder. */
+const OLDEST_LOOKED_AT = 100
+
 export const oldHandoffs: Check = {
   id: 'old-handoffs',
   isCarryoverOnly: true,
@@ -14,7 +17,8 @@ export const oldHandoffs: Check = {
     const store = { files: nodeFiles, configFolder: host.configFolder }
     const roots = new Set<string>()
     for (const root of await rootsWithCopies(store, project)) {
-      for (const [, path] of await sharedFilesOf(store, root, () => true)) {
+      let looked = 0
+      for (const [, path] of await sharedFilesOf(store, root, () => looked++ < OLDEST_LOOKED_AT)) {
         if (!roots.has(root) && OLD_START.test(new TextDecoder().decode(await nodeFiles.read(path, { length: 40 }))))
           roots.add(root)
       }

@@ -31,7 +31,10 @@ const wordsIn = (handoff: string) =>
 
 async function picksSecond(terminal: Terminal, first: string, second: string): Promise<void> {
   const isMarked = (label: string) => async () =>
-    (await terminal.screen('-e')).split('\n').some((line) => line.includes('[7m') && line.includes(label))
+    (await terminal.screen('-e'))
+      .split('[7m')
+      .slice(1)
+      .some((rest) => rest.split(/\[(?:0|27)m|\n/)[0].includes(label))
   await until(isMarked(first))
   await terminal.press('Down')
   await until(isMarked(second))
