@@ -25,9 +25,15 @@ import { type Compaction, formOf, handoffAhead, lastStepOf, type Outcome, sentOn
 const BESIDE_TAIL_TOKENS = 26_000
 /** Where the client compacts a large model. Before its first request, or once our window is set, it reports more. */
 const USUAL_OWN_TOKENS = 367_000
-/** For a request that we cannot answer, when the handoff is made already. What a PreCompact hook prints follows it. */
-const ONE_LINE =
-  'The summary has been written already, and will be added to yours. Answer only <summary>The handoff follows.</summary>, adding nothing but what any further instructions below ask for.'
+
+/**
+ * For a request that we cannot answer, when the handoff is made already. What a PreCompact hook prints follows it. The
+ * line names the file, since a reload at that moment would keep us from adding the handoff.
+ */
+function askForOneLine({ saved: { file } }: Made): string {
+  const line = `The handoff follows.${file ? ` It is also in ${file}` : ''}`
+  return `The summary has been written already, and will be added to yours. Answer only <summary>${line}</summary>, adding nothing but what any further instructions below ask for.`
+}
 
 let hasHeardRequest = false
 let running: Compaction | undefined
@@ -142,7 +148,7 @@ export async function compact(
       compaction.outcome = await handoffAhead($, state, compaction, e).catch((): Outcome => ({ is: 'unasked' }))
     const instructions = paragraphs(
       compaction.instructions,
-      compaction.outcome.is === 'answered' && ONE_LINE,
+      compaction.outcome.is === 'answered' && askForOneLine(compaction.outcome.made),
       compaction.mark,
     )
     result = await next({ ...e, instructions, messages: clipped ?? e.messages })

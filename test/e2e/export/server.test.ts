@@ -34,7 +34,9 @@ inSandbox('the exported server-managed settings', () => {
         box.api.story(...fillUp(210_000), bash('true', { tokens: FULL, after: forked.opened }), say('Finished.'))
         expect((await run(['claude', '-p', 'Do the long task.', '--allowedTools', 'Bash'])).stdout).toBe('Finished.\n')
         expect(box.api.from('fork')).toHaveLength(1)
-        expect(box.api.from('summary')[0].text).toContain('Answer only <summary>The handoff follows.</summary>')
+        expect(box.api.from('summary')[0].text).toMatch(
+          /Answer only <summary>The handoff follows\. It is also in \S+\.md</,
+        )
         expect(handoffIn(box.api.last)).toMatch(/Do the long task\.[\s\S]*The scripted goal\./)
         expect(box.read('/tmp/after')).toContain('The scripted goal.')
       }
