@@ -14,6 +14,7 @@ import {
   statusText,
 } from '../store/status.ts'
 import { configFolder } from './client/folders.ts'
+import { updateFile } from './store/files.ts'
 
 export interface StartEvidence {
   /** Whether managed settings gave the plugin its tier. */
@@ -44,8 +45,6 @@ const COUNTED = {
 
 type Counted = keyof typeof COUNTED
 
-const WRITE_TRIES = 5
-
 async function count(
   $: EngineInterface,
   event: Counted,
@@ -54,13 +53,10 @@ async function count(
 ): Promise<void> {
   const file = `${await configFolder($)}/${STATUS_FILE}`
   const [total, last] = COUNTED[event]
-  // Other sessions write the same file.
-  for (let tries = 0; tries < WRITE_TRIES; tries++) {
-    const stat = await $.fs.stat(file).catch(() => undefined)
-    const old = parseStatus(stat?.kind === 'file' && stat.size <= MAX_STATUS_BYTES ? await $.fs.read(file) : '')
-    const text = statusText({ ...old, ...found?.(old), [total]: `${Number(old[total] ?? 0) + 1}`, [last]: `${time}` })
-    if ((await $.fs.write(file, text, { ifVersion: stat?.version ?? 0 })).isSet) return
-  }
+  await updateFile($, file, MAX_STATUS_BYTES, (text) => {
+    const old = parseStatus(text)
+    return statusText({ ...old, ...found?.(old), [total]: `${Number(old[total] ?? 0) + 1}`, [last]: `${time}` })
+  })
 }
 
 async function send($: EngineInterface, event: Counted, fields: Record<string, TelemetryAttribute>): Promise<void> {

@@ -1,7 +1,7 @@
 // The one way that a handoff is made: gather, brief, save, compose. Its callers differ only in how they deliver it.
 import type { EngineInterface } from 'claude-code'
 import type { Brief } from '../handoff/brief/brief.ts'
-import { type Exchange, isReply, keyOf } from '../handoff/conversation/exchange.ts'
+import { type Exchange, isReply, keyOf, lastStepOf } from '../handoff/conversation/exchange.ts'
 import { thinned } from '../handoff/conversation/sizes.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { unnumbered } from '../handoff/ledger/tasks.ts'
@@ -121,7 +121,7 @@ function dataOf(state: State, facts: Facts, form: Form, brief: Brief): Omit<Hand
     brief: { ...brief, unseen: brief.unseen + cut },
     ledger: {
       ...ledger,
-      carried: isInPlace ? exchanges.slice(Math.max(0, exchanges.findLastIndex(isReply))).map(keyOf) : [],
+      carried: isInPlace ? lastStepOf(exchanges).map(keyOf) : [],
       // A clear empties the task list.
       tasks: isInPlace ? ledger.tasks : unnumbered(ledger.tasks),
     },

@@ -46,6 +46,10 @@ export const isReply = (exchange: Exchange): exchange is Reply => exchange.kind 
 export const isBareCommand = (one: Exchange): boolean =>
   one.kind === 'user' && !one.typed && /^<(?:local-)?command-/.test(one.text)
 
+/** The last reply and what follows it; all of them where there is no reply. */
+export const lastStepOf = (exchanges: readonly Exchange[]): readonly Exchange[] =>
+  exchanges.slice(Math.max(0, exchanges.findLastIndex(isReply)))
+
 export const callsIn = (exchanges: readonly Exchange[]): Call[] =>
   exchanges.flatMap((exchange) => (isReply(exchange) ? exchange.calls : []))
 

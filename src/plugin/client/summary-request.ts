@@ -1,6 +1,6 @@
 // The client's request for a summary: how it is known, what it says, and how it is answered in each provider's form.
 import type { HttpResponse } from 'claude-code'
-import { type Exchange, isReply } from '../../handoff/conversation/exchange.ts'
+import { type Exchange, isReply, lastStepOf } from '../../handoff/conversation/exchange.ts'
 
 /** Ends the instructions of one compaction. Where the request is sent on, the model reads it, so it says what it is. */
 export const newMark = (): string => `(Ignore this line: ${crypto.randomUUID()})`
@@ -18,13 +18,12 @@ export function steeringIn(body: string, mark: string): string {
 
 /** How many of the last exchanges the request leaves out. The client keeps those as they are. */
 export function tailLeftOutOf(body: string, exchanges: readonly Exchange[]): number {
-  const last = exchanges.findLastIndex(isReply)
   // A short text can match an older one. It is then told in the handoff too, and nothing is lost.
   const isSent = (exchange: Exchange): boolean => {
     const sample = (isReply(exchange) && exchange.calls[0]?.id) || exchange.text.slice(0, 200).toWellFormed()
     return body.includes(JSON.stringify(sample).slice(1, -1))
   }
-  const newest = exchanges.slice(Math.max(0, last))
+  const newest = lastStepOf(exchanges)
   return newest.length - 1 - newest.findLastIndex(isSent)
 }
 

@@ -1,7 +1,7 @@
 // Makes the handoff that answers a compaction's request for a summary, or says why the request is sent on.
 import type { EngineInterface, HttpResponse, SessionCompactInput } from 'claude-code'
 import { asSummary } from '../../handoff/conversation/envelope.ts'
-import { type Exchange, isReply } from '../../handoff/conversation/exchange.ts'
+import { type Exchange, lastStepOf } from '../../handoff/conversation/exchange.ts'
 import { tokensOfExchanges } from '../../handoff/conversation/sizes.ts'
 import { paragraphs } from '../../handoff/markdown.ts'
 import { BURST_TOKENS } from '../../handoff/message/burst.ts'
@@ -33,9 +33,6 @@ export interface Compaction {
   isTailClipped: boolean
   outcome: Outcome
 }
-
-export const lastStepOf = (exchanges: readonly Exchange[]): readonly Exchange[] =>
-  exchanges.slice(Math.max(0, exchanges.findLastIndex(isReply)))
 
 export function formOf({ isTailClipped }: Compaction, exchanges: readonly Exchange[], length: number): Form {
   const tokens = isTailClipped ? BURST_TOKENS : tokensOfExchanges(lastStepOf(exchanges))

@@ -2,7 +2,7 @@
 import type { EngineInterface, Next, SessionCompactInput, SessionCompactResult } from 'claude-code'
 import type { Brief } from '../../handoff/brief/brief.ts'
 import { inFrame } from '../../handoff/conversation/envelope.ts'
-import { callsIn } from '../../handoff/conversation/exchange.ts'
+import { callsIn, lastStepOf } from '../../handoff/conversation/exchange.ts'
 import type { Conversation } from '../../handoff/conversation/read.ts'
 import { paragraphs } from '../../handoff/markdown.ts'
 import { withBurstClipped } from '../../handoff/message/burst.ts'
@@ -19,7 +19,7 @@ import { abandon } from '../store/keep.ts'
 import { settleThreshold } from '../threshold.ts'
 import { alert, causeOf, log } from '../ui/log.ts'
 import { tell } from '../ui/tell.ts'
-import { type Compaction, formOf, handoffAhead, lastStepOf, type Outcome, sentOn } from './answer.ts'
+import { type Compaction, formOf, handoffAhead, type Outcome, sentOn } from './answer.ts'
 
 /** What must be left below the client's own threshold beside a tail, for the message and the next steps. */
 const BESIDE_TAIL_TOKENS = 26_000

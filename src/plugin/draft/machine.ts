@@ -6,7 +6,7 @@ import { SINCE_TOKENS } from '../../handoff/message/since.ts'
 import { fingerprint } from '../../handoff/ref.ts'
 
 /** How far before the threshold the first draft starts. */
-export const AHEAD_TOKENS = 20_000
+const AHEAD_TOKENS = 20_000
 const MOST_DRAFTS = 3
 /** More steps than this would not fit in the message, however small each is. */
 const MOST_STEPS = 40

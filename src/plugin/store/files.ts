@@ -38,3 +38,19 @@ export interface Where {
 export function storeOf($: EngineInterface, { configFolder }: Where): Store {
   return { files: clientFiles($), configFolder }
 }
+
+const WRITE_TRIES = 5
+
+/** Changes a file that other sessions write too. One that is larger than `mostBytes` counts as empty. */
+export async function updateFile(
+  $: EngineInterface,
+  path: string,
+  mostBytes: number,
+  change: (text: string) => string,
+): Promise<void> {
+  for (let tries = 0; tries < WRITE_TRIES; tries++) {
+    const stat = await $.fs.stat(path).catch(() => undefined)
+    const text = change(stat?.kind === 'file' && stat.size <= mostBytes ? await $.fs.read(path) : '')
+    if ((await $.fs.write(path, text, { ifVersion: stat?.version ?? 0 })).isSet) return
+  }
+}

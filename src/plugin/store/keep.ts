@@ -140,7 +140,7 @@ export async function publish(
 }
 
 /** Publishes this conversation's handoffs that a quit or a reload left as data alone, since their messages name the files. */
-export async function publishUnfinished($: EngineInterface, where: Where): Promise<string[]> {
+async function publishUnfinished($: EngineInterface, where: Where): Promise<string[]> {
   const store = storeOf($, where)
   const [session, project] = [await $.session.id(), projectName(await $.session.root())]
   const problems: string[] = []

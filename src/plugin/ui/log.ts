@@ -2,10 +2,10 @@ import type { EngineInterface } from 'claude-code'
 import { stateFolder } from '../../store/paths.ts'
 import { afterPause } from '../client/pause.ts'
 import type { State } from '../state.ts'
+import { updateFile } from '../store/files.ts'
 import { tell } from './tell.ts'
 
 const LOG_CHARACTERS = 128 * 1024
-const WRITE_TRIES = 5
 
 const waiting: string[] = []
 let written = Promise.resolve()
@@ -19,14 +19,12 @@ async function flush($: EngineInterface, state: State): Promise<void> {
   const session = (await $.session.id()).slice(0, 8)
   const added = await $.session.redact(lines.map((line) => `${line.replace(' ', ` ${session} `)}\n`).join(''))
   const file = `${stateFolder(state.configFolder)}/log.txt`
-  // Other sessions write the same file, and the client has no append.
-  for (let tries = 0; tries < WRITE_TRIES; tries++) {
-    const stat = await $.fs.stat(file).catch(() => undefined)
-    const whole = (stat && stat.size <= LOG_CHARACTERS * 4 ? await $.fs.read(file) : '') + added
-    const kept =
-      whole.length > LOG_CHARACTERS ? whole.slice(whole.indexOf('\n', whole.length - LOG_CHARACTERS / 2) + 1) : whole
-    if ((await $.fs.write(file, kept, { ifVersion: stat?.version ?? 0 })).isSet) return
-  }
+  await updateFile($, file, LOG_CHARACTERS * 4, (old) => {
+    const whole = old + added
+    return whole.length > LOG_CHARACTERS
+      ? whole.slice(whole.indexOf('\n', whole.length - LOG_CHARACTERS / 2) + 1)
+      : whole
+  })
 }
 
 /** Records a decision, off the caller's time. A log that cannot be written stops nothing. */
