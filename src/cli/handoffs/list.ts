@@ -23,7 +23,16 @@ export async function entriesOf(project: Project): Promise<ListedHandoff[]> {
     if (entry.paths.push(path) === 1) entries.push(entry)
     byId.set(idOf(reference), entry)
   }
-  return entries.sort((a, b) => newestFirst(a.reference, b.reference))
+  entries.sort((a, b) => newestFirst(a.reference, b.reference))
+  // Each folder counts a second's handoffs by itself, so between folders only their records tell the order.
+  const seconds = entries.map(({ reference }) => timeOf(idOf(reference)))
+  const exact = new Map<ListedHandoff, number>()
+  for (const [at, entry] of entries.entries()) {
+    const isTied = seconds[at] === seconds[at - 1] || seconds[at] === seconds[at + 1]
+    const record = isTied ? await recordFor(store, entry.reference) : undefined
+    exact.set(entry, Date.parse(seconds[at] as string) + (Date.parse(record?.createdAt ?? '') % 1000 || 0))
+  }
+  return entries.sort((a, b) => (exact.get(b) as number) - (exact.get(a) as number))
 }
 
 /** One of its files: the private one, if there is one. */

@@ -1,5 +1,6 @@
 import { renameSync, rmSync, symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { timeOf } from '../../../src/store/paths.ts'
 import { inSandbox, newMachine, openTerminal } from '../../harness/index.ts'
 import { idDaysAgo, siteIn, store, storeAsReleased } from '../../harness/stored-handoffs.ts'
 
@@ -80,6 +81,23 @@ inSandbox('carryover handoffs', () => {
     box.mkdir('empty/.git')
     expect(await list('/project/empty')).toBe('There are no handoffs in /project/empty yet.\n')
     expect(await box.carryover(['handoffs', 'show'], { cwd: '/project/empty' })).toMatchObject({ code: 1, stdout: '' })
+  })
+
+  test('of two handoffs of one second in two folders, the later is first', async () => {
+    const box = await newMachine()
+    await box.sh('git init -q && mkdir api web')
+    for (const [id, roots] of [
+      [FIRST, ['api', 'web']],
+      [SECOND, ['web', 'api']],
+    ]) {
+      for (const [at, root] of roots.entries())
+        await store(siteIn(box, `/project/${root}`), id, {
+          goal: root,
+          createdAt: timeOf(id).replace('Z', `.${at}00Z`),
+        })
+    }
+    const { handoffs } = JSON.parse((await box.carryover(['handoffs', '--json'])).stdout)
+    expect(handoffs.map(({ goal }) => goal)).toEqual(['api', 'web', 'web', 'api'])
   })
 
   test('a renamed project still has its exact handoffs', async () => {
