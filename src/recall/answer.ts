@@ -3,7 +3,7 @@ import { counted, fenced, paragraphs } from '../handoff/markdown.ts'
 import { figure } from '../handoff/tokens.ts'
 import type { Item } from './items.ts'
 import { gatherRun, type Run } from './run.ts'
-import { boundary, type Excerpt, search } from './search.ts'
+import { boundary, type Excerpt, MOST_EXCERPTS, search } from './search.ts'
 import type { Reader } from './transcript.ts'
 
 const ANSWER_CHARACTERS = 8000
@@ -40,9 +40,16 @@ export function excerptsText(excerpts: readonly Excerpt[], gaps: readonly string
   if (excerpts.length === 0)
     return paragraphs('Nothing that has left the context matches. Try other or fewer words.', notes)
   let answer = paragraphs(RECORD, notes)
-  for (const excerpt of excerpts) {
+  for (const excerpt of excerpts.slice(0, MOST_EXCERPTS)) {
     const longer = `${answer}\n\n${headingOfExcerpt(excerpt)}\n${fenced(excerpt.text)}`
     if (longer.length <= ANSWER_CHARACTERS) answer = longer
+  }
+  const lines = excerpts
+    .slice(MOST_EXCERPTS)
+    .map(({ item, text }) => `${SPEAKERS[item.who]}, ref ${item.ref}: ${text.trim()}`)
+  for (; lines.length > 0; lines.pop()) {
+    const longer = `${answer}\n\nMore lines with all of these words:\n${fenced(lines.join('\n'))}`
+    if (longer.length <= ANSWER_CHARACTERS) return longer
   }
   return answer
 }

@@ -4,7 +4,10 @@ import type { Item } from './items.ts'
 import { folded, isInWord, phraseOf, type Term, termsOf } from './terms.ts'
 
 const MOST_QUERY_CHARACTERS = 1000
-const MOST_EXCERPTS = 10
+export const MOST_EXCERPTS = 10
+/** Where more lines than that hold all of the words, only so many get their context, and so many more are listed. */
+const WITH_CONTEXT = 3
+const MOST_LISTED = 40
 const EXCERPT_CHARACTERS = 560
 /** A longer line is ranked in parts. */
 const LINE_CHARACTERS = 400
@@ -44,6 +47,8 @@ interface Candidate<Of> {
   item: Of
   match: Match
   score: number
+  /** Its line holds every term. */
+  hasAll: boolean
 }
 
 const byScore = (a: Candidate<Text>, b: Candidate<Text>): number => b.score - a.score
@@ -104,6 +109,30 @@ function worthOf(
   return (whole, some) => total(ofWhole, whole) + total(ofStem, some)
 }
 
+/** BM25 over whole items, where a term counts once a line. A question's words lie all over its answer. */
+function itemWorthOf(
+  terms: readonly Term[],
+  found: readonly Match[][],
+  length: number,
+): (item: Text, matches: readonly Match[]) => number {
+  const rarities = terms.map(({ weight }, index) => {
+    const holding = found.filter((matches) => matches.some(({ some }) => (some >> index) & 1)).length
+    return weight * Math.log(1 + (found.length - holding + 0.5) / (holding + 0.5))
+  })
+  const usual = length / found.length
+  return ({ text, who = '' }, matches) => {
+    // Items of about one length tie, so that the newest is first.
+    const damping = 0.3 + (0.9 * Math.ceil(text.length / 100) * 100) / usual
+    const worths = rarities.map((rarity, index) => {
+      let count = 0
+      for (const { whole, some } of matches) count += (((whole >> index) & 1) + ((some >> index) & 1)) / 2
+      return (rarity * count * 2.2) / (count + damping)
+    })
+    // A question is more often about what somebody said than about what a tool printed.
+    return sum(worths) * (['user', 'claude', 'agent'].includes(who) ? 1.5 : 1)
+  }
+}
+
 function total(worths: readonly number[], bits: number): number {
   let worth = 0
   for (let left = bits; left; left &= left - 1) worth += worths[31 - Math.clz32(left & -left)] as number
@@ -114,11 +143,11 @@ function total(worths: readonly number[], bits: number): number {
 export const boundary = (text: string, at: number): number => (text.charCodeAt(at) >> 10 === 0x37 ? at - 1 : at)
 
 /** The line with as many whole lines around it as fit. */
-function excerptOf(item: Item, { start, end }: Match): Excerpt {
+function excerptOf(item: Item, { start, end }: Match, most: number): Excerpt {
   const { text } = item
-  const spare = EXCERPT_CHARACTERS - (end - start)
-  const from = Math.max(0, Math.min(start - Math.floor(spare * 0.4), text.length - EXCERPT_CHARACTERS))
-  const to = from + EXCERPT_CHARACTERS
+  const spare = most - (end - start)
+  const from = Math.max(0, Math.min(start - Math.floor(spare * 0.4), text.length - most))
+  const to = from + most
   const offset = boundary(text, from && from + text.slice(from, start).indexOf('\n') + 1)
   const last = to < text.length ? text.slice(end - 1, to).lastIndexOf('\n') : -1
   return { item, offset, text: text.slice(offset, boundary(text, last < 0 ? to : end - 1 + last)), repeats: 0 }
@@ -131,9 +160,11 @@ function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<O
   const terms = termsOf(query)
   const phrase = phraseOf(query)
   const found = items.map(({ text }) => matchesIn(text, terms, phrase))
-  const worth = worthOf(terms, found, sum(items.map(({ text }) => text.length)) / 40 + 1)
+  const length = sum(items.map(({ text }) => text.length))
+  const worth = worthOf(terms, found, length / 40 + 1)
   const every = 2 ** terms.length - 1
   const ofPhrase = worth(every, 0) + 1
+  const worthOfItem = itemWorthOf(terms, found, length)
 
   const candidates: Candidate<Of>[] = []
   let least = 0
@@ -151,7 +182,7 @@ function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<O
       }
       return worth(whole, some)
     }
-    const ofItem = worthTogether(0, matches.length) / Math.log2(4 + Math.floor(item.text.length / 1000))
+    const ofItem = worthOfItem(item, matches)
     const scored: Candidate<Of>[] = []
     let [from, to] = [0, 0]
     for (const match of matches) {
@@ -159,12 +190,12 @@ function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<O
       while ((matches[to]?.start ?? Infinity) < match.end + NEAR_CHARACTERS) to++
       const ofLine = worth(match.whole, match.some) + (match.hasPhrase ? ofPhrase : 0)
       const brevity = 1 - (0.1 * (match.end - match.start)) / LINE_CHARACTERS
-      const score = ofLine * brevity + 0.5 * worthTogether(from, to) + 0.5 * ofItem
-      if (score > least) scored.push({ item, match, score })
+      const score = ofLine * brevity + 0.5 * worthTogether(from, to) + 2 * ofItem
+      if (score > least) scored.push({ item, match, score, hasAll: match.some === every })
     }
     // Unless a line has all that was asked for, an item's further lines give way to other items, and a brief to its sources.
     for (const [place, one] of scored.sort(byScore).slice(0, MOST_CANDIDATES).entries()) {
-      if (one.match.some !== every) one.score *= (item.who === 'brief' ? 0.8 : 1) / Math.sqrt(1 + 2 * place)
+      if (!one.hasAll) one.score *= (item.who === 'brief' ? 0.8 : 1) / Math.sqrt(1 + 2 * place)
       candidates.push(one)
     }
     if (candidates.length > MOST_CANDIDATES * 2) keepBest()
@@ -196,15 +227,22 @@ export function sieveFor(query: string, most = MOST_HELD_CHARACTERS): (output: T
   }
 }
 
+/** The Read tool and grep put a number before each line. */
+const lineOf = ({ item, match }: Candidate<Text>): string =>
+  item.text
+    .slice(match.start, match.end)
+    .replace(/^\s*\d+[\t→:]/, '')
+    .trim()
+
+/** The best first. After `MOST_EXCERPTS` come only single lines that hold all of the words. */
 export function search(items: readonly Item[], query: string): Excerpt[] {
+  const ranked = rank(items, query)
+  const isCrowded = new Set(ranked.filter(({ hasAll }) => hasAll).map(lineOf)).size > MOST_EXCERPTS
   const excerpts: Excerpt[] = []
   const byLine = new Map<string, Excerpt>()
-  for (const { item, match } of rank(items, query)) {
-    // The Read tool and grep put a number before each line.
-    const line = item.text
-      .slice(match.start, match.end)
-      .replace(/^\s*\d+[\t→:]/, '')
-      .trim()
+  for (const candidate of ranked) {
+    const { item, match, hasAll } = candidate
+    const line = lineOf(candidate)
     const key = item.who === 'user' ? `\n${line}` : line
     const same = byLine.get(key)
     const showing = excerpts.find(
@@ -215,8 +253,9 @@ export function search(items: readonly Item[], query: string): Excerpt[] {
         text.includes(line),
     )
     if (same && !showing) same.repeats++
-    if (same || (!showing && excerpts.length === MOST_EXCERPTS)) continue
-    const excerpt = showing ?? excerptOf(item, match)
+    if (same || (!showing && excerpts.length >= MOST_EXCERPTS + (hasAll ? MOST_LISTED : 0))) continue
+    const isAlone = excerpts.length >= (isCrowded ? WITH_CONTEXT : MOST_EXCERPTS)
+    const excerpt = showing ?? excerptOf(item, match, isAlone ? match.end - match.start : EXCERPT_CHARACTERS)
     if (!showing) excerpts.push(excerpt)
     byLine.set(key, showing ? { ...showing } : excerpt)
   }

@@ -79,6 +79,13 @@ describe('a search', () => {
     expect((await ask('module')).match(/ · ref /g)).toHaveLength(10)
   })
 
+  test('lists the further lines that hold all of the words, each with its speaker and ref', async () => {
+    const answer = await ask('pool connection')
+    expect(new Set(answer.match(/connection pool \d+/g)).size).toBe(40)
+    expect(answer.match(/^Call, ref [0-9a-f]{8}: connection pool \d+$/gm)).toHaveLength(30)
+    expect(await ask('refused connection')).not.toContain('More lines')
+  })
+
   test('leaves out what is still in the context, and answers an empty or wrong call plainly', async () => {
     expect(await ask('flamingo')).toMatch(/^Nothing that has left the context matches/)
     expect(await ask({})).toBe('Give a query to search for, or a ref to open.')
