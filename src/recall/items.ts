@@ -45,6 +45,8 @@ function itemOfCall(call: Call, at: string): Item {
   }
 }
 
+export const textOfCall = (call: Call): string => itemOfCall(call, '').text
+
 export const itemOfText = (who: Item['who'], text: string, at: string): Item => ({
   ref: refOfText(text),
   who,

@@ -1,17 +1,17 @@
 // Gathers a run's items from its transcripts, the outputs that the client saved beside them, and its briefs.
 
-import type { Result } from '../handoff/conversation/rows.ts'
+import type { Call } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { latestOfEach } from '../handoff/ledger/ledger.ts'
+import { wordsInResult } from '../handoff/ledger/words.ts'
 import { counted } from '../handoff/markdown.ts'
 import { refOfCall } from '../handoff/ref.ts'
-import { type Item, itemOfText, itemsOf, ledgerItems } from './items.ts'
+import { type Item, itemOfText, itemsOf, ledgerItems, textOfCall } from './items.ts'
 import { sieveFor } from './search.ts'
 import { MOST_BYTES, piecesOf, type Reader, readTranscript } from './transcript.ts'
 
 /** Of one saved output. */
 const MOST_SAVED_BYTES = 16 * 2 ** 20
-const SHORT_OUTPUT = 500
 
 /** How the client says that it put a long output in a file. Only the two names are taken from it. */
 const SAVED = /^(?:<persisted-output>\n|Error: result \().*?saved to.*[\\/]([\w-]+)[\\/]tool-results[\\/](\w[\w.-]*\w)/
@@ -54,17 +54,11 @@ export async function gatherRun(
   mostBytes = MOST_BYTES,
 ): Promise<RunItems> {
   const sift = query ? sieveFor(query) : () => {}
-  function onResult(result: Result): void {
-    // A short result can hold the user's words, or name a saved output.
-    if (
-      result.text.length < SHORT_OUTPUT ||
-      result.isError ||
-      Object(result.result).answers ||
-      SAVED.test(result.text.slice(0, 1000))
-    )
-      return
-    if (!ref) sift(result)
-    else if (ref !== refOfCall(result.tool_use_id)) result.text = ''
+  function onCall(call: Call, forget: () => void): void {
+    // It can hold the user's words, or name a saved output.
+    if (wordsInResult(call).length > 0 || SAVED.test(call.output.slice(0, 1000))) return
+    if (query) sift(textOfCall(call), forget)
+    else if (ref && ref !== refOfCall(call.id)) forget()
   }
 
   /** Puts an output that the client saved to a file in the place of its preview. */
@@ -83,7 +77,9 @@ export async function gatherRun(
     if (!saved) return
     room -= most
     item.text = item.text.slice(0, at) + saved
-    sift(item)
+    sift(item.text, () => {
+      item.text = '[A long output. Open its ref to read it.]'
+    })
   }
 
   const isWanted = (item: Item): boolean => (ref ? item.ref === ref : !item.isHidden) && item.text !== ''
@@ -98,7 +94,7 @@ export async function gatherRun(
     const isEarlier = run.current !== undefined && !isCurrent
     const end = isEarlier ? run.handoffs.findLast(({ source }) => source.transcript === path)?.source.row : undefined
     try {
-      const read = await readTranscript(files, path, end, room, onResult)
+      const read = await readTranscript(files, path, end, room, onCall)
       if (!read) {
         // A new conversation's file comes a moment after its first rows.
         if (!isCurrent || run.newest?.source.transcript === path) gaps.add(`The transcript ${path} is gone.`)

@@ -18,6 +18,8 @@ const MOST_CANDIDATES = 2000
 /** Past this many in one item, a line counts only if it holds another set of the terms. */
 const MOST_MATCHES = 20_000
 const MOST_HELD_CHARACTERS = 2_500_000
+/** What holding a call costs besides its text. */
+const CHARACTERS_TO_HOLD = 500
 
 export interface Excerpt {
   item: Item
@@ -205,24 +207,24 @@ function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<O
 }
 
 /**
- * Takes long outputs as they are read. Whenever it holds too many, it empties those that answer the query least, so
+ * Takes texts as they are read. Whenever it holds too many, it has those forgotten that answer the query least, so
  * that a search of any size runs in the same memory.
  */
-export function sieveFor(query: string, most = MOST_HELD_CHARACTERS): (output: Text) => void {
-  let held: Text[] = []
+export function sieveFor(query: string, most = MOST_HELD_CHARACTERS): (text: string, forget: () => void) => void {
+  let held: (Text & { forget(): void })[] = []
   let size = 0
-  return (output) => {
-    held.push(output)
-    size += output.text.length
+  return (text, forget) => {
+    held.push({ text, forget })
+    size += text.length + CHARACTERS_TO_HOLD
     if (size <= most) return
     const kept = new Set<Text>()
     size = 0
     for (const { item } of rank(held, query)) {
-      if (size < most / 4 && !kept.has(item)) size += kept.add(item) && item.text.length
+      if (size < most / 4 && !kept.has(item)) size += kept.add(item) && item.text.length + CHARACTERS_TO_HOLD
     }
     // One very long output must not be ranked again at every next one.
     size = Math.min(size, most / 2)
-    for (const one of held) if (!kept.has(one)) one.text = '[A long output. Open its ref to read it.]'
+    for (const one of held) if (!kept.has(one)) one.forget()
     held = held.filter((one) => kept.has(one))
   }
 }

@@ -1,9 +1,9 @@
 // Reads Claude Code's own file of a conversation into the exchanges that the live conversation would give.
 import type { Files } from '../../platforms/files.ts'
-import { type Exchange, recordIn, stringIn } from '../handoff/conversation/exchange.ts'
-import { readConversation } from '../handoff/conversation/read.ts'
+import { type Call, type Exchange, recordIn, stringIn } from '../handoff/conversation/exchange.ts'
+import { callOf, replyOfRows } from '../handoff/conversation/read.ts'
 import { type Result, type Row, userRow } from '../handoff/conversation/rows.ts'
-import { pinOf } from '../handoff/conversation/user-text.ts'
+import { pinOf, readUserText } from '../handoff/conversation/user-text.ts'
 import { type Link, linkOf, liveBranch } from './branch.ts'
 
 /** Of a larger transcript, only the newest bytes are read. */
@@ -84,6 +84,14 @@ function entryOf(line: Record<string, unknown>): Entry {
   return { ...entry, isClients, row: userRow(textIn(prompt, '\n')) }
 }
 
+const EMPTY_ROWS: Record<Row['role'], Row> = { user: userRow(''), assistant: { ...userRow(''), role: 'assistant' } }
+
+function withoutCall(row: Row, id: string): Row {
+  const isOther = ({ tool_use_id }: { tool_use_id: string }): boolean => tool_use_id !== id
+  const [toolUses, toolResults] = [row.toolUses.filter(isOther), row.toolResults?.filter(isOther)]
+  return row.text || toolUses.length || toolResults?.length ? { ...row, toolUses, toolResults } : EMPTY_ROWS[row.role]
+}
+
 function exchangesOf(
   entries: readonly Entry[],
   branch: readonly number[],
@@ -110,7 +118,7 @@ function exchangesOf(
     } else if (row || isCompaction) {
       // The live conversation hides the client's own rows, so there the replies around one are a single reply.
       if (!isClients) open = undefined
-      groups.push({ at, rows: row ? [userRow(row.text)] : [], isClients, isCompaction })
+      if (row?.text || isCompaction) groups.push({ at, rows: row ? [row] : [], isClients, isCompaction })
     }
   }
 
@@ -120,8 +128,7 @@ function exchangesOf(
     if (isCompaction) compacted = exchanges.length
     const pin = !isClients && rows[0]?.role === 'user' && pinOf(groups[index - 1]?.rows[0]?.text, rows[0].text)
     if (pin) exchanges.push({ ...pin, at })
-    const toolResults = rows.flatMap(({ toolUses }) => toolUses.flatMap((use) => results.get(use.tool_use_id) ?? []))
-    for (const exchange of readConversation([...rows, { ...userRow(''), toolResults }], []).exchanges)
+    for (const exchange of rows[0]?.role === 'user' ? readUserText(rows[0].text) : replyOfRows(rows, results))
       exchanges.push(
         isClients && exchange.kind !== 'recap' ? { kind: 'user', text: exchange.text, at } : { ...exchange, at },
       )
@@ -131,27 +138,42 @@ function exchangesOf(
 
 /**
  * The conversation that led to the row `newest`, or to the file's last row. Undefined when the file is gone.
- * `onResult` sees each result as it is read, and may empty it to save memory.
+ * `onCall` sees each call as its result is read. To save memory it may have the call forgotten, then or later.
  */
 export async function readTranscript(
   files: Reader,
   path: string,
   newest?: string,
   mostBytes = MOST_BYTES,
-  onResult?: (result: Result) => void,
+  onCall?: (call: Call, forget: () => void) => void,
 ): Promise<Transcript | undefined> {
   const stat = await files.stat(path)
   if (stat?.kind !== 'file') return undefined
   const { size } = stat
   const entries: Entry[] = []
   let damagedLines = 0
+  const unanswered = new Map<string, Entry>()
+  function offerCalls(entry: Entry): void {
+    for (const use of entry.row?.toolUses ?? []) unanswered.set(use.tool_use_id, entry)
+    for (const result of entry.row?.toolResults ?? []) {
+      const id = result.tool_use_id
+      const asking = unanswered.get(id)
+      const use = asking?.row?.toolUses.find((one) => one.tool_use_id === id)
+      unanswered.delete(id)
+      if (!asking || !use) continue
+      onCall?.(callOf(use, result), () => {
+        for (const one of [asking, entry]) one.row = withoutCall(one.row as Row, id)
+      })
+    }
+  }
   function take(text: string): void {
     if (!text.trim()) return
     try {
       const line = recordIn(JSON.parse(text))
       if (typeof line.uuid !== 'string' || line.isSidechain) return
-      entries.push(entryOf(line))
-      for (const result of entries.at(-1)?.row?.toolResults ?? []) onResult?.(result)
+      const entry = entryOf(line)
+      entries.push(entry)
+      if (onCall) offerCalls(entry)
     } catch {
       damagedLines++
     }

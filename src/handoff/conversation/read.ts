@@ -1,5 +1,5 @@
 import { paragraphs } from '../markdown.ts'
-import { type ApiView, readApiView, type Skill } from './api-view.ts'
+import { readApiView, type Skill } from './api-view.ts'
 import { attachedToNewest } from './attached.ts'
 import { type Call, type Exchange, type Reply, recordIn } from './exchange.ts'
 import type { ApiMessage, Result, Row } from './rows.ts'
@@ -18,6 +18,8 @@ export interface Conversation {
 /** The client writes these in the model's role. Taking one for the last reply would hide the real one. */
 const CLIENT_REPLY = /^(?:No response requested\.$|API Error: |Prompt is too long$|\(no content\)$)/
 
+const saidIn = ({ text }: Row): string => (CLIENT_REPLY.test(text) ? '' : text.trim())
+
 function outputOf(result: Result | undefined, hasMedia: boolean): string {
   if (!result) return '[No result: the call was interrupted.]'
   if (hasMedia)
@@ -27,15 +29,24 @@ function outputOf(result: Result | undefined, hasMedia: boolean): string {
   return Array.isArray(matches) ? `Found: ${matches.join(', ')}` : '[No output.]'
 }
 
-function callOf(use: Row['toolUses'][number], result: Result | undefined, view: ApiView): Call {
+export function callOf(use: Row['toolUses'][number], result: Result | undefined, hasMedia = false): Call {
   return {
     id: use.tool_use_id,
     tool: use.tool,
     input: use.input,
-    output: outputOf(result, view.mediaResults.has(use.tool_use_id)),
+    output: outputOf(result, hasMedia),
     isError: result?.isError ?? true,
     record: recordIn(result?.result),
   }
+}
+
+/** The reply that these rows are known to make up, unless it is the client's own. */
+export function replyOfRows(rows: readonly Row[], results: ReadonlyMap<string, Result>): Reply[] {
+  const text = paragraphs(...rows.map(saidIn))
+  const calls: Call[] = []
+  for (const use of rows.flatMap(({ toolUses }) => toolUses))
+    if (!calls.some(({ id }) => id === use.tool_use_id)) calls.push(callOf(use, results.get(use.tool_use_id)))
+  return text || calls.length > 0 ? [{ kind: 'reply', text, calls }] : []
 }
 
 /** Weaves the client's two views into whole replies and what the user's role said between them. */
@@ -59,7 +70,7 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
       continue
     }
     const uses = row.toolUses.filter((use) => !called.has(use.tool_use_id) && called.add(use.tool_use_id))
-    const text = CLIENT_REPLY.test(row.text) ? '' : row.text.trim()
+    const text = saidIn(row)
     if (!text && uses.length === 0) continue
     const number = view.replyOf.get(uses[0]?.tool_use_id ?? '')
     const known = number === undefined ? undefined : replies.get(number)
@@ -72,7 +83,8 @@ export function readConversation(rows: readonly Row[], api: readonly ApiMessage[
       exchanges.push(...(view.arrivals.get(number) ?? []).filter((turn) => turn.typed || !said.has(turn.text)))
     }
     reply.text = paragraphs(reply.text, text)
-    for (const use of uses) reply.calls.push(callOf(use, results.get(use.tool_use_id), view))
+    for (const use of uses)
+      reply.calls.push(callOf(use, results.get(use.tool_use_id), view.mediaResults.has(use.tool_use_id)))
     open = reply
   }
   return {

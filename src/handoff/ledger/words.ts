@@ -40,7 +40,7 @@ export const isInDoubt = ({ tool, isError, output }: Call): boolean =>
   isError && /mcp/i.test(tool) && REJECTION.test(output)
 
 /** The user's answers in a call's result, or their reason for rejecting the call. */
-function wordsInResult(call: Call): Word[] {
+export function wordsInResult(call: Call): Word[] {
   if (call.tool === 'AskUserQuestion' && (!call.isError || /wants to clarify|Questions asked/.test(call.output)))
     return answersTo(call)
   if (!call.isError) return []

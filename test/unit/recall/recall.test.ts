@@ -147,6 +147,21 @@ test('in a run too large to hold, the oldest and the newest match are both found
   expect(await ask({ ref: refOfCall('c3'), offset: filler.length })).toContain('end 3')
 })
 
+test("in a run of too many small calls and long inputs, one of each is found, with its reply's words", async () => {
+  const ask = asking((writer) => {
+    writer.reply('The egret comes next.', 'one')
+    writer.block({ type: 'tool_use', id: 'egret', name: 'Bash', input: { command: 'feed egret' } }, 'one')
+    writer.block({ type: 'tool_use', id: 'other', name: 'Bash', input: { command: 'ls' } }, 'one')
+    writer.result('egret', 'Fed.')
+    writer.result('other', 'Nothing.')
+    writer.call('Write', { content: `${'a line\n'.repeat(9000)}const egret = 1` }, 'Written.')
+    for (let step = 0; step < 6000; step++) writer.call('Write', { content: `const plain = ${step}` }, 'Written.')
+  })
+  const answer = await ask('egret')
+  for (const text of ['The egret comes next.', 'feed egret\n\nOutput:\nFed.', 'const egret = 1'])
+    expect(answer).toContain(text)
+})
+
 describe('a run', () => {
   const old = new TranscriptWriter()
   const row = old.user('otter before the handoff')
