@@ -26,6 +26,16 @@ let lastModel: string | undefined
 
 export const repliesObserved = (): Promise<void> => observed
 
+let written: Promise<unknown> = Promise.resolve()
+
+/** A quit in a terminal waits for no work but the hook on the session's end. */
+export const filesWritten = (): Promise<unknown> => written
+
+function writeAfterPause($: EngineInterface, write: () => Promise<unknown>): void {
+  written = Promise.allSettled([written, afterPause().then(write)])
+  $.session.waitUntil(written)
+}
+
 /** After a clear or a resume, or a compaction that left no handoff. */
 export function resetContext($: EngineInterface, state: State): void {
   forgetDraft(state)
@@ -48,7 +58,7 @@ async function measureStart($: EngineInterface, state: State, tokens: number): P
   if (!saved) return
   const handoff = { ...saved.handoff, tokensAfter: { tokens, isEstimate: false } }
   remeasure($, handoff)
-  $.session.waitUntil(afterPause().then(() => publish($, state, { ...saved, handoff })))
+  writeAfterPause($, () => publish($, state, { ...saved, handoff }))
   if (state.mode !== 'fresh-session' || !threshold || threshold.tokens >= tokens + WORKING_TOKENS) return
   const cause = `a fresh session must grow ${figure(WORKING_TOKENS)} tokens from where it starts, so the next comes later`
   await alertOnce(
@@ -135,10 +145,8 @@ export async function openContext($: EngineInterface, state: State, delivered: D
   const { saved } = delivered
   resetContext($, state)
   Object.assign(state.context, { unmeasured: saved, start: saved.handoff.tokensAfter.tokens })
-  $.session.waitUntil(
-    afterPause().then(() =>
-      Promise.all([announce($, state, delivered), dropDraft($, state, saved.handoff.source.session)]),
-    ),
+  writeAfterPause($, () =>
+    Promise.all([announce($, state, delivered), dropDraft($, state, saved.handoff.source.session)]),
   )
   if (isAutomatic(state)) await settleThreshold($, state)
 }

@@ -2,7 +2,7 @@
 import type { EngineInterface, On, PromptSubmitInput, TurnCompleteInput, TurnStartInput } from 'claude-code'
 import { readUserText } from '../../handoff/conversation/user-text.ts'
 import { waitsForPrompt } from '../../handoff/message/message.ts'
-import { afterReply, resetContext } from '../context.ts'
+import { afterReply, filesWritten, resetContext } from '../context.ts'
 import { noteTyped } from '../draft/draft.ts'
 import { registerRecall } from '../recall.ts'
 import { advanceRequest } from '../request/request.ts'
@@ -72,6 +72,7 @@ async function onSessionEnd($: EngineInterface, state: State, reason: string): P
   if (reason === 'resume') $.clock.after(RESUMED_MS, () => prune($, state))
   if ((reason === 'clear' || reason === 'resume') && !heldBy(state.transfer)) noteOpened($, state)
   if (reason === 'unload') await forgetThreshold($)
+  if (reason !== 'clear' && reason !== 'resume') await filesWritten()
 }
 
 export function hookTurns(on: On, state: State): void {

@@ -124,6 +124,8 @@ export async function publish(
   if (isNews) pointed.set(session, saved.reference)
   if (!saved.file) return { problems: [] }
   const published = publishing.then(async () => {
+    // Nothing else ties a fresh session to its handoff, and the files can be written again.
+    if (isNews) await point($, where, session, saved)
     const files = await writeFiles(
       $,
       where,
@@ -143,13 +145,14 @@ export async function publish(
 async function publishUnfinished($: EngineInterface, where: Where): Promise<string[]> {
   const store = storeOf($, where)
   const [session, project] = [await $.session.id(), projectName(await $.session.root())]
+  const opener = (await readPointer(store, pointerFile(store, session)))?.reference
   const problems: string[] = []
   for (const [reference, names] of await filesIn(store, `${projectsFolder(store)}/${project}`, project)) {
     const isLeft = !kept.has(reference) && !names.some((name) => name.endsWith('.html'))
     const saved = isLeft ? await readHandoff(store, reference) : undefined
-    if (saved?.handoff.source.session !== session) continue
+    if (!saved || (saved.handoff.source.session !== session && reference !== opener)) continue
     const exchanges = await recordedIn($, saved.handoff)
-    if (exchanges?.some((one) => one.kind === 'recap' && one.reference === reference))
+    if (reference === opener || exchanges?.some((one) => one.kind === 'recap' && one.reference === reference))
       problems.push(...(await publish($, where, saved, exchanges)).problems)
   }
   return problems
