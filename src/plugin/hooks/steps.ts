@@ -75,11 +75,11 @@ export function hookFreshSessions(on: On, state: State): void {
   })
 }
 
-/** A reply is heard as it is stored. Hooking the step itself would send every streamed token through the plugin. */
+/** A reply's calls are heard as they are stored. Hooking the step itself would send every streamed token through the plugin. */
 export function hookReplies(on: On, state: State): void {
-  on('session.append', { door: 'response' }, async ($, e, next) => {
+  on('session.append', { door: 'response', message: { content: { type: 'tool_use' } } }, async ($, e, next) => {
     const stored = await next(e)
-    if (e.agentId || !e.message.content.some(({ type }) => type === 'tool_use')) return stored
+    if (e.agentId) return stored
     if (state.request.is === 'forced') await advanceRequest($, state, { is: 'replied' })
     void afterReply($, state, e.origin.kind === 'model' ? e.origin.model : undefined)
     return stored
