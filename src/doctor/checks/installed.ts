@@ -5,7 +5,8 @@ import { lastLayer } from '../../policy/in-force.ts'
 import { declaredSource, enabledState, namesPlugin } from '../../policy/install-status.ts'
 import { userPluginFolder } from '../../policy/places.ts'
 import type { Settings } from '../../policy/settings.ts'
-import { type Check, type CheckResult, type Exam, fail, pass, skip, unknown } from '../check.ts'
+import { isCarryover } from '../../product/plugin.ts'
+import { type Check, type CheckResult, type Exam, fail, pass, skip, unknown, warn } from '../check.ts'
 import { setupFix } from '../fixes.ts'
 
 /** Each kind of marketplace source, and the field that it cannot do without. */
@@ -17,6 +18,12 @@ const ADDRESS_FIELDS = {
   github: 'repo',
   npm: 'package',
   settings: 'name',
+}
+
+const UNHEARD = {
+  cause:
+    "Claude Code does not let a plugin from there answer its summary request, so each handoff waits for one short reply of the model, or with no draft for the model's whole summary.",
+  fix: 'An admin can put the plugin in a folder on this machine, with a package or a script from "carryover export".',
 }
 
 const isWellFormed = (source: Settings): boolean =>
@@ -70,7 +77,11 @@ export const installed: Check = {
     if (await isUnderOtherHome(exam, source)) return fail(underTwoHomes(plugin, place))
     if (isEnabled) {
       const from = source.source === 'directory' ? source.path : `a ${source.source} source`
-      return pass(`Configured in ${place}, from ${from}.`)
+      const configured = `Configured in ${place}, from ${from}.`
+      const isFetched = declaredBy === 'managed' && ['git', 'github'].includes(String(source.source))
+      return isFetched && isCarryover(plugin)
+        ? warn({ ...UNHEARD, cause: `${configured} ${UNHEARD.cause}` })
+        : pass(configured)
     }
     if (enabledState(plugin, policy) === false) return skip(`Declared in ${place}, but the policy disables it.`)
     if (enabledState(plugin, userSettings.settings) === false) {

@@ -43,7 +43,11 @@ inSandbox('the exported server-managed settings', () => {
       const PostCompact = [{ hooks: [{ type: 'command', command: 'cat > /tmp/after' }] }]
       box.write('.claude/settings.json', { hooks: { PostCompact } })
       await expectHandoff()
-      expect(JSON.parse((await run(['carryover', 'doctor', '--json'])).stdout).ok).toBe(true)
+      const { ok, checks } = JSON.parse((await run(['carryover', 'doctor', '--json'])).stdout)
+      expect([ok, checks.find(({ id }) => id === 'installed')]).toMatchObject([
+        true,
+        { status: 'warn', message: expect.stringContaining('summary request') },
+      ])
 
       const manifest = 'out/marketplace/.claude-plugin/plugin.json'
       box.write(manifest, { ...JSON.parse(box.read(manifest)), version: '99.0.0' })
