@@ -1,4 +1,4 @@
-import { decode } from '../src/shared/decode.ts'
+import { decode } from '../src/shared/text.ts'
 import { linux } from './linux.ts'
 import type { Machine } from './machine.ts'
 import { macos } from './macos.ts'

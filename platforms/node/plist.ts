@@ -1,5 +1,5 @@
 import { parse } from 'plist'
-import { decode } from '../../src/shared/decode.ts'
+import { decode } from '../../src/shared/text.ts'
 
 /** The library's XML reader prints what it finds malformed, guesses, and goes on. This throws instead. */
 export function parseXmlStrictly(xml: string): unknown {

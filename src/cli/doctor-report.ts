@@ -1,7 +1,7 @@
 import type { Status } from '../doctor/check.ts'
 import type { Report } from '../doctor/examine.ts'
 import { commandFor, isCarryover, type PluginSpec } from '../product/plugin.ts'
-import { wrap } from '../shared/printable.ts'
+import { wrap } from '../shared/text.ts'
 
 const COLOURS: Record<Status, number> = { pass: 32, warn: 33, fail: 31, unknown: 35, skip: 90 }
 const STATUS_WIDTH = 8

@@ -1,5 +1,5 @@
-import { printable } from '../shared/printable.ts'
 import { ProblemError } from '../shared/problem.ts'
+import { printable } from '../shared/text.ts'
 import { Cancelled, EXIT, type ExitCode, UsageError } from './command.ts'
 import { parseAndRun } from './parse.ts'
 

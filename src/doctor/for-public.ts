@@ -1,5 +1,5 @@
 import type { Host } from '../../platforms/platform.ts'
-import { printable } from '../shared/printable.ts'
+import { printable } from '../shared/text.ts'
 
 const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
 

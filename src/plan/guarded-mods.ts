@@ -6,7 +6,7 @@ import { parseSettings } from '../policy/parse.ts'
 import { KNOWN_MARKETPLACES } from '../policy/places.ts'
 import { asArray, asObject, type Settings } from '../policy/settings.ts'
 import type { PluginSpec } from '../product/plugin.ts'
-import { decode } from '../shared/decode.ts'
+import { decode } from '../shared/text.ts'
 import { marketplacesKey } from './entries.ts'
 
 const EVENT_NAME = /(?<=\bon\d*\(\s*['"`])[\w.*]+/g

@@ -1,4 +1,4 @@
-import { decode } from '../shared/decode.ts'
+import { decode } from '../shared/text.ts'
 import type { Tree } from './tree.ts'
 
 const PACKAGE_REMOVALS = new Map([

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import type { Platform } from '../../platforms/platform.ts'
-import { decode } from '../shared/decode.ts'
+import { decode } from '../shared/text.ts'
 import type { Change, Content, Plan } from './plan.ts'
 
 export interface Preview {

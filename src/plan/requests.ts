@@ -8,9 +8,7 @@ import { directorySource, layoutOf, managedFile, managedPluginFolder } from '../
 import type { Settings } from '../policy/settings.ts'
 import { jsonText } from '../policy/settings.ts'
 import { commandFor, isCarryover, type Pins, type Plugin, type PluginSpec } from '../product/plugin.ts'
-import { decode } from '../shared/decode.ts'
-import { fill } from '../shared/fill.ts'
-import { wrap } from '../shared/printable.ts'
+import { decode, fill, wrap } from '../shared/text.ts'
 import { marketplacesKey, withEntries } from './entries.ts'
 import { type Change, isShared, type Plan } from './plan.ts'
 

@@ -1,7 +1,7 @@
 // A managed plan as POSIX sh. A script is SHELL_FUNCTIONS, then `folder=...`, then the lines rendered here.
 
 import functions from '../../templates/plan-functions.sh?raw'
-import { decode } from '../shared/decode.ts'
+import { decode } from '../shared/text.ts'
 import { isSameContent, sha256, utf8 } from './bytes.ts'
 import { type Change, type Content, type FileChange, fileChanges, isShared, type Plan } from './plan.ts'
 

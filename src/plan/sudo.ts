@@ -1,5 +1,5 @@
 import template from '../../templates/as-root.sh?raw'
-import { fill } from '../shared/fill.ts'
+import { fill } from '../shared/text.ts'
 import { isSameContent, sha256, utf8 } from './bytes.ts'
 import type { Change, Plan } from './plan.ts'
 import type { Locate } from './proposal.ts'

@@ -13,8 +13,7 @@ import {
   STATUS_FILE,
   statusText,
 } from '../store/status.ts'
-import { configFolder } from './client/folders.ts'
-import { updateFile } from './store/files.ts'
+import { configFolder, updateFile } from './client/files.ts'
 
 export interface StartEvidence {
   /** Whether managed settings gave the plugin its tier. */

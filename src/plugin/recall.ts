@@ -4,8 +4,8 @@ import { openEnvelope } from '../handoff/conversation/envelope.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
 import { conversationNow, newestRows } from './client/conversation.ts'
+import { clientFiles } from './client/files.ts'
 import { previousHandoff } from './facts/ledger.ts'
-import { clientFiles } from './store/files.ts'
 import { loadRun, type Where } from './store/keep.ts'
 
 const WRITTEN_MS = 300

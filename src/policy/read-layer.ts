@@ -1,5 +1,5 @@
 import type { Machine } from '../../platforms/machine.ts'
-import { decode } from '../shared/decode.ts'
+import { decode } from '../shared/text.ts'
 import type { BadFile, Layer } from './diagnosis.ts'
 import { MAX_SETTINGS_BYTES, parseSettings } from './parse.ts'
 

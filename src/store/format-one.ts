@@ -1,7 +1,7 @@
 // Reads a handoff as 0.1.0 stored it: a record, a whole ledger, and the brief in the Markdown alone.
 import type { Exchange } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
-import { decode } from '../shared/decode.ts'
+import { decode } from '../shared/text.ts'
 import { PART_BYTES, readJson } from './json.ts'
 import { fileOf, hasSharedFolder, type Store } from './paths.ts'
 import type { HandoffRecord } from './record.ts'

@@ -1,5 +1,5 @@
 import { isRunning } from '../../platforms/node/programs.ts'
-import { oneLine } from '../shared/printable.ts'
+import { oneLine } from '../shared/text.ts'
 import { readJson } from '../store/json.ts'
 import { fileOf, fileUrl, idOf, type Store } from '../store/paths.ts'
 import { pointerFile, readPointer } from '../store/sessions.ts'

@@ -6,7 +6,7 @@ import type { ExportedPlugin, ExportRequest, Format } from '../../src/export/req
 import { buildRollout } from '../../src/export/rollout.ts'
 import { PLUGIN_FILES } from '../../src/product/identity.ts'
 import { CARRYOVER, type Plugin } from '../../src/product/plugin.ts'
-import { decode } from '../../src/shared/decode.ts'
+import { decode } from '../../src/shared/text.ts'
 import type { Sandbox } from './sandbox.ts'
 
 export const BUILT_PLUGIN = {

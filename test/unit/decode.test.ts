@@ -1,7 +1,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { decode } from '../../src/shared/decode.ts'
+import { decode } from '../../src/shared/text.ts'
 
 test('any bytes, after any byte order mark, read as the Encoding Standard says', () => {
   const mark = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff])

@@ -6,8 +6,8 @@ import type { ExportedPlugin, ExportRequest, Format } from '../../export/request
 import { isWithin, MAX_ROLLOUT_BYTES, type PluginEntry, parseRolloutFile, wrongAt } from '../../export/rollout-file.ts'
 import { checkPolicy, placeOf } from '../../policy/check/check.ts'
 import type { OptionValue, Plugin } from '../../product/plugin.ts'
-import { decode } from '../../shared/decode.ts'
 import { ProblemError } from '../../shared/problem.ts'
+import { decode } from '../../shared/text.ts'
 import { inManifestOrder, pinFault, pinnedOptions, pluginFor } from '../shared-flags.ts'
 import { choicesOf, type ExportFlags } from './flags.ts'
 

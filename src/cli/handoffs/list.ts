@@ -1,4 +1,4 @@
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { filesIn, newestFirst, recordFor } from '../../store/listing.ts'
 import { idOf, projectsFolder, timeOf } from '../../store/paths.ts'
 import { sharedFilesOf } from '../../store/prune.ts'

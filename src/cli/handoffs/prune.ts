@@ -1,5 +1,5 @@
 import { counted } from '../../handoff/markdown.ts'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { allProjects, DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
 import { draw } from '../../viewer/draw.ts'
 import { confirm, requirePerson } from '../ask.ts'

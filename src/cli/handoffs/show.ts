@@ -1,6 +1,5 @@
-import { decode } from '../../shared/decode.ts'
-import { printable } from '../../shared/printable.ts'
 import { ProblemError } from '../../shared/problem.ts'
+import { decode, printable } from '../../shared/text.ts'
 import { readHandoff, type Saved } from '../../store/handoffs.ts'
 import { projectNames, referenceNamed } from '../../store/listing.ts'
 import { markdownOf } from '../../store/markdown.ts'

@@ -1,5 +1,5 @@
 import { relative } from 'node:path'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { timeMsOf } from '../../store/listing.ts'
 import { idOf } from '../../store/paths.ts'
 import type { HandoffRecord } from '../../store/record.ts'

@@ -2,7 +2,7 @@ import { nodeHost } from '../../../platforms/node/host.ts'
 import { readPolicyFiles } from '../../export/existing/read.ts'
 import { checkPolicy, type PolicyReport, placeOf } from '../../policy/check/check.ts'
 import { counted } from '../../policy/lost.ts'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { EXIT, type ExitCode } from '../command.ts'
 
 function reportText({ files, client, findings, unchecked, notes }: PolicyReport): string {

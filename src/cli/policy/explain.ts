@@ -7,7 +7,7 @@ import {
   type KeyedValue,
   type SourcedValue,
 } from '../../policy/explain.ts'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { EXIT, type ExitCode } from '../command.ts'
 import { hostFor, type ImageFlags } from '../shared-flags.ts'
 

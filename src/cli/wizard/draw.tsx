@@ -1,6 +1,6 @@
 import { Box, renderToString, Text, type TextProps } from 'ink'
 import type { ReactElement } from 'react'
-import { printable, wrap } from '../../shared/printable.ts'
+import { printable, wrap } from '../../shared/text.ts'
 
 export type Tone = 'plain' | 'heading' | 'warning' | 'done' | 'faint'
 

@@ -1,4 +1,4 @@
-import { printable, wrap } from '../../shared/printable.ts'
+import { printable, wrap } from '../../shared/text.ts'
 import type { Block, Tone } from './draw.tsx'
 
 /** Shows blocks together, with a blank line after them. */

@@ -1,5 +1,5 @@
 import { asUserSees } from '../../../platforms/platform.ts'
-import { decode } from '../../shared/decode.ts'
+import { decode } from '../../shared/text.ts'
 import { MAX_STATUS_BYTES, type PluginStatus, parseStatus, STATUS_FILE } from '../../store/status.ts'
 import { type Check, fail, pass, skip, unknown, warn } from '../check.ts'
 

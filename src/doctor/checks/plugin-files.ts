@@ -4,7 +4,7 @@ import { straysIn } from '../../plan/plugin-files.ts'
 import { isOlder } from '../../policy/client.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { isCarryover } from '../../product/plugin.ts'
-import { decode } from '../../shared/decode.ts'
+import { decode } from '../../shared/text.ts'
 import { type Check, fail, NOT_INSTALLED, pass, unknown, warn } from '../check.ts'
 import { filesFix } from '../fixes.ts'
 

@@ -11,7 +11,7 @@ import uninstall from '../../../templates/export/powershell/uninstall.ps1?raw'
 import { sha256 } from '../../plan/bytes.ts'
 import { layoutOf } from '../../policy/places.ts'
 import { isCarryover, type PluginSpec } from '../../product/plugin.ts'
-import { decode } from '../../shared/decode.ts'
+import { decode } from '../../shared/text.ts'
 import { type Artifact, artifact } from '../rendering.ts'
 import type { PluginRequest } from '../request.ts'
 import {

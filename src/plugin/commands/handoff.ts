@@ -2,7 +2,7 @@
 import type { CommandRunResult, EngineInterface } from 'claude-code'
 import { type Conversation, hasBegun } from '../../handoff/conversation/read.ts'
 import { figure, tokensOf } from '../../handoff/tokens.ts'
-import { printable } from '../../shared/printable.ts'
+import { printable } from '../../shared/text.ts'
 import { conversationNow, sourceNow } from '../client/conversation.ts'
 import { defer } from '../client/deferred.ts'
 import { finishedDraft } from '../draft/draft.ts'

@@ -2,7 +2,7 @@
 import type { CommandRunResult, EngineInterface } from 'claude-code'
 import { PINNED, TAKEN_BACK } from '../../handoff/conversation/user-text.ts'
 import { pinRefusal, refOf } from '../../handoff/ledger/pins.ts'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { titleOf } from '../../store/record.ts'
 import { conversationNow } from '../client/conversation.ts'
 import { gather } from '../facts/gather.ts'

@@ -1,7 +1,7 @@
 import type { EngineInterface } from 'claude-code'
 import { nextTaskIn, type SpecChange } from '../../handoff/ledger/spec-change.ts'
 import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
-import { readText } from '../read-text.ts'
+import { readText } from '../client/files.ts'
 import type { State } from '../state.ts'
 import { alertOnce, causeOf } from '../ui/log.ts'
 

@@ -10,7 +10,7 @@ import { needsTranscript, withRemoved } from '../../handoff/ledger/removed.ts'
 import { readTranscript } from '../../recall/transcript.ts'
 import type { Saved } from '../../store/handoffs.ts'
 import { lastRecorded } from '../client/conversation.ts'
-import { clientFiles } from '../store/files.ts'
+import { clientFiles } from '../client/files.ts'
 import { handoffOfSession, loadHandoff, type Where } from '../store/keep.ts'
 import { gitFacts, withGit } from './git.ts'
 

@@ -1,8 +1,10 @@
-// /handoff-setup. Its code would slow every start, so it is a plugin of its own (module/) that a second client runs.
+// What a user is told where the guard withholds the hook: a notice, and the steps of /handoff-setup. Their code would
+// slow every start, so it is a plugin of its own (module/) that a second client runs.
 import type { EngineInterface, ProcessRunResult } from 'claude-code'
-import { parentCommand } from '../../../platforms/systems.ts'
-import { NAME, SETUP_FOLDER, SETUP_NAME } from '../../product/identity.ts'
-import { printable } from '../../shared/printable.ts'
+import { inManagedFolder, parentCommand } from '../../../platforms/systems.ts'
+import { directorySource, layoutOf } from '../../policy/places.ts'
+import { NAME, PLUGIN_ID, SETUP_FOLDER, SETUP_NAME } from '../../product/identity.ts'
+import { printable } from '../../shared/text.ts'
 
 /** Runs this very Claude Code again, which an editor or the desktop app may keep off the PATH. */
 export async function runClient(
@@ -40,5 +42,17 @@ export async function setupSteps($: EngineInterface, hasHook: boolean): Promise<
   const cause = outcome ? `It did not load ${SETUP_NAME}. ${outcome.stderr.slice(0, 500)}` : 'It could not be started.'
   return printable(
     `The steps come from a second Claude Code. ${cause.trim()}\n\nRun "carryover setup" or "carryover doctor" in a terminal instead.`,
+  )
+}
+
+/** Called once at session start, and only when the guard withholds the compaction hook. */
+export async function noticeWithheld($: EngineInterface): Promise<void> {
+  const folder = inManagedFolder((await $.session.machine()).sysname, layoutOf({ slug: NAME }).pluginFolder.managed)
+  // The marketplaces' key has two spellings, and pasting the wrong one would drop the policy's own entries.
+  const marketplace = JSON.stringify({ [NAME]: { source: directorySource(folder) } })
+  $.ui.log(
+    "Claude Code's guard withholds Carryover's compaction hook, so compaction stays built in; /handoff works. " +
+      'Run /handoff-setup for the reason and the steps on this machine. These managed settings turn it on: ' +
+      `the marketplace ${marketplace}, and "${PLUGIN_ID}" in enabledPlugins and appendPlugins.`,
   )
 }

@@ -19,10 +19,10 @@ import {
   writeNote,
   writePointer,
 } from '../../store/sessions.ts'
-import { clientReader, storeOf, type Where } from './files.ts'
+import { clientReader, storeOf, type Where } from '../client/files.ts'
 import { noting, type Published, prune, writeFiles } from './publish.ts'
 
-export { storeOf, type Where } from './files.ts'
+export { storeOf, type Where } from '../client/files.ts'
 
 const MOST_KEPT = 4
 

@@ -13,8 +13,7 @@ import { writeIntoProject } from '../../store/share.ts'
 import { shareableOf } from '../../store/shareable.ts'
 import { draw } from '../../viewer/draw.ts'
 import { isServed, newToken } from '../../viewer/links.ts'
-import { homeFolder } from '../client/folders.ts'
-import { storeOf, type Where } from './files.ts'
+import { homeFolder, storeOf, type Where } from '../client/files.ts'
 import { ensureServer } from './server.ts'
 
 export interface Published {

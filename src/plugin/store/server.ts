@@ -1,7 +1,7 @@
 import type { EngineInterface } from 'claude-code'
 import { SERVER_FILE } from '../../product/identity.ts'
 import type { Launch } from '../../viewer/links.ts'
-import type { Where } from './files.ts'
+import type { Where } from '../client/files.ts'
 
 const IDLE_SECONDS = 30 * 60
 const ASK_EVERY_MS = 60_000

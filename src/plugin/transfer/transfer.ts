@@ -1,7 +1,7 @@
 // Owns the move to a fresh session: saves the handoff, clears the conversation, and seeds the new one.
 import type { EngineInterface, PromptSubmitInput } from 'claude-code'
 import { paragraphs } from '../../handoff/markdown.ts'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { recordOf } from '../../store/record.ts'
 import { lastRecorded, measuredSize, newestRows } from '../client/conversation.ts'
 import { defer } from '../client/deferred.ts'

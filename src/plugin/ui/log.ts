@@ -1,8 +1,8 @@
 import type { EngineInterface } from 'claude-code'
 import { stateFolder } from '../../store/paths.ts'
+import { updateFile } from '../client/files.ts'
 import { afterPause } from '../client/pause.ts'
 import type { State } from '../state.ts'
-import { updateFile } from '../store/files.ts'
 import { tell } from './tell.ts'
 
 const LOG_CHARACTERS = 128 * 1024

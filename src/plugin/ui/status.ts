@@ -2,7 +2,7 @@
 import type { EngineInterface, On } from 'claude-code'
 import { hasBegun } from '../../handoff/conversation/read.ts'
 import { figure } from '../../handoff/tokens.ts'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import type { HandoffRecord } from '../../store/record.ts'
 import { coldTokens, conversationNow, measuredSize } from '../client/conversation.ts'
 import { writtenOf } from '../draft/machine.ts'

@@ -1,5 +1,5 @@
 import type { EngineInterface } from 'claude-code'
-import { oneLine } from '../../shared/printable.ts'
+import { oneLine } from '../../shared/text.ts'
 import { isServed } from '../../viewer/links.ts'
 import type { News, Summary } from './news.ts'
 import { drawsPanel, outcomeOf, panel, STEP_NAMES } from './news.ts'

@@ -1,6 +1,6 @@
 // A handoff as a page for a person, drawn from its data.
 import type { Handoff } from '../../handoff/handoff.ts'
-import { fill } from '../../shared/fill.ts'
+import { fill } from '../../shared/text.ts'
 import { clockOf, UNVERIFIED } from '../../store/markdown.ts'
 import { type HandoffRecord, titleOf } from '../../store/record.ts'
 import type { Neighbours } from '../../store/run.ts'

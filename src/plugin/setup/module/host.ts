@@ -2,8 +2,7 @@ import type { EngineInterface } from 'claude-code'
 import { detectPlatform } from '../../../../platforms/index.ts'
 import type { Machine } from '../../../../platforms/machine.ts'
 import type { Host } from '../../../../platforms/platform.ts'
-import { configFolder, homeFolder } from '../../client/folders.ts'
-import { clientReader } from '../../store/files.ts'
+import { clientReader, configFolder, homeFolder } from '../../client/files.ts'
 
 export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {
   const { base64 } = await $.fs.read(path, { as: 'bytes' })

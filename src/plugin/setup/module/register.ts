@@ -11,8 +11,8 @@ import type { Diagnosis } from '../../../policy/diagnosis.ts'
 import { managedPluginFolder } from '../../../policy/places.ts'
 import { diagnose } from '../../../policy/route.ts'
 import { jsonText } from '../../../policy/settings.ts'
-import { decode } from '../../../shared/decode.ts'
 import { ProblemError } from '../../../shared/problem.ts'
+import { decode } from '../../../shared/text.ts'
 import { clientHost, readBytes } from './host.ts'
 
 /** Writes the user's own part: the script for sudo, and the client's record of the marketplace. */

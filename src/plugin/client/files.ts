@@ -1,6 +1,9 @@
+// The user's folders and files, as the client gives them to a plugin.
 import type { EngineInterface, FsBytes, FsStat } from 'claude-code'
 import { type Files, type Stat, unlessMissing } from '../../../platforms/files.ts'
+import { absolute } from '../../handoff/paths.ts'
 import type { Options } from '../../product/options.ts'
+import { decode } from '../../shared/text.ts'
 import type { Store } from '../../store/paths.ts'
 
 const kindOf = ({ kind }: FsStat): Stat['kind'] => (kind === 'dir' ? 'folder' : kind)
@@ -18,7 +21,7 @@ export function clientReader($: EngineInterface): Pick<Files, 'read' | 'list' | 
   }
 }
 
-/** The files as the client gives them to a plugin. One call reads or writes at most 4 MiB. */
+/** One call reads or writes at most 4 MiB. */
 export function clientFiles($: EngineInterface): Files {
   return {
     ...clientReader($),
@@ -53,4 +56,29 @@ export async function updateFile(
     const text = change(stat?.kind === 'file' && stat.size <= mostBytes ? await $.fs.read(path) : '')
     if ((await $.fs.write(path, text, { ifVersion: stat?.version ?? 0 })).isSet) return
   }
+}
+
+/** A text file as people save it, with plain line ends. */
+export async function readText($: EngineInterface, path: string, mostBytes: number): Promise<string> {
+  const { base64 } = await $.fs.read(path, { as: 'bytes', length: mostBytes + 1 })
+  const bytes = Uint8Array.fromBase64(base64)
+  if (bytes.length > mostBytes) throw new Error(`it is over ${mostBytes / 1024} KiB`)
+  return decode(bytes).replace(/\r\n?/g, '\n')
+}
+
+export async function homeFolder($: EngineInterface): Promise<string> {
+  // Windows sets the first, and goes by it even where a shell has set the second.
+  const [profile, home] = await Promise.all([$.env.get('USERPROFILE'), $.env.get('HOME')])
+  return (profile && /^[a-z]:\\/i.test(profile) ? profile : home) ?? ''
+}
+
+export async function configFolder($: EngineInterface): Promise<string> {
+  const chosen = await $.env.get('CLAUDE_CONFIG_DIR')
+  if (!chosen) return `${await homeFolder($)}/.claude`
+  return absolute(chosen, await $.session.root()).replace(/(?<=.)[\\/]+$/, '')
+}
+
+/** A path as a person gives it: from `~`, from `base`, or whole. */
+export async function pathFrom($: EngineInterface, path: string, base: string): Promise<string> {
+  return /^~[\\/]/.test(path) ? (await homeFolder($)) + path.slice(1) : absolute(path, base)
 }
