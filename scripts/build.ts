@@ -54,6 +54,7 @@ const forNode: BuildOptions = {
 const forClient: BuildOptions = {
   ...common,
   platform: 'neutral',
+  charset: 'utf8',
   plugins: [rawText, usedFilesOnly],
 }
 
@@ -118,3 +119,6 @@ await Promise.all([
   writeManifests(),
 ])
 writePage()
+// These notes are for another bundler, and none follows.
+const module = 'dist/plugin/hooks/register.js'
+writeFileSync(module, readFileSync(module, 'utf8').replaceAll('/* @__PURE__ */ ', ''))

@@ -15,11 +15,9 @@ export interface Options {
 
 export type OptionName = keyof Options
 
-/** One field of a manifest's `userConfig`. */
+/** What one field of a manifest's `userConfig` accepts. */
 export interface OptionRow<Value = unknown> {
   type: 'string' | 'number' | 'boolean' | 'directory' | 'file'
-  title: string
-  description: string
   default?: Value
   options?: Value[]
   min?: number
@@ -33,80 +31,19 @@ export type OptionRule<Value = never> = [accepts: (value: Value) => boolean, exp
 
 export const LOWEST_THRESHOLD = 60_000
 
-/** The plugin's rows in `/plugin` and `/config`, in the shape of the manifest's `userConfig`. */
+/** In the shape of the manifest's `userConfig`, which adds their texts. */
 export const OPTION_ROWS: { [Name in OptionName]: OptionRow<Options[Name]> } = {
-  compaction: {
-    type: 'string',
-    title: 'Compaction',
-    description:
-      'handoff replaces the summary in place; fresh-session clears and starts anew; built-in turns Carryover off',
-    default: 'handoff',
-    options: ['handoff', 'fresh-session', 'built-in'],
-  },
-  threshold: {
-    type: 'number',
-    title: 'Threshold',
-    description: 'Tokens at which to hand off, 60000 or more; 0 chooses by model',
-    default: 0,
-  },
-  writer: {
-    type: 'string',
-    title: 'Writer',
-    description: "fork writes the brief with the conversation's own model; haiku writes it from a digest",
-    default: 'fork',
-    options: ['fork', 'haiku'],
-  },
-  writeAhead: {
-    type: 'boolean',
-    title: 'Write ahead',
-    description: 'Write the brief in the background shortly before the threshold, so that there is no pause',
-    default: true,
-  },
-  storage: {
-    type: 'string',
-    title: 'Storage',
-    description: 'project also puts a shareable copy in .carryover/handoff; private writes nothing in a project',
-    default: 'project',
-    options: ['project', 'private'],
-  },
-  keepDays: {
-    type: 'number',
-    title: 'Days to keep handoffs',
-    description: 'Delete handoffs older than this; 0 keeps them all',
-    default: 0,
-  },
-  maxConsecutiveHandoffs: {
-    type: 'number',
-    title: 'Fresh sessions in a row',
-    description: 'Fresh sessions in a row before you must type',
-    default: 2,
-  },
-  briefTemplate: {
-    type: 'string',
-    title: 'Brief template',
-    description:
-      'A Markdown file whose ## headings are the sections of the brief; blank uses carryover/brief.md in the config folder',
-    default: '',
-  },
-  instructionsTemplate: {
-    type: 'string',
-    title: 'Instructions template',
-    description:
-      'A file that tells the reader how to use the handoff; blank uses carryover/instructions.md in the config folder',
-    default: '',
-  },
-  ignoreFiles: {
-    type: 'string',
-    title: 'Ignore files',
-    description: 'A regular expression for edited files to leave out of the ledger',
-    default: '',
-  },
-  viewer: {
-    type: 'string',
-    title: 'Page server',
-    description: 'host:port or tailscale:3846 serves the handoff pages; blank links to the local file',
-    default: '',
-  },
+  compaction: { type: 'string', default: 'handoff', options: ['handoff', 'fresh-session', 'built-in'] },
+  threshold: { type: 'number', default: 0 },
+  writer: { type: 'string', default: 'fork', options: ['fork', 'haiku'] },
+  writeAhead: { type: 'boolean', default: true },
+  storage: { type: 'string', default: 'project', options: ['project', 'private'] },
+  keepDays: { type: 'number', default: 0 },
+  maxConsecutiveHandoffs: { type: 'number', default: 2 },
+  briefTemplate: { type: 'string', default: '' },
+  instructionsTemplate: { type: 'string', default: '' },
+  ignoreFiles: { type: 'string', default: '' },
+  viewer: { type: 'string', default: '' },
 }
 
 const isCount = (value: number, least: number): boolean => Number.isSafeInteger(value) && value >= least
