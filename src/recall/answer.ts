@@ -22,16 +22,16 @@ const SPEAKERS: Record<Item['who'], string> = {
   'claude-code': 'Claude Code',
 }
 
+const speakerOf = ({ who, about }: Item): string => (about ? `${SPEAKERS[who]}: ${about.slice(0, 200)}` : SPEAKERS[who])
+
 /** Who said it, and when. */
-function headingOf({ who, about, at, ref }: Item): string {
-  const time = /^\d{4}-\d\d-\d\dT\d\d:\d\d/.exec(at)?.[0].replace('T', ' ').concat(' UTC')
-  return [about ? `${SPEAKERS[who]}: ${about.slice(0, 200)}` : SPEAKERS[who], time, `ref ${ref}`]
-    .filter(Boolean)
-    .join(' · ')
+function headingOf(item: Item): string {
+  const time = /^\d{4}-\d\d-\d\dT\d\d:\d\d/.exec(item.at)?.[0].replace('T', ' ').concat(' UTC')
+  return [speakerOf(item), time, `ref ${item.ref}`].filter(Boolean).join(' · ')
 }
 
-export function headingOfExcerpt({ item, offset, text, repeats }: Excerpt): string {
-  const part = text.length < item.text.length ? `, offset ${offset} of ${item.text.length}` : ''
+export function headingOfExcerpt({ item, offset, length, text, repeats }: Excerpt): string {
+  const part = text.length < length ? `, offset ${offset} of ${length}` : ''
   return `${headingOf(item)}${part}${repeats > 0 ? ` · ${counted(repeats, 'repeat')}` : ''}`
 }
 
@@ -46,7 +46,7 @@ export function excerptsText(excerpts: readonly Excerpt[], gaps: readonly string
   }
   const lines = excerpts
     .slice(MOST_EXCERPTS)
-    .map(({ item, text }) => `${SPEAKERS[item.who]}, ref ${item.ref}: ${text.trim()}`)
+    .map(({ item, text }) => `${item.call ? SPEAKERS.tool : speakerOf(item)}, ref ${item.ref}: ${text.trim()}`)
   for (; lines.length > 0; lines.pop()) {
     const longer = `${answer}\n\nMore lines with all of these words:\n${fenced(lines.join('\n'))}`
     if (longer.length <= ANSWER_CHARACTERS) return longer

@@ -19,6 +19,8 @@ export interface Item {
   text: string
   /** For a call: its id, and where in the text its input ends and its output begins. */
   call?: { id: string; outputAt: number }
+  /** Where only a part is held: where that begins, and the length of the whole. */
+  part?: { from: number; of: number }
   /** Its ref opens it, but no search finds it, since it repeats other items. */
   isHidden?: boolean
 }
@@ -31,7 +33,7 @@ const plain = (value: unknown, depth = 0): string =>
         .join('\n')
     : `${typeof value === 'object' ? null : value}`
 
-function itemOfCall(call: Call, at: string): Item {
+export function itemOfCall(call: Call, at: string): Item {
   const input = `${plain(call.input)}\n\n${call.isError ? 'Error' : 'Output'}:\n`
   const isOurs = call.tool === RECALL_TOOL || /^command: carryover handoffs search [^\n;&]*\n/.test(input)
   return {
@@ -44,8 +46,6 @@ function itemOfCall(call: Call, at: string): Item {
     isHidden: isOurs,
   }
 }
-
-export const textOfCall = (call: Call): string => itemOfCall(call, '').text
 
 export const itemOfText = (who: Item['who'], text: string, at: string): Item => ({
   ref: refOfText(text),

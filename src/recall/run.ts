@@ -6,9 +6,9 @@ import { latestOfEach } from '../handoff/ledger/ledger.ts'
 import { wordsInResult } from '../handoff/ledger/words.ts'
 import { counted } from '../handoff/markdown.ts'
 import { refOfCall } from '../handoff/ref.ts'
-import { type Item, itemOfText, itemsOf, ledgerItems, textOfCall } from './items.ts'
-import { sieveFor } from './search.ts'
-import { MOST_BYTES, piecesOf, type Reader, readTranscript } from './transcript.ts'
+import { type Item, itemOfCall, itemOfText, itemsOf, ledgerItems } from './items.ts'
+import { sieveFor } from './sieve.ts'
+import { MOST_BYTES, piecesOf, type Reader, readTranscript, type Source } from './transcript.ts'
 
 /** Of one saved output. */
 const MOST_SAVED_BYTES = 16 * 2 ** 20
@@ -21,7 +21,8 @@ export interface Run {
   transcripts: readonly string[]
   /** Oldest first. */
   handoffs: readonly Pick<Handoff, 'brief' | 'createdAt' | 'source'>[]
-  newest?: Handoff
+  /** The newest handoff, or that of each of several runs. */
+  ends: readonly Handoff[]
   /** The transcript of the conversation that asks. Without one, every transcript is read to its end. */
   current?: string
 }
@@ -42,7 +43,7 @@ export interface RunItems {
 export const runAt = (handoff: Handoff | undefined, handoffs: Run['handoffs'], current: string): Run => ({
   transcripts: latestOfEach([...(handoff?.ledger.transcripts ?? []), current].filter(Boolean)),
   handoffs,
-  newest: handoff,
+  ends: handoff ? [handoff] : [],
   current,
 })
 
@@ -53,19 +54,21 @@ export async function gatherRun(
   { query, ref }: Wanted,
   mostBytes = MOST_BYTES,
 ): Promise<RunItems> {
-  const sift = query ? sieveFor(query) : () => {}
-  function onCall(call: Call, forget: () => void): void {
+  const sieve = sieveFor<Item & { from?: Source }>(query ?? '')
+  function takes(call: Call, from: Source): boolean {
     // It can hold the user's words, or name a saved output.
-    if (wordsInResult(call).length > 0 || SAVED.test(call.output.slice(0, 1000))) return
-    if (query) sift(textOfCall(call), forget)
-    else if (ref && ref !== refOfCall(call.id)) forget()
+    if (wordsInResult(call).length > 0 || SAVED.test(call.output.slice(0, 1000))) return false
+    if (!query) return Boolean(ref) && ref !== refOfCall(call.id)
+    const item = itemOfCall(call, from.at)
+    if (!item.isHidden) sieve.add({ ...item, from })
+    return true
   }
 
   /** Puts an output that the client saved to a file in the place of its preview. */
-  async function addSavedOutput(item: Item, transcript: string): Promise<void> {
+  async function withSavedOutput(item: Item, transcript: string): Promise<Item> {
     const at = item.call?.outputAt
     const [, session, name] = (at && SAVED.exec(item.text.slice(at, at + 1000))) || []
-    if (!name) return
+    if (!name) return item
     // Any tool can print those words, so the path is built here and stays among the client's saved outputs.
     const path = transcript.replace(/[^\\/]*$/, `${session}/tool-results/${name}`)
     const stat = await files.stat(path).catch(() => undefined)
@@ -74,19 +77,17 @@ export async function gatherRun(
     let saved = ''
     for await (const piece of piecesOf(files, path, 0, most)) saved += piece
     if (!saved || size > most) gaps.add('Of some long outputs, only the start could be read.')
-    if (!saved) return
+    if (!saved) return item
     room -= most
-    item.text = item.text.slice(0, at) + saved
-    sift(item.text, () => {
-      item.text = '[A long output. Open its ref to read it.]'
-    })
+    return { ...item, text: item.text.slice(0, at) + saved }
   }
 
   const isWanted = (item: Item): boolean => (ref ? item.ref === ref : !item.isHidden) && item.text !== ''
+  const newest = run.current === undefined ? undefined : run.ends[0]
   const gaps = new Set<string>()
-  const found: Item[][] = []
+  const found: Item[] = []
   let room = mostBytes
-  if (run.transcripts.length === 0 || (run.newest && !run.newest.source.transcript))
+  if (run.transcripts.length === 0 || (newest && !newest.source.transcript))
     gaps.add('Claude Code keeps no transcript of this conversation.')
   for (const path of run.transcripts.toReversed()) {
     const isCurrent = path === run.current
@@ -94,22 +95,32 @@ export async function gatherRun(
     const isEarlier = run.current !== undefined && !isCurrent
     const end = isEarlier ? run.handoffs.findLast(({ source }) => source.transcript === path)?.source.row : undefined
     try {
-      const read = await readTranscript(files, path, end, room, onCall)
+      const read = await readTranscript(files, path, end, room, takes)
       if (!read) {
         // A new conversation's file comes a moment after its first rows.
-        if (!isCurrent || run.newest?.source.transcript === path) gaps.add(`The transcript ${path} is gone.`)
+        if (!isCurrent || newest?.source.transcript === path) gaps.add(`The transcript ${path} is gone.`)
         continue
       }
       if (read.size > room) gaps.add(`Only the newest ${mostBytes / 2 ** 20} MiB of the transcripts were read.`)
       else if (read.damagedLines > 0) gaps.add(`Skipped ${counted(read.damagedLines, 'damaged line')} of ${path}.`)
       room -= read.size
       // The handoff's time counts too, since the row that marks its compaction is written a moment later.
-      const hasLeft = ({ at }: { at: string }, index: number): boolean =>
-        !isCurrent || index < read.compacted || at < (run.newest?.createdAt ?? '')
-      const items = (ref ? read.exchanges : read.exchanges.filter(hasLeft)).flatMap(itemsOf).filter(isWanted)
-      found.unshift(items)
-      for (const item of items.toReversed()) await addSavedOutput(item, path)
+      const hasLeft = (at: string, isCompacted?: boolean): boolean =>
+        isCompacted !== undefined && (!isCurrent || isCompacted || at < (newest?.createdAt ?? ''))
+      sieve.held = sieve.held.flatMap(({ from, ...item }) =>
+        !from || hasLeft(from.at, read.isCompacted(from)) ? item : [],
+      )
+      const items = read.exchanges
+        .filter(({ at }, index) => ref || hasLeft(at, index < read.compacted))
+        .flatMap(itemsOf)
+        .filter(isWanted)
+      for (const item of items.reverse()) {
+        const whole = await withSavedOutput(item, path)
+        if (query && item.call) sieve.add(whole)
+        else found.push(whole)
+      }
     } catch (error) {
+      sieve.held = sieve.held.filter(({ from }) => !from)
       gaps.add(`The transcript ${path} could not be read whole (${error}).`)
     }
   }
@@ -117,14 +128,16 @@ export async function gatherRun(
   const briefs = run.handoffs.map(({ brief, createdAt }) => itemOfText('brief', brief.text, createdAt))
   // A forked conversation starts with a copy of the other's rows.
   const seen = new Set<string>()
-  const items = [...found.flat(), ...briefs.filter(isWanted)].filter(({ call, ref, at, who }) => {
-    const key = call?.id ?? (who === 'brief' ? ref : ref + at)
-    return !seen.has(key) && seen.add(key)
-  })
+  const items = [...found.reverse(), ...sieve.held, ...briefs.filter(isWanted)].filter(
+    ({ call, ref, at, who, part }) => {
+      const key = call ? `${call.id} ${part?.from ?? 0}` : who === 'brief' ? ref : ref + at
+      return !seen.has(key) && seen.add(key)
+    },
+  )
   const refs = new Set(items.map((item) => item.ref))
-  for (const item of run.newest ? ledgerItems(run.newest, ref) : [])
-    if (isWanted(item) && !refs.has(item.ref)) items.push(item)
-  const retracted = new Set(run.newest?.ledger.retracted.map((word) => word.ref))
+  for (const item of run.ends.flatMap((end) => ledgerItems(end, ref)))
+    if (isWanted(item) && !refs.has(item.ref) && refs.add(item.ref)) items.push(item)
+  const retracted = new Set(run.ends.flatMap(({ ledger }) => ledger.retracted.map((word) => word.ref)))
   for (const item of items) if (item.who === 'user' && retracted.has(item.ref)) item.about = 'Taken back since'
   return { items: items.sort((a, b) => (a.at < b.at ? -1 : a.at > b.at ? 1 : 0)), gaps: [...gaps] }
 }

@@ -1,265 +1,63 @@
-// Ranks the lines of a run against a query. There is no index: one pass over the text costs less than reading it did.
-import { sum } from '../handoff/tokens.ts'
+// Chooses a search's excerpts from its ranked lines.
 import type { Item } from './items.ts'
-import { folded, isInWord, phraseOf, type Term, termsOf } from './terms.ts'
+import { type Candidate, rank } from './rank.ts'
 
-const MOST_QUERY_CHARACTERS = 1000
 export const MOST_EXCERPTS = 10
 /** Where more lines than that hold all of the words, only so many get their context, and so many more are listed. */
 const WITH_CONTEXT = 3
 const MOST_LISTED = 40
 const EXCERPT_CHARACTERS = 560
-/** A longer line is ranked in parts. */
-const LINE_CHARACTERS = 400
-/** How far around a line the query's other words still speak for it. */
-const NEAR_CHARACTERS = 250
-/** The best lines that are kept to choose from, so that memory does not grow with the matches. */
-const MOST_CANDIDATES = 2000
-/** Past this many in one item, a line counts only if it holds another set of the terms. */
-const MOST_MATCHES = 20_000
-const MOST_HELD_CHARACTERS = 2_500_000
-/** What holding a call costs besides its text. */
-const CHARACTERS_TO_HOLD = 500
 
 export interface Excerpt {
   item: Item
-  /** Where the text begins in the item's. */
+  /** Where the text begins in the whole item, and the length of that. */
   offset: number
+  length: number
   text: string
   /** How many more times its best line occurs. */
   repeats: number
-}
-
-/** A line that holds some of the terms, each a bit. */
-interface Match {
-  start: number
-  end: number
-  whole: number
-  /** The terms that it holds at least as a stem. */
-  some: number
-  hasPhrase: boolean
-}
-
-interface Text {
-  text: string
-  who?: string
-}
-
-interface Candidate<Of> {
-  item: Of
-  match: Match
-  score: number
-  /** Its line holds every term. */
-  hasAll: boolean
-}
-
-const byScore = (a: Candidate<Text>, b: Candidate<Text>): number => b.score - a.score
-
-function matchesIn(original: string, terms: readonly Term[], phrase: RegExp): Match[] {
-  const text = folded(original)
-  const after = (at: number): number => (at < 0 ? text.length : at)
-  const phraseFrom = (from: number): number => {
-    phrase.lastIndex = from
-    return after(phrase.exec(text)?.index ?? -1)
-  }
-  const next = terms.map(({ stem }) => after(text.indexOf(stem)))
-  const matches: Match[] = []
-  const kinds = new Set<string | undefined>()
-  let nextPhrase = phraseFrom(0)
-  let lineEnd = -1
-  for (let start = 0, first = 0; start < text.length && first < text.length; ) {
-    if (lineEnd < start) lineEnd = after(text.indexOf('\n', start))
-    const end = Math.min(lineEnd + 1, start + LINE_CHARACTERS)
-    if (first < end) {
-      const match = { start, end, whole: 0, some: 0, hasPhrase: nextPhrase < Math.min(end, text.length) }
-      if (match.hasPhrase) nextPhrase = phraseFrom(end)
-      first = nextPhrase
-      for (let index = 0; index < terms.length; index++) {
-        const { text: word, stem, isWord } = terms[index] as Term
-        let at = next[index] as number
-        for (; at < end && at < text.length; at = after(text.indexOf(stem, at + 1))) {
-          const isWhole =
-            !isWord || (!isInWord(text, at - 1) && text.startsWith(word, at) && !isInWord(text, at + word.length))
-          if (isWhole) match.whole |= 1 << index
-          if (isWhole || word.length > 2) match.some |= 1 << index
-        }
-        next[index] = at
-        first = Math.min(first, at)
-      }
-      const kind = matches.length < MOST_MATCHES ? undefined : `${match.whole} ${match.some} ${match.hasPhrase}`
-      if ((match.some || match.hasPhrase) && !(kind && kinds.has(kind))) matches.push(match)
-      kinds.add(kind)
-    }
-    start = end
-  }
-  return matches
-}
-
-/** What some of the terms are worth, the rarer the more: half for the stem, and half again for the whole word. */
-function worthOf(
-  terms: readonly Term[],
-  found: readonly Match[][],
-  lines: number,
-): (whole: number, some: number) => number {
-  const [ofWhole, ofStem] = (['whole', 'some'] as const).map((kind) =>
-    terms.map(({ weight }, index) => {
-      let count = 0.5
-      for (const matches of found) for (const match of matches) count += (match[kind] >> index) & 1
-      return (weight * Math.log(2 + lines / count)) / 2
-    }),
-  ) as [number[], number[]]
-  return (whole, some) => total(ofWhole, whole) + total(ofStem, some)
-}
-
-/** BM25 over whole items, where a term counts once a line. A question's words lie all over its answer. */
-function itemWorthOf(
-  terms: readonly Term[],
-  found: readonly Match[][],
-  length: number,
-): (item: Text, matches: readonly Match[]) => number {
-  const rarities = terms.map(({ weight }, index) => {
-    const holding = found.filter((matches) => matches.some(({ some }) => (some >> index) & 1)).length
-    return weight * Math.log(1 + (found.length - holding + 0.5) / (holding + 0.5))
-  })
-  const usual = length / found.length
-  return ({ text, who = '' }, matches) => {
-    // Items of about one length tie, so that the newest is first.
-    const damping = 0.3 + (0.9 * Math.ceil(text.length / 100) * 100) / usual
-    const worths = rarities.map((rarity, index) => {
-      let count = 0
-      for (const { whole, some } of matches) count += (((whole >> index) & 1) + ((some >> index) & 1)) / 2
-      return (rarity * count * 2.2) / (count + damping)
-    })
-    // A question is more often about what somebody said than about what a tool printed.
-    return sum(worths) * (['user', 'claude', 'agent'].includes(who) ? 1.5 : 1)
-  }
-}
-
-function total(worths: readonly number[], bits: number): number {
-  let worth = 0
-  for (let left = bits; left; left &= left - 1) worth += worths[31 - Math.clz32(left & -left)] as number
-  return worth
 }
 
 /** The position, or the one before it where it would part a surrogate pair, which no request may hold. */
 export const boundary = (text: string, at: number): number => (text.charCodeAt(at) >> 10 === 0x37 ? at - 1 : at)
 
 /** The line with as many whole lines around it as fit. */
-function excerptOf(item: Item, { start, end }: Match, most: number): Excerpt {
-  const { text } = item
+export function excerptOf({ item, match: { start, end }, repeats }: Candidate, most = EXCERPT_CHARACTERS): Excerpt {
+  const { text, part } = item
   const spare = most - (end - start)
   const from = Math.max(0, Math.min(start - Math.floor(spare * 0.4), text.length - most))
   const to = from + most
   const offset = boundary(text, from && from + text.slice(from, start).indexOf('\n') + 1)
   const last = to < text.length ? text.slice(end - 1, to).lastIndexOf('\n') : -1
-  return { item, offset, text: text.slice(offset, boundary(text, last < 0 ? to : end - 1 + last)), repeats: 0 }
+  const shown = text.slice(offset, boundary(text, last < 0 ? to : end - 1 + last))
+  return { item, offset: offset + (part?.from ?? 0), length: part?.of ?? text.length, text: shown, repeats }
 }
 
-/** The best lines first; of equal ones, the newest. */
-function rank<Of extends Text>(items: readonly Of[], given: string): Candidate<Of>[] {
-  const query = given.slice(0, MOST_QUERY_CHARACTERS).normalize().trim()
-  if (!query) return []
-  const terms = termsOf(query)
-  const phrase = phraseOf(query)
-  const found = items.map(({ text }) => matchesIn(text, terms, phrase))
-  const length = sum(items.map(({ text }) => text.length))
-  const worth = worthOf(terms, found, length / 40 + 1)
-  const every = 2 ** terms.length - 1
-  const ofPhrase = worth(every, 0) + 1
-  const worthOfItem = itemWorthOf(terms, found, length)
-
-  const candidates: Candidate<Of>[] = []
-  let least = 0
-  const keepBest = (): void => {
-    least = candidates.sort(byScore).splice(MOST_CANDIDATES)[0]?.score ?? least
-  }
-  for (const item of items.toReversed()) {
-    const matches = found.pop() ?? []
-    const worthTogether = (from: number, to: number): number => {
-      let whole = 0
-      let some = 0
-      for (let at = from; at < to; at++) {
-        whole |= (matches[at] as Match).whole
-        some |= (matches[at] as Match).some
-      }
-      return worth(whole, some)
-    }
-    const ofItem = worthOfItem(item, matches)
-    const scored: Candidate<Of>[] = []
-    let [from, to] = [0, 0]
-    for (const match of matches) {
-      while ((matches[from] as Match).end < match.start - NEAR_CHARACTERS) from++
-      while ((matches[to]?.start ?? Infinity) < match.end + NEAR_CHARACTERS) to++
-      const ofLine = worth(match.whole, match.some) + (match.hasPhrase ? ofPhrase : 0)
-      const brevity = 1 - (0.1 * (match.end - match.start)) / LINE_CHARACTERS
-      const score = ofLine * brevity + 0.5 * worthTogether(from, to) + 2 * ofItem
-      if (score > least) scored.push({ item, match, score, hasAll: match.some === every })
-    }
-    // Unless a line has all that was asked for, an item's further lines give way to other items, and a brief to its sources.
-    for (const [place, one] of scored.sort(byScore).slice(0, MOST_CANDIDATES).entries()) {
-      if (!one.hasAll) one.score *= (item.who === 'brief' ? 0.8 : 1) / Math.sqrt(1 + 2 * place)
-      candidates.push(one)
-    }
-    if (candidates.length > MOST_CANDIDATES * 2) keepBest()
-  }
-  keepBest()
-  return candidates
+export function shows({ item: own, offset, text }: Excerpt, { item, match, line }: Candidate): boolean {
+  const start = match.start + (item.part?.from ?? 0)
+  return own === item && offset <= start && start + line.length <= offset + text.length && text.includes(line)
 }
-
-/**
- * Takes texts as they are read. Whenever it holds too many, it has those forgotten that answer the query least, so
- * that a search of any size runs in the same memory.
- */
-export function sieveFor(query: string, most = MOST_HELD_CHARACTERS): (text: string, forget: () => void) => void {
-  let held: (Text & { forget(): void })[] = []
-  let size = 0
-  return (text, forget) => {
-    held.push({ text, forget })
-    size += text.length + CHARACTERS_TO_HOLD
-    if (size <= most) return
-    const kept = new Set<Text>()
-    size = 0
-    for (const { item } of rank(held, query)) {
-      if (size < most / 4 && !kept.has(item)) size += kept.add(item) && item.text.length + CHARACTERS_TO_HOLD
-    }
-    // One very long output must not be ranked again at every next one.
-    size = Math.min(size, most / 2)
-    for (const one of held) if (!kept.has(one)) one.forget()
-    held = held.filter((one) => kept.has(one))
-  }
-}
-
-/** The Read tool and grep put a number before each line. */
-const lineOf = ({ item, match }: Candidate<Text>): string =>
-  item.text
-    .slice(match.start, match.end)
-    .replace(/^\s*\d+[\t→:]/, '')
-    .trim()
 
 /** The best first. After `MOST_EXCERPTS` come only single lines that hold all of the words. */
 export function search(items: readonly Item[], query: string): Excerpt[] {
-  const ranked = rank(items, query)
-  const isCrowded = new Set(ranked.filter(({ hasAll }) => hasAll).map(lineOf)).size > MOST_EXCERPTS
+  const ranked = rank(items, query, MOST_EXCERPTS + MOST_LISTED)
+  const isCrowded = new Set(ranked.flatMap(({ hasAll, line }) => (hasAll ? line : []))).size > MOST_EXCERPTS
   const excerpts: Excerpt[] = []
   const byLine = new Map<string, Excerpt>()
   for (const candidate of ranked) {
-    const { item, match, hasAll } = candidate
-    const line = lineOf(candidate)
+    const { item, match, line, hasAll, repeats } = candidate
     const key = item.who === 'user' ? `\n${line}` : line
     const same = byLine.get(key)
-    const showing = excerpts.find(
-      ({ item: other, offset, text }) =>
-        other === item &&
-        offset <= match.start &&
-        match.start + line.length <= offset + text.length &&
-        text.includes(line),
-    )
-    if (same && !showing) same.repeats++
+    // Two parts of one item can overlap.
+    if (same && !(item.part && same.item.ref === item.ref)) same.repeats += 1 + repeats
+    const showing = excerpts.find((excerpt) => shows(excerpt, candidate))
     if (same || (!showing && excerpts.length >= MOST_EXCERPTS + (hasAll ? MOST_LISTED : 0))) continue
-    const isAlone = excerpts.length >= (isCrowded ? WITH_CONTEXT : MOST_EXCERPTS)
-    const excerpt = showing ?? excerptOf(item, match, isAlone ? match.end - match.start : EXCERPT_CHARACTERS)
+    // A part of a long line may end just before what was asked for.
+    const isAlone =
+      excerpts.length >= (isCrowded ? WITH_CONTEXT : MOST_EXCERPTS) && (item.text[match.end - 1] ?? '\n') === '\n'
+    const excerpt = showing ? { ...showing } : excerptOf(candidate, isAlone ? match.end - match.start : undefined)
     if (!showing) excerpts.push(excerpt)
-    byLine.set(key, showing ? { ...showing } : excerpt)
+    byLine.set(key, excerpt)
   }
   return excerpts
 }

@@ -13,11 +13,16 @@ const PIECE_BYTES = 2 ** 20
 
 export type Reader = Pick<Files, 'read' | 'stat'>
 
+/** The row that made a call. */
+export type Source = Pick<Entry, 'uuid' | 'reply' | 'at'>
+
 export interface Transcript {
   /** The live branch, oldest first and across compactions, each with its ISO time. */
   exchanges: (Exchange & { at: string })[]
   /** How many of the exchanges came before the last compaction. */
   compacted: number
+  /** For a call that was taken, whether it came before the last compaction; undefined if it is not on the branch. */
+  isCompacted(from: Source): boolean | undefined
   damagedLines: number
   /** Of the file, in bytes. */
   size: number
@@ -95,7 +100,7 @@ function withoutCall(row: Row, id: string): Row {
 function exchangesOf(
   entries: readonly Entry[],
   branch: readonly number[],
-): Pick<Transcript, 'exchanges' | 'compacted'> {
+): Pick<Transcript, 'exchanges' | 'compacted' | 'isCompacted'> {
   // Parallel calls and their results hang beside the branch, so they are found by their ids.
   const results = new Map<string, Result>()
   const blocks = new Map<string, Row[]>()
@@ -106,9 +111,10 @@ function exchangesOf(
     if (row && reply) blocks.get(reply)?.push(row) ?? blocks.set(reply, [row])
   }
 
+  const live = branch.map((position) => entries[position] as Entry)
   const groups: { at: string; rows: Row[]; isClients?: boolean; isCompaction?: boolean }[] = []
   let open: Row[] | undefined
-  for (const { at, row, reply, isClients, isCompaction } of branch.map((position) => entries[position] as Entry)) {
+  for (const { at, row, reply, isClients, isCompaction } of live) {
     if (row?.role === 'assistant') {
       const rows = reply ? blocks.get(reply)?.splice(0) : [row]
       if (!rows?.length) continue
@@ -133,19 +139,21 @@ function exchangesOf(
         isClients && exchange.kind !== 'recap' ? { kind: 'user', text: exchange.text, at } : { ...exchange, at },
       )
   }
-  return { exchanges, compacted }
+  const last = live.findLastIndex(({ isCompaction }) => isCompaction)
+  const places = new Map(live.map(({ reply, uuid }, at) => [reply || uuid, at < last] as const).reverse())
+  return { exchanges, compacted, isCompacted: ({ reply, uuid }) => places.get(reply || uuid) }
 }
 
 /**
  * The conversation that led to the row `newest`, or to the file's last row. Undefined when the file is gone.
- * `onCall` sees each call as its result is read. To save memory it may have the call forgotten, then or later.
+ * `takes` is offered each call as its result is read. To save memory, one that it takes is left out of the exchanges.
  */
 export async function readTranscript(
   files: Reader,
   path: string,
   newest?: string,
   mostBytes = MOST_BYTES,
-  onCall?: (call: Call, forget: () => void) => void,
+  takes?: (call: Call, from: Source) => boolean,
 ): Promise<Transcript | undefined> {
   const stat = await files.stat(path)
   if (stat?.kind !== 'file') return undefined
@@ -160,20 +168,18 @@ export async function readTranscript(
       const asking = unanswered.get(id)
       const use = asking?.row?.toolUses.find((one) => one.tool_use_id === id)
       unanswered.delete(id)
-      if (!asking || !use) continue
-      onCall?.(callOf(use, result), () => {
+      if (asking && use && takes?.(callOf(use, result), asking))
         for (const one of [asking, entry]) one.row = withoutCall(one.row as Row, id)
-      })
     }
   }
-  function take(text: string): void {
+  function readLine(text: string): void {
     if (!text.trim()) return
     try {
       const line = recordIn(JSON.parse(text))
       if (typeof line.uuid !== 'string' || line.isSidechain) return
       const entry = entryOf(line)
       entries.push(entry)
-      if (onCall) offerCalls(entry)
+      if (takes) offerCalls(entry)
     } catch {
       damagedLines++
     }
@@ -183,10 +189,10 @@ export async function readTranscript(
     const lines = piece.split('\n')
     lines[0] = unended + lines[0]
     unended = lines.pop() ?? ''
-    for (const line of lines) take(line)
+    for (const line of lines) readLine(line)
     // No real transcript comes near this. A damaged line takes far longer to read than a row.
     if (entries.length + damagedLines * 10 > MOST_ROWS) throw new Error('it has too many rows or damaged lines')
   }
-  take(unended)
+  readLine(unended)
   return { ...exchangesOf(entries, liveBranch(entries, newest)), damagedLines, size }
 }

@@ -80,7 +80,7 @@ export async function recallQuality(transcripts: string[]): Promise<Finding[]> {
     tallies[name] = [...(tallies[name] ?? []), isFound]
   }
   for (const text of transcripts) {
-    const { items } = await gatherRun({ transcripts: ['one'], handoffs: [] }, filesOf({ one: text }), {})
+    const { items } = await gatherRun({ transcripts: ['one'], handoffs: [], ends: [] }, filesOf({ one: text }), {})
     const shuffled = shuffler()
     const answer = (query: string, among = items) => excerptsText(search(among, query), [])
     const baseline = bm25(items)

@@ -1,3 +1,4 @@
+import type { Handoff } from '../../handoff/handoff.ts'
 import { latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { distinct, headingOfExcerpt } from '../../recall/answer.ts'
 import { gatherRun, type Run } from '../../recall/run.ts'
@@ -14,19 +15,24 @@ const MOST_BYTES = 2 ** 30
 
 /** All of the project's runs as one. */
 async function runsOf(store: Store, root: string): Promise<Run> {
-  const transcripts: string[][] = []
+  const ends: Handoff[] = []
   const handoffs = new Map<string, Run['handoffs'][number]>()
   for (const reference of await referencesIn(store, projectNames(root))) {
     if (handoffs.has(reference)) continue
-    transcripts.unshift((await readHandoff(store, reference))?.handoff.ledger.transcripts ?? [])
+    const end = await readHandoff(store, reference)
+    if (end) ends.unshift(end.handoff)
     for (const link of await readRun(store, reference)) handoffs.set(link.reference, link.handoff)
   }
-  return { transcripts: latestOfEach(transcripts.flat()), handoffs: [...handoffs.values()] }
+  return {
+    transcripts: latestOfEach(ends.flatMap(({ ledger }) => ledger.transcripts)),
+    handoffs: [...handoffs.values()],
+    ends,
+  }
 }
 
-function jsonOf({ item, offset, text, repeats }: Excerpt): object {
+function jsonOf({ item, offset, length, text, repeats }: Excerpt): object {
   const { ref, who, about = null, at } = item
-  return { ref, who, about, at: at || null, text, offset, length: item.text.length, repeats }
+  return { ref, who, about, at: at || null, text, offset, length, repeats }
 }
 
 const textOf = (excerpt: Excerpt): string =>
@@ -44,7 +50,7 @@ export async function run(words: string[], flags: { json?: boolean }): Promise<E
   const opened = /^[0-9a-f]{8}$/.test(query) ? await gather(query) : undefined
   const { items, gaps } = opened?.items.length ? opened : await gather()
   const excerpts = opened?.items.length
-    ? distinct(items).map((item) => ({ item, offset: 0, text: item.text, repeats: 0 }))
+    ? distinct(items).map((item) => ({ item, offset: 0, length: item.text.length, text: item.text, repeats: 0 }))
     : search(items, query)
 
   const unread = runs.handoffs.length > 0 ? gaps : []

@@ -83,6 +83,8 @@ inSandbox('recall', () => {
       const { excerpts, unread } = JSON.parse((await search(ref, '--json')).stdout)
       expect({ excerpts, unread }).toMatchObject({ excerpts: [{ ref, who: 'tool', offset: 0 }], unread: [] })
       expect(excerpts[0].text).toContain('\n20000\n')
+      await dev.box.sh('rm -r ~/.claude/projects')
+      expect((await search('本番')).stdout).toMatch(/^The user · ref \w+\n {4}本番では/)
     },
   )
 

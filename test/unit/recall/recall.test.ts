@@ -162,6 +162,69 @@ test("in a run of too many small calls and long inputs, one of each is found, wi
     expect(answer).toContain(text)
 })
 
+describe.each([0, 260])('beside %i long outputs that do not match, a line is found', (count) => {
+  const lines = (length, line) => Array.from({ length }, (_, at) => line(at)).join('\n')
+  const noisy = (writer, calls, output) => {
+    for (let step = 0; step < calls; step++) writer.call('Bash', {}, output(step))
+  }
+  const retry = (step) => `retry ${step}: connection refused\n${'another line of the log\n'.repeat(900)}`
+  test.each([
+    [
+      'in spite of better ones on a rewound branch',
+      (writer) => {
+        const before = writer.newest
+        noisy(writer, 28, retry)
+        writer.newest = before
+      },
+    ],
+    [
+      'in spite of better ones that are still in the context',
+      (writer) => {
+        writer.compaction('Summary')
+        noisy(writer, 3, (step) => lines(700, (at) => `file ${step}, ${at}: connection refused`))
+        return true
+      },
+    ],
+    ['in spite of a better one in 60 outputs', (writer) => noisy(writer, 60, () => retry(0))],
+    [
+      'in spite of a better one 5,000 times in one output',
+      (writer) => noisy(writer, 1, () => 'connection refused\n'.repeat(5000)),
+    ],
+    [
+      'in spite of a better one in a huge output',
+      (writer) => noisy(writer, 1, () => `${'ok\n'.repeat(1e6)}connection refused`),
+    ],
+  ])('%s', async (_, write) => {
+    const writer = new TranscriptWriter()
+    const output = `${'Applying.\n'.repeat(200)}Error: the connection to port 5433 was refused`
+    writer.call('Bash', {}, output, 'wanted')
+    const isCompacted = write(writer)
+    noisy(writer, count, () => 'const value = compute()\n'.repeat(450))
+    if (!isCompacted) writer.compaction('Summary')
+    const ask = (input) => recall(runAt(undefined, [], PATH), filesOf({ [PATH]: writer.text }), input)
+    const ref = refOfCall('wanted')
+    const [, offset, text] =
+      new RegExp(`ref ${ref}, offset (\\d+) of 2\\d+\\n\`+\\n([^\`]*5433)`).exec(
+        await ask({ query: 'connection refused' }),
+      ) ?? []
+    expect(await ask({ ref, offset })).toContain(`\`\n${text} was refused\n\``)
+  })
+})
+
+test('an exact phrase in a long output comes before replies that have its words, and a long line is not cut short', async () => {
+  const ask = asking((writer) => {
+    writer.call('Bash', {}, `${'compiling a module\n'.repeat(1500)}FATAL: ledger checksum mismatch in segment 77`)
+    for (let step = 0; step < 14; step++) {
+      writer.user(`${step + 10} ${'word '.repeat(76)}staging password is in the vault`)
+      writer.reply(
+        `A mismatch of ledger ${step} and its checksum.\nThe checksum of the ledger has a mismatch, ${step}.`,
+      )
+    }
+  })
+  expect(firstOf(await ask('ledger checksum mismatch'))).toContain('segment 77')
+  expect(await ask('staging password')).not.toMatch(/staging password(?! is in the vault)/)
+})
+
 describe('a run', () => {
   const old = new TranscriptWriter()
   const row = old.user('otter before the handoff')
