@@ -16,6 +16,9 @@ const CUT_CALLS_TOKENS = 2000
 const RECALL =
   'For an exact error, output, report or wording from before this handoff, call mcp__carryover__recall with a query, or with the ref of a cut mark, before you guess, ask again or rerun anything.'
 
+const NEW_PLAN_FILE =
+  'This session will be given a new plan file. Copy the plan there from the old one, so that the user sees it at ExitPlanMode.'
+
 const WAITING = "The conversation stopped there. The user's next message says what to do now."
 
 /** Whether a prompt is such a message and nothing more, and so asks for no reply. */
@@ -102,6 +105,7 @@ export function messageOf(handoff: Handoff, delivery: Delivery): string {
     !isAddition && briefText(brief),
     changeText(change),
     ledger,
+    mode !== 'in-place' && setting.isPlanMode && handoff.ledger.plan?.path && NEW_PLAN_FILE,
     mode !== 'in-place' && skillsText(handoff.ledger.skills, Math.min(SKILLS_TOKENS, room / 4)),
     !isAddition && numbersText(numbers),
     sinceText(handoff, delivery),

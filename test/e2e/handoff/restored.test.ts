@@ -12,8 +12,10 @@ inSandbox('what is in force, from one handoff to the next', () => {
       call('ToolSearch', { query: 'select:CronList' }),
       call('Bash', { command: 'until [ -e stop ]; do sleep 0.1; done', run_in_background: true }),
       ...fillUp(),
-      bash('touch stop; sleep 1'),
-      ...fillUp(),
+      function untilEnded({ text }) {
+        dev.api.story(...(text.includes('<status>completed') ? fillUp() : [untilEnded]))
+        return bash('touch stop')
+      },
     )
     await dev.asks('Go.')
 
@@ -32,11 +34,12 @@ inSandbox('what is in force, from one handoff to the next', () => {
     const background = [{ id: 'b1', kind: 'shell', what: 'npm run dev', process: '999999' }]
     data.ledger.fields.push(['background', { is: background }], ['goal', { is: 'The stored ledger was read' }])
     dev.box.write(`~/.claude/carryover/${name}`, data)
-    dev.api.story(call('Bash', { command: 'sleep 3', run_in_background: true }), ...fillUp())
+    const shell = call('Bash', { command: 'until [ -e stop ]; do sleep 0.1; done', run_in_background: true })
+    dev.api.story(shell, ...fillUp(), bash('touch stop'))
     await dev.asks('More.')
     expect(handoffIn(dev.api.last)).toContain('The stored ledger was read')
     expect(sectionOf(handoffIn(dev.api.last), 'Still running').match(/^- .*/gm)).toEqual([
-      expect.stringContaining('sleep 3'),
+      expect.stringContaining('until [ -e stop ]'),
     ])
   })
 
@@ -57,6 +60,29 @@ inSandbox('what is in force, from one handoff to the next', () => {
     expect(sectionOf(handoffIn(dev.api.last), 'Plan')).toContain(
       `the plan was approved. The plan's file is ${planIn(dev.api.from('main')[1].text)}`,
     )
+  })
+
+  test('after /handoff in plan mode, Claude is told to bring the plan to the new file', async () => {
+    const dev = await newDeveloper()
+    const plansIn = (text: string) => [...new Set(text.match(/\/home\/dev\/\.claude\/plans\/[\w-]+\.md/g))]
+    dev.api.story(
+      call('EnterPlanMode', {}),
+      ({ text }) => call('Write', { file_path: plansIn(text)[0], content: 'The plan.' }),
+      say('Planned.'),
+      say('Second session.'),
+      say('Going on.'),
+    )
+    const terminal = await dev.opensTerminal()
+    await terminal.enter('Plan it.')
+    await terminal.sees('Planned.')
+    await terminal.enter('/handoff')
+    await terminal.sees('Second session.')
+    await terminal.enter('Go on.')
+    await terminal.sees('Going on.')
+    const handoff = handoffIn(dev.api.last)
+    expect(handoff).toContain('Copy the plan there from the old one')
+    expect(plansIn(handoff).map((path) => dev.box.read(path))).toEqual(['The plan.'])
+    expect(plansIn(dev.api.last.text)).toHaveLength(2)
   })
 
   test('a goal is still checked after a handoff, and is dropped once it has been met', async () => {
