@@ -10,7 +10,7 @@ import { forgetDraft, writeAhead } from './draft/draft.ts'
 import { recordHandoff } from './evidence.ts'
 import type { Made } from './pipeline.ts'
 import { isAutomatic, type State } from './state.ts'
-import { dropDraft, publish } from './store/keep.ts'
+import { dropNote, publish } from './store/keep.ts'
 import { followModel, settleThreshold, thresholdInForce } from './threshold.ts'
 import { dueAt, isPaused } from './transfer/machine.ts'
 import { alert, alertOnce, causeOf, log } from './ui/log.ts'
@@ -146,7 +146,7 @@ export async function openContext($: EngineInterface, state: State, delivered: D
   resetContext($, state)
   Object.assign(state.context, { unmeasured: saved, start: saved.handoff.tokensAfter.tokens })
   writeAfterPause($, () =>
-    Promise.all([announce($, state, delivered), dropDraft($, state, saved.handoff.source.session)]),
+    Promise.all([announce($, state, delivered), dropNote($, state, 'draft', saved.handoff.source.session)]),
   )
   if (isAutomatic(state)) await settleThreshold($, state)
 }

@@ -11,6 +11,7 @@ import { isOn, newState } from './state.ts'
 import { causeOf } from './ui/log.ts'
 import { hookPanel } from './ui/panel.ts'
 import { noteOpened } from './ui/status.ts'
+import { tellAtStart } from './ui/tell.ts'
 
 export function register(on: On, given: PluginOptions): void {
   const { options, problems } = readOptions(given)
@@ -19,7 +20,7 @@ export function register(on: On, given: PluginOptions): void {
   on('session.start', async ($, e, next) => {
     const started = await next(e)
     await start($, state, e.isInteractive, problems).catch((error) =>
-      $.ui.log(`Did not start fully: ${causeOf(error)}`),
+      tellAtStart($, e.isInteractive, `Did not start fully: ${causeOf(error)}`),
     )
     // These run at every step, so only the mode that needs them pays for them.
     if (isOn(state) && state.hasHook) hookSummary(on, state)

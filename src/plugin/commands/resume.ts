@@ -7,18 +7,20 @@ import { counted } from '../../handoff/markdown.ts'
 import { readTranscript, type Transcript } from '../../recall/transcript.ts'
 import { oneLine, printable } from '../../shared/text.ts'
 import type { Saved } from '../../store/handoffs.ts'
-import { conversationNow, sourceNow } from '../client/conversation.ts'
+import { conversationNow, lastRecorded, sourceNow } from '../client/conversation.ts'
 import { clientFiles, pathFrom, readText } from '../client/files.ts'
 import { gather } from '../facts/gather.ts'
 import { makeHandoff } from '../pipeline.ts'
 import type { State } from '../state.ts'
-import { findHandoff, publish, recentHandoffs, sessionFrom } from '../store/keep.ts'
+import { findHandoff, publish, recentHandoffs, sessionsFrom } from '../store/keep.ts'
 import { causeOf } from '../ui/log.ts'
 import { showPane } from '../ui/pane.ts'
 import { recordLine, showStatus } from '../ui/status.ts'
 
 const MOST_FILE_BYTES = 64 * 1024
 const MOST_READ = 40
+/** How many of the project's newest conversations are looked at for a fork. */
+const MOST_SEARCHED = 10
 
 async function fromFile($: EngineInterface, name: string): Promise<CommandRunResult> {
   try {
@@ -34,37 +36,58 @@ async function fromFile($: EngineInterface, name: string): Promise<CommandRunRes
   }
 }
 
-/** What followed a handoff: in the conversation that it opened or the one that it is of, whichever went on last. */
-async function whatFollowed(
+interface Sequel {
+  transcript: string
+  exchanges: Transcript['exchanges']
+}
+
+/**
+ * The conversations that went on from a handoff: those that it opened, the one that it is of, and their forks. The
+ * one that went furthest is first.
+ */
+async function sequelsOf(
   $: EngineInterface,
   state: State,
   { handoff, reference }: Saved,
   here: string,
-): Promise<{ transcript?: string; exchanges: Exchange[] }> {
-  const { transcript } = handoff.source
-  const session = await sessionFrom($, state, reference)
-  const opened = session && (transcript ?? here).replace(/[^\\/]*$/, `${session}.jsonl`)
-  let found: { transcript?: string; exchanges: Transcript['exchanges'] } = { exchanges: [] }
-  for (const path of new Set([transcript, opened])) {
-    const all = (path && (await readTranscript(clientFiles($), path))?.exchanges) || []
-    const start = all.findIndex(({ at }) => at > handoff.createdAt)
-    const exchanges = all
-      .slice(start < 0 ? all.length : start)
-      .filter((one) => one.kind !== 'recap' && !isBareCommand(one))
-    if ((exchanges.at(-1)?.at ?? '') > (found.exchanges.at(-1)?.at ?? '')) found = { transcript: path, exchanges }
+): Promise<Sequel[]> {
+  const { createdAt, source } = handoff
+  const beside = (name: string): string => (source.transcript ?? here).replace(/[^\\/]*$/, name)
+  const opened = (await sessionsFrom($, state, reference)).map((session) => beside(`${session}.jsonl`))
+  const newer = (await $.fs.list(beside('.')).catch(() => []))
+    .filter(({ name, mtimeMs }) => name.endsWith('.jsonl') && mtimeMs > Date.parse(createdAt))
+    .sort((a, b) => b.mtimeMs - a.mtimeMs)
+    .slice(0, MOST_SEARCHED)
+    .map(({ name }) => beside(name))
+  const known = [source.transcript ?? '', ...opened]
+  const sequels: Sequel[] = []
+  for (const transcript of new Set([...known, ...newer])) {
+    const all = (await readTranscript(clientFiles($), transcript).catch(() => {}))?.exchanges ?? []
+    const isOurs =
+      known.includes(transcript) ||
+      all.some((one) => one.kind === 'recap' && one.reference === reference) ||
+      (await lastRecorded($, transcript, RegExp(`"uuid":"(${source.row})"`, 'g')))
+    const exchanges = all.filter((one) => one.at > createdAt && one.kind !== 'recap' && !isBareCommand(one))
+    if (isOurs && exchanges.length > 0) sequels.push({ transcript, exchanges })
   }
-  return found
+  return sequels.sort((a, b) => b.exchanges.length - a.exchanges.length)
 }
 
 /** The run goes on with a new handoff: the old brief, and a ledger that has counted what followed. */
 async function fromHandoff($: EngineInterface, state: State, old: Saved): Promise<CommandRunResult> {
   const { handoff, reference } = old
   const here = await sourceNow($)
-  const { transcript, exchanges } = await whatFollowed($, state, old, here.transcript ?? '')
+  const sequels = await sequelsOf($, state, old, here.transcript ?? '')
+  const { transcript, exchanges = [] } = sequels[0] ?? {}
+  // A fork starts with the same rows as the conversation that it came from.
+  const times = new Set(exchanges.map(({ at }) => at))
+  const leftOut = sequels
+    .filter((other) => other.exchanges.some((one) => isReply(one) && !times.has(one.at)))
+    .map((one) => ` Left out: what followed in conversation ${/([\w-]+)\.jsonl$/.exec(one.transcript)?.[1]}.`)
   const from = transcript ? { transcript } : handoff.source
   const source = { ...from, session: here.session, transcript: here.transcript && (from.transcript ?? here.transcript) }
   const recap: Exchange = { kind: 'recap', text: '', reference }
-  const conversation = { exchanges: [recap, ...exchanges], skills: [], reminders: [], attached: [] }
+  const conversation = { exchanges: [recap, ...exchanges] as Exchange[], skills: [], reminders: [], attached: [] }
   const facts = await gather($, state, Promise.resolve(conversation), source)
   // With no reply among them, the pipeline itself tells what followed the old brief.
   if (exchanges.some(isReply)) conversation.exchanges.unshift(...handoff.since)
@@ -77,7 +100,7 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
   const { saved, message } = await makeHandoff($, state, facts, { mode: 'fresh-session', isWaiting: true }, brief)
   await publish($, state, saved)
   const more = transcript ? ` and ${counted(exchanges.length, 'later message')}` : ''
-  return { text: `Claude has ${handoff.id}${more}. Say what to do next.`, context: [message] }
+  return { text: `Claude has ${handoff.id}${more}.${leftOut.join('')} Say what to do next.`, context: [message] }
 }
 
 /** The newest handoff of a run: the latest, or the one that the user picks. */

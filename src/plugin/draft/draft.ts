@@ -4,7 +4,7 @@ import { conversationNow, sourceNow } from '../client/conversation.ts'
 import { waitFor } from '../client/waiting.ts'
 import { previousHandoff } from '../facts/ledger.ts'
 import type { State } from '../state.ts'
-import { loadDraft, saveDraft } from '../store/keep.ts'
+import { loadNote, saveNote } from '../store/keep.ts'
 import { isCompactionOn, numbersOf } from '../threshold.ts'
 import { causeOf, log } from '../ui/log.ts'
 import {
@@ -52,7 +52,7 @@ export function forgetDraft(state: State): void {
 
 async function findStored($: EngineInterface, state: State): Promise<void> {
   if (state.draft.is !== 'none') return
-  const stored = await loadDraft<StoredDraft>($, state, await $.session.id())
+  const stored = await loadNote<StoredDraft>($, state, 'draft', await $.session.id())
   if (typeof stored?.written?.brief?.text === 'string') advance(state, { is: 'found', ...stored })
 }
 
@@ -83,7 +83,7 @@ async function writeDraft(
   if ('failure' in attempt || signal.aborted) return attempt
   if (attempt.brief.writer === 'fork') attempt.brief.writer = 'draft'
   const count = state.draft.is === 'none' ? 1 : state.draft.tally.count
-  $.session.waitUntil(saveDraft($, state, source, { written: attempt, count } satisfies StoredDraft))
+  $.session.waitUntil(saveNote($, state, 'draft', source, { written: attempt, count } satisfies StoredDraft))
   return attempt
 }
 

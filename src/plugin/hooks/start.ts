@@ -80,8 +80,10 @@ export async function start(
   prune($, state)
   await resumePending($, state)
   if (isManaged)
-    $.session.waitUntil(restoreOptions($).catch((error) => log($, state, `Options not restored: ${causeOf(error)}`)))
+    $.session.waitUntil(
+      restoreOptions($, isInteractive).catch((error) => log($, state, `Options not restored: ${causeOf(error)}`)),
+    )
   if (state.hasHook) return
   log($, state, `The guard withholds the compaction hook; mode ${state.mode}.`)
-  await noticeWithheld($)
+  await noticeWithheld($, isInteractive)
 }

@@ -13,6 +13,7 @@ import { heldBy } from '../transfer/machine.ts'
 import { advanceTransfer, holdPrompt, isFromUser, resumePending } from '../transfer/transfer.ts'
 import { alert } from '../ui/log.ts'
 import { noteOpened, showStatus, watchCache } from '../ui/status.ts'
+import { logWaiting } from '../ui/tell.ts'
 
 /** By then the session that was resumed has taken the place of the one that ended. */
 const RESUMED_MS = 1000
@@ -42,6 +43,7 @@ async function beforePrompt($: EngineInterface, state: State, e: PromptSubmitInp
 async function onTurnStart($: EngineInterface, state: State, { turnId, text, agentId }: TurnStartInput): Promise<void> {
   if (agentId) return
   state.turnId = turnId
+  logWaiting($)
   if (state.draft.is === 'none' && !heldBy(state.transfer)) showStatus($)
   // A handoff that waits for the next task stays in the conversation, and its turn sends nothing.
   if (!heldBy(state.transfer) && !waitsForPrompt(text)) return

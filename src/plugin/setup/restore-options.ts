@@ -4,13 +4,14 @@ import { hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts
 import { asObject } from '../../policy/settings.ts'
 import { PLUGIN_ID } from '../../product/identity.ts'
 import { CARRYOVER } from '../../product/plugin.ts'
+import { tellAtStart } from '../ui/tell.ts'
 import { runClient } from './steps.ts'
 
 /**
  * When a policy's install replaces the user's, the client sets their options aside, lest a stranger's plugin of the same
  * name read them. So they are taken back only where setup made the earlier install, and none have been chosen since.
  */
-export async function restoreOptions($: EngineInterface): Promise<void> {
+export async function restoreOptions($: EngineInterface, isInteractive: boolean): Promise<void> {
   const own = asObject(await $.settings.read({ source: 'user' }))
   const hasNewOptions = PLUGIN_ID in asObject(own.pluginConfigs)
   if (
@@ -20,10 +21,12 @@ export async function restoreOptions($: EngineInterface): Promise<void> {
   )
     return
   const outcome = await runClient($, restoreWords(CARRYOVER))
-  const event = 'Claude Code set your Carryover options aside when the managed install replaced yours.'
-  $.ui.log(
+  const event = 'Claude Code set them aside when the managed install replaced yours.'
+  tellAtStart(
+    $,
+    isInteractive,
     outcome?.exitCode === 0
-      ? `${event} They are restored.`
-      : `${event} Run "claude ${restoreWords(CARRYOVER).join(' ')}".`,
+      ? `Your options are restored. ${event}`
+      : `For your options, run "claude ${restoreWords(CARRYOVER).join(' ')}". ${event}`,
   )
 }

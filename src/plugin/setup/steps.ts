@@ -5,6 +5,7 @@ import { inManagedFolder, parentCommand } from '../../../platforms/systems.ts'
 import { directorySource, layoutOf } from '../../policy/places.ts'
 import { NAME, PLUGIN_ID, SETUP_FOLDER, SETUP_NAME } from '../../product/identity.ts'
 import { printable } from '../../shared/text.ts'
+import { tellAtStart } from '../ui/tell.ts'
 
 /** Runs this very Claude Code again, which an editor or the desktop app may keep off the PATH. */
 export async function runClient(
@@ -46,13 +47,15 @@ export async function setupSteps($: EngineInterface, hasHook: boolean): Promise<
 }
 
 /** Called once at session start, and only when the guard withholds the compaction hook. */
-export async function noticeWithheld($: EngineInterface): Promise<void> {
+export async function noticeWithheld($: EngineInterface, isInteractive: boolean): Promise<void> {
   const folder = inManagedFolder((await $.session.machine()).sysname, layoutOf({ slug: NAME }).pluginFolder.managed)
   // The marketplaces' key has two spellings, and pasting the wrong one would drop the policy's own entries.
   const marketplace = JSON.stringify({ [NAME]: { source: directorySource(folder) } })
-  $.ui.log(
-    "Claude Code's guard withholds Carryover's compaction hook, so compaction stays built in; /handoff works. " +
-      'Run /handoff-setup for the reason and the steps on this machine. These managed settings turn it on: ' +
+  tellAtStart(
+    $,
+    isInteractive,
+    "Claude Code's guard withholds the compaction hook. Run /handoff-setup for the reason and the steps. " +
+      'Until then compaction stays built in; /handoff works. These managed settings turn it on: ' +
       `the marketplace ${marketplace}, and "${PLUGIN_ID}" in enabledPlugins and appendPlugins.`,
   )
 }

@@ -79,13 +79,13 @@ export async function handoffOfSession($: EngineInterface, where: Where, session
   return reference ? loadHandoff($, where, reference) : undefined
 }
 
-/** The conversation whose last handoff this is. */
-export async function sessionFrom($: EngineInterface, where: Where, reference: string): Promise<string | undefined> {
+/** The conversations whose last handoff this is. */
+export async function sessionsFrom($: EngineInterface, where: Where, reference: string): Promise<string[]> {
   const store = storeOf($, where)
   const names = (await store.files.list(sessionsFolder(store))) ?? []
   const sessions = names.flatMap((name) => /^[\w-]+(?=\.json$)/.exec(name) ?? [])
   const pointers = await Promise.all(sessions.map((session) => readPointer(store, pointerFile(store, session))))
-  return sessions[pointers.findIndex((pointer) => pointer?.reference === reference)]
+  return sessions.filter((_, at) => pointers[at]?.reference === reference)
 }
 
 async function point(
@@ -165,7 +165,7 @@ export async function pruneAtStart($: EngineInterface, where: Where): Promise<st
   return problems
 }
 
-async function saveNote(
+export async function saveNote(
   $: EngineInterface,
   where: Where,
   kind: NoteKind,
@@ -176,33 +176,17 @@ async function saveNote(
   await writeNote(storeOf($, where), kind, source.session, projectName(await $.session.root()), value).catch(() => {})
 }
 
-export function saveDraft($: EngineInterface, where: Where, source: Handoff['source'], value: unknown): Promise<void> {
-  return saveNote($, where, 'draft', source, value)
-}
-
-export function loadDraft<Value>($: EngineInterface, where: Where, session: string): Promise<Value | undefined> {
-  return readNote(storeOf($, where), 'draft', session) as Promise<Value | undefined>
-}
-
-export function dropDraft($: EngineInterface, where: Where, session: string): Promise<void> {
-  return removeNote(storeOf($, where), 'draft', session).catch(() => {})
-}
-
-export function savePending(
+export function loadNote<Value>(
   $: EngineInterface,
   where: Where,
-  source: Handoff['source'],
-  value: unknown,
-): Promise<void> {
-  return saveNote($, where, 'pending', source, value)
+  kind: NoteKind,
+  session: string,
+): Promise<Value | undefined> {
+  return readNote(storeOf($, where), kind, session) as Promise<Value | undefined>
 }
 
-export function loadPending<Value>($: EngineInterface, where: Where, session: string): Promise<Value | undefined> {
-  return readNote(storeOf($, where), 'pending', session) as Promise<Value | undefined>
-}
-
-export function dropPending($: EngineInterface, where: Where, session: string): Promise<void> {
-  return removeNote(storeOf($, where), 'pending', session).catch(() => {})
+export function dropNote($: EngineInterface, where: Where, kind: NoteKind, session: string): Promise<void> {
+  return removeNote(storeOf($, where), kind, session).catch(() => {})
 }
 
 /** This project's newest handoffs, newest first. With `days`, none that is older. */

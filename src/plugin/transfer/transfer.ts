@@ -9,7 +9,7 @@ import { type Delivered, openContext } from '../context.ts'
 import { runCompact } from '../request/request.ts'
 import { writeHandoff } from '../save.ts'
 import type { State } from '../state.ts'
-import { abandon, dropPending, loadPending, savePending } from '../store/keep.ts'
+import { abandon, dropNote, loadNote, saveNote } from '../store/keep.ts'
 import { settleThreshold } from '../threshold.ts'
 import { alert, causeOf } from '../ui/log.ts'
 import { showStatus } from '../ui/status.ts'
@@ -34,7 +34,7 @@ export const isFromUser = ({ origin }: PromptSubmitInput): boolean =>
 /** A reload of the plugin before the submission would leave the session idle, so the next copy can finish it. */
 function storePending($: EngineInterface, state: State, prepared: Prepared): Promise<void> {
   const pending = { prepared: { ...prepared, exchanges: undefined }, held: heldBy(state.transfer) }
-  return savePending($, state, prepared.saved.handoff.source, pending)
+  return saveNote($, state, 'pending', prepared.saved.handoff.source, pending)
 }
 
 /** Keeps a prompt for the new session, and gives the line that says so. */
@@ -42,7 +42,7 @@ export async function holdPrompt($: EngineInterface, state: State, e: PromptSubm
   const own = e.command ? { commands: [{ command: e.command.name, args: e.command.args }] } : { typed: [e.text] }
   advanceTransfer(state, { is: 'held', more: isFromUser(e) ? own : { news: [e.text] } })
   const session = state.transfer.is === 'clearing' && (await $.env.get('CARRYOVER_PENDING'))
-  const pending = session && (await loadPending<{ prepared: Prepared }>($, state, session))
+  const pending = session && (await loadNote<{ prepared: Prepared }>($, state, 'pending', session))
   if (pending) await storePending($, state, pending.prepared)
   if (!isFromUser(e)) return 'A notification is kept for the new session.'
   return `Your message is kept for the new session.${e.attachments ? ' Attach its images again there.' : ''}`
@@ -115,7 +115,7 @@ async function seed($: EngineInterface, state: State, { message, saved, nextTask
 }
 
 async function forgetPending($: EngineInterface, state: State, session: string): Promise<void> {
-  await Promise.all([$.env.set('CARRYOVER_PENDING', undefined), dropPending($, state, session)])
+  await Promise.all([$.env.set('CARRYOVER_PENDING', undefined), dropNote($, state, 'pending', session)])
 }
 
 async function move($: EngineInterface, state: State, prepared: Prepared): Promise<void> {
@@ -203,7 +203,7 @@ export async function startOnRequest($: EngineInterface, state: State, focus: st
 export async function resumePending($: EngineInterface, state: State): Promise<void> {
   if (heldBy(state.transfer) || !state.isInteractive) return
   const session = await $.env.get('CARRYOVER_PENDING')
-  const pending = session && (await loadPending<{ prepared: Prepared; held: Held }>($, state, session))
+  const pending = session && (await loadNote<{ prepared: Prepared; held: Held }>($, state, 'pending', session))
   if (!pending || heldBy(state.transfer)) return
   begin(state, pending.held)
   advanceTransfer(state, { is: 'saved', isAsked: true })

@@ -43,6 +43,22 @@ export async function tell($: EngineInterface, news: News): Promise<void> {
   }
 }
 
+const unlogged: string[] = []
+
+/**
+ * A line in a terminal would save the empty conversation, and `claude --continue` would then open that. So there it
+ * waits for the first turn, and a toast shows how it begins.
+ */
+export function tellAtStart($: EngineInterface, isInteractive: boolean, text: string): void {
+  unlogged.push(text)
+  if (isInteractive) $.ui.toast(text, { timeoutMs: DONE_MS })
+  else logWaiting($)
+}
+
+export function logWaiting($: EngineInterface): void {
+  for (const text of unlogged.splice(0)) $.ui.log(text)
+}
+
 /** Puts the measured size in place of the estimate, if the panel still shows that handoff. */
 export function remeasure($: EngineInterface, outcome: Summary): void {
   if (panel.progress?.kind !== 'done' || panel.progress.outcome.id !== outcome.id) return

@@ -113,6 +113,28 @@ inSandbox('without a terminal', () => {
     expect(handoffIn(dev.api.last)).toMatch(/First prompt[^#]*Port the parser[\s\S]*Again\./)
   })
 
+  test.each([
+    ['one that was saved', [], ['/handoff-save']],
+    ['one in place', fillUp(), []],
+  ])(
+    'after %s, the fork that went furthest is carried, and the other conversation is named',
+    async (_, story, commands) => {
+      const dev = await newDeveloper()
+      dev.api.story(...story)
+      for (const prompt of ['Port the parser.', ...commands]) await dev.asks(prompt)
+      dev.api.story(bash('true'), bash('true'))
+      await dev.runs(['-p', 'Work in the fork.', '--resume', SESSION, '--fork-session'])
+      await dev.asks('One question.')
+      dev.api.story(...Array(9).fill(bash('true')))
+      await starts(dev, 2, 'Unrelated work.')
+      expect((await starts(dev, 3, '/handoff-resume')).stdout.match(/Left out[^.]*/g)).toEqual([
+        `Left out: what followed in conversation ${SESSION}`,
+      ])
+      await goesOn(dev, 3, 'Go on.')
+      expect(wordsIn(handoffIn(dev.api.last))).toEqual(['Work in the fork.'])
+    },
+  )
+
   test('where more followed than can be told, the cut is marked and an early rule is kept', async () => {
     const dev = await newDeveloper()
     await dev.asks('Port the parser.')
@@ -205,6 +227,21 @@ inSandbox('in a terminal', () => {
     expect(dev.api.last.body.tools?.map(({ name }) => name)).toContain('mcp__carryover__recall')
     expect((await dev.box.sh('grep -rl "goes on from" ~/.claude/projects')).stdout).toBe('')
     await says('/clear', /goes on from .* Port the parser to Rust/)
+  })
+
+  test("the guard's notice leaves no conversation for --continue, and is given whole with the first prompt", async () => {
+    const dev = await newDeveloper({ isGuarded: true })
+    const first = await dev.opensTerminal()
+    await first.enter('Port the parser.')
+    await first.sees(/appendPlugins[\s\S]*Done\./)
+    await first.enter('/exit')
+    await first.sees('[exit 0]')
+    const empty = await dev.opensTerminal()
+    await empty.sees('withholds')
+    await empty.press('C-d', 'C-d')
+    await empty.sees('[exit 0]')
+    await dev.runs(['-p', 'Go on.', '--continue'])
+    expect(dev.api.last.text).toContain('Port the parser.')
   })
 
   test('what followed is found after a quit that came before the page server had started', async () => {

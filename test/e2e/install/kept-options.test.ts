@@ -13,8 +13,8 @@ inSandbox("the user's options, when Claude Code runs between setup and the sudo 
     await box.sh(command)
 
     const terminal = await openTerminal(box, ['claude', '--debug-file', '/tmp/log'])
-    await terminal.sees(/They\s+are\s+restored/)
-    await until(() => /They are restored.*carryover@carryover reloaded/s.test(box.read('/tmp/log')))
+    await terminal.sees('Your options are restored')
+    await until(() => /Your options are restored.*carryover@carryover reloaded/s.test(box.read('/tmp/log')))
     await terminal.enter('/exit')
     await terminal.sees('[exit')
     expect(json(box, SETTINGS).pluginConfigs).toEqual(pluginConfigs)

@@ -71,8 +71,8 @@ test('without a transcript a run goes on in memory, and nothing is written', asy
   const source = { session: 'session' }
   const first = await store(site, FIRST, { source })
   const second = await store(site, FIRST, { source, after: first })
-  await keep.saveDraft(site.$, site, source, 'draft')
-  await keep.savePending(site.$, site, source, 'message')
+  await keep.saveNote(site.$, site, 'draft', source, 'draft')
+  await keep.saveNote(site.$, site, 'pending', source, 'message')
   expect(await keep.loadRun(site.$, site, second.reference)).toHaveLength(2)
   expect((await keep.handoffOfSession(site.$, site, 'session')).reference).toBe(second.reference)
   expect(site.names()).toEqual([])

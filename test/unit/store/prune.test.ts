@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { loadDraft, loadHandoff, pruneAtStart, saveDraft, savePending } from '../../../src/plugin/store/keep.ts'
+import { loadHandoff, loadNote, pruneAtStart, saveNote } from '../../../src/plugin/store/keep.ts'
 import { readHandoff } from '../../../src/store/handoffs.ts'
 import { fileOf, sharedFolder } from '../../../src/store/paths.ts'
 import { linkFile, pointerFile, writePointer } from '../../../src/store/sessions.ts'
@@ -27,7 +27,8 @@ test('every file of an old handoff goes, with its pointers, links and drafts, an
     site.session = session
     const { reference, handoff } = await store(site, id)
     await writePointer(site, linkFile(site, `${session}-token`), { reference })
-    for (const save of [saveDraft, savePending]) await save(site.$, site, { ...handoff.source, session }, { brief: id })
+    for (const kind of ['draft', 'pending'])
+      await saveNote(site.$, site, kind, { ...handoff.source, session }, { brief: id })
     if (id === OLD) site.write(fileOf(site, reference, '.json').replace(/json$/, 'pending.json'), 'as 0.1.0 left it')
   }
   for (const path of site.paths().filter((one) => /old\.\w+\.json/.test(one)))
@@ -44,7 +45,7 @@ test('every file of an old handoff goes, with its pointers, links and drafts, an
     '.gitignore',
   ]
   expect(site.names()).toEqual([...privateFilesOf(NEW), `${NEW}.md`, ...ours, ...others].sort())
-  expect(await loadDraft(site.$, site, 'recent')).toEqual({ brief: NEW })
+  expect(await loadNote(site.$, site, 'draft', 'recent')).toEqual({ brief: NEW })
 })
 
 test.each([
