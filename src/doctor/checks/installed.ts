@@ -6,7 +6,7 @@ import { declaredSource, enabledState, namesPlugin } from '../../policy/install-
 import { userPluginFolder } from '../../policy/places.ts'
 import type { Settings } from '../../policy/settings.ts'
 import { isCarryover } from '../../product/plugin.ts'
-import { type Check, type CheckResult, type Exam, fail, pass, skip, unknown, warn } from '../check.ts'
+import { type Check, type CheckResult, type Exam, fail, pass, skip, unknown } from '../check.ts'
 import { setupFix } from '../fixes.ts'
 
 /** Each kind of marketplace source, and the field that it cannot do without. */
@@ -20,11 +20,8 @@ const ADDRESS_FIELDS = {
   settings: 'name',
 }
 
-const UNHEARD = {
-  cause:
-    "Claude Code does not let a plugin from there answer its summary request, so each handoff waits for one short reply of the model, or with no draft for the model's whole summary.",
-  fix: 'An admin can put the plugin in a folder on this machine, with a package or a script from "carryover export".',
-}
+const UNHEARD =
+  " Claude Code does not let a plugin from there answer its summary request, so each handoff waits for one short reply of the model, or with no draft for the model's whole summary."
 
 const isWellFormed = (source: Settings): boolean =>
   Object.entries(ADDRESS_FIELDS).some(([kind, field]) => source.source === kind && typeof source[field] === 'string')
@@ -77,11 +74,8 @@ export const installed: Check = {
     if (await isUnderOtherHome(exam, source)) return fail(underTwoHomes(plugin, place))
     if (isEnabled) {
       const from = source.source === 'directory' ? source.path : `a ${source.source} source`
-      const configured = `Configured in ${place}, from ${from}.`
-      const isFetched = declaredBy === 'managed' && ['git', 'github'].includes(String(source.source))
-      return isFetched && isCarryover(plugin)
-        ? warn({ ...UNHEARD, cause: `${configured} ${UNHEARD.cause}` })
-        : pass(configured)
+      const isUnheard = isCarryover(plugin) && declaredBy === 'managed' && /^git(?:hub)?$/.test(String(source.source))
+      return pass(`Configured in ${place}, from ${from}.${isUnheard ? UNHEARD : ''}`)
     }
     if (enabledState(plugin, policy) === false) return skip(`Declared in ${place}, but the policy disables it.`)
     if (enabledState(plugin, userSettings.settings) === false) {

@@ -46,7 +46,7 @@ inSandbox('the exported server-managed settings', () => {
       const { ok, checks } = JSON.parse((await run(['carryover', 'doctor', '--json'])).stdout)
       expect([ok, checks.find(({ id }) => id === 'installed')]).toMatchObject([
         true,
-        { status: 'warn', message: expect.stringContaining('summary request') },
+        { status: 'pass', message: expect.stringContaining('summary request') },
       ])
 
       const manifest = 'out/marketplace/.claude-plugin/plugin.json'
