@@ -6,6 +6,7 @@ import { asObject } from '../policy/settings.ts'
 import { PLUGIN_ID, VERSION } from '../product/identity.ts'
 import { isSwitchedOn } from '../product/options.ts'
 import {
+  EMPTY_CACHE_BYTES,
   MAX_STATUS_BYTES,
   type PluginStatus,
   parseStatus,
@@ -13,7 +14,7 @@ import {
   STATUS_FILE,
   statusText,
 } from '../store/status.ts'
-import { configFolder, updateFile } from './client/files.ts'
+import { findConfigFolder, updateFile } from './client/files.ts'
 
 export interface StartEvidence {
   /** Whether managed settings gave the plugin its tier. */
@@ -44,13 +45,13 @@ const COUNTED = {
 
 type Counted = keyof typeof COUNTED
 
-async function count(
+async function countEvent(
   $: EngineInterface,
   event: Counted,
   time: number,
   found?: (old: PluginStatus) => PluginStatus,
 ): Promise<void> {
-  const file = `${await configFolder($)}/${STATUS_FILE}`
+  const file = `${await findConfigFolder($)}/${STATUS_FILE}`
   const [total, last] = COUNTED[event]
   await updateFile($, file, MAX_STATUS_BYTES, (text) => {
     const old = parseStatus(text)
@@ -65,8 +66,8 @@ async function send($: EngineInterface, event: Counted, fields: Record<string, T
   await $.telemetry.log({ to: 'collector', event: `carryover_${event}`, attributes: { ...versions, ...fields } })
 }
 
-function record($: EngineInterface, event: Counted, fields: Record<string, TelemetryAttribute>): void {
-  $.session.waitUntil(Promise.allSettled([send($, event, fields), count($, event, Date.now())]))
+function recordEvent($: EngineInterface, event: Counted, fields: Record<string, TelemetryAttribute>): void {
+  $.session.waitUntil(Promise.allSettled([send($, event, fields), countEvent($, event, Date.now())]))
 }
 
 async function stateOf($: EngineInterface, isOff: boolean): Promise<string> {
@@ -80,17 +81,18 @@ async function describeStart($: EngineInterface, { isManaged, hasHook, isOff }: 
   const [state, { version: client }, server] = await Promise.all([
     stateOf($, isOff),
     $.session.version(),
-    $.fs.stat(`${await configFolder($)}/${SERVER_CACHE}`).catch(() => undefined),
+    $.fs.stat(`${await findConfigFolder($)}/${SERVER_CACHE}`).catch(() => undefined),
   ])
   const found = { install: isManaged ? 'managed' : 'user', hook: hasHook ? 'yes' : 'no', state }
-  const serverBytes = `${server?.size ?? 0}`
+  const hasServer = server && server.size > EMPTY_CACHE_BYTES
+  const serverBytes = `${hasServer ? server.size : 0}`
   // The client fetches its server-managed settings while it starts, so it may have loaded us under the ones before.
-  const isJustFetched = server && server.size > '{}\r\n'.length && time - server.mtimeMs < 60_000
+  const isJustFetched = hasServer && time - server.mtimeMs < 60_000
   const described = (old: PluginStatus): PluginStatus => ({
     ...{ version: VERSION, client, ...found, serverBytes },
     ...(hasHook && isJustFetched && old.serverBytes !== serverBytes && { hook: 'unsure' }),
   })
-  await Promise.allSettled([send($, 'start', found), count($, 'start', time, described)])
+  await Promise.allSettled([send($, 'start', found), countEvent($, 'start', time, described)])
 }
 
 export function recordStart($: EngineInterface, start: StartEvidence): void {
@@ -99,7 +101,7 @@ export function recordStart($: EngineInterface, start: StartEvidence): void {
 
 export function recordHandoff($: EngineInterface, handoff: HandoffEvidence): void {
   const { writer, mode, tokensBefore, handoffTokens, pauseMs, usage } = handoff
-  record($, 'handoff', {
+  recordEvent($, 'handoff', {
     writer,
     mode,
     tokens_before: tokensBefore,
@@ -113,5 +115,5 @@ export function recordHandoff($: EngineInterface, handoff: HandoffEvidence): voi
 }
 
 export function recordFallback($: EngineInterface, reason: FallbackReason): void {
-  record($, 'fallback', { reason })
+  recordEvent($, 'fallback', { reason })
 }

@@ -3,7 +3,7 @@ import { readOptions } from '../product/options.ts'
 import { hold } from './client/waiting.ts'
 import { hookCommands, hookTerminal } from './hooks/commands.ts'
 import { hookSummary, onCompact } from './hooks/compaction.ts'
-import { noteTier, start } from './hooks/start.ts'
+import { noteTier, startSession } from './hooks/start.ts'
 import { hookFreshSessions, hookReplies } from './hooks/steps.ts'
 import { hookTurns } from './hooks/turns.ts'
 import { hookRecall } from './recall.ts'
@@ -19,7 +19,7 @@ export function register(on: On, given: PluginOptions): void {
 
   on('session.start', async ($, e, next) => {
     const started = await next(e)
-    await start($, state, e.isInteractive, problems).catch((error) =>
+    await startSession($, state, e.isInteractive, problems).catch((error) =>
       tellAtStart($, e.isInteractive, `Did not start fully: ${causeOf(error)}`),
     )
     // These run at every step, so only the mode that needs them pays for them.

@@ -5,6 +5,8 @@ export const STATUS_FILE = 'carryover/status.txt'
 
 /** The client's copy of the server-managed settings, in the same folder. */
 export const SERVER_CACHE = 'remote-settings.json'
+/** Up to this size it is `{}`, which counts as no file: a first start may write it after the plugin has looked. */
+export const EMPTY_CACHE_BYTES = 4
 
 /** Every reader ignores a larger file. */
 export const MAX_STATUS_BYTES = 4096

@@ -62,6 +62,7 @@ export async function expectEachVerdict(box: Sandbox, { homes, folder, check }: 
     `compliant: ${VERSIONS}, Claude Code 2.1.358, last start NOW, last handoff 2026-01-01T01:00Z\n`,
   )
 
+  box.write(`${config}/${SERVER_CACHE}`, '{}')
   const site = `${folder}/managed-settings.d/10-site.json`
   for (const change of [
     () => box.write(site, '{"model": "opus",}'),

@@ -8,7 +8,7 @@ import type { FileChange } from '../../plan/plan.ts'
 import { DROP_IN_FOLDER, layoutOf, MANAGED_FILE, SHARED_FOLDERS } from '../../policy/places.ts'
 import { jsonText } from '../../policy/settings.ts'
 import { fill } from '../../shared/text.ts'
-import { MAX_STATUS_BYTES, SERVER_CACHE, STATUS_FIELDS, STATUS_FILE } from '../../store/status.ts'
+import { EMPTY_CACHE_BYTES, MAX_STATUS_BYTES, SERVER_CACHE, STATUS_FIELDS, STATUS_FILE } from '../../store/status.ts'
 import { dropInDelivery } from '../delivery.ts'
 import type { PluginRequest } from '../request.ts'
 
@@ -50,6 +50,7 @@ const CONSTANTS = {
     .join('|'),
   maxStatusBytes: String(MAX_STATUS_BYTES),
   serverCache: `.claude/${SERVER_CACHE}`,
+  emptyCacheBytes: `${EMPTY_CACHE_BYTES}`,
   // Why a check says `unconfirmed`. They stand between single quotes.
   whenStale: 'no Claude Code here has loaded it since the policy last changed',
   whenOff: 'a user has switched it off, or AUTO_HANDOFF_DISABLE is set',

@@ -72,7 +72,7 @@ export async function homeFolder($: EngineInterface): Promise<string> {
   return (profile && /^[a-z]:\\/i.test(profile) ? profile : home) ?? ''
 }
 
-export async function configFolder($: EngineInterface): Promise<string> {
+export async function findConfigFolder($: EngineInterface): Promise<string> {
   const chosen = await $.env.get('CLAUDE_CONFIG_DIR')
   if (!chosen) return `${await homeFolder($)}/.claude`
   return absolute(chosen, await $.session.root()).replace(/(?<=.)[\\/]+$/, '')

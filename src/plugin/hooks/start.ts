@@ -2,7 +2,7 @@ import type { EngineInterface } from 'claude-code'
 import type { Threshold } from '../../handoff/threshold.ts'
 import { isSwitchedOn, LOWEST_THRESHOLD, tokensOfVariable } from '../../product/options.ts'
 import { runDeferred } from '../client/deferred.ts'
-import { configFolder } from '../client/files.ts'
+import { findConfigFolder } from '../client/files.ts'
 import { releaseWindow } from '../client/window.ts'
 import { copyTemplates } from '../draft/templates.ts'
 import { recordStart } from '../evidence.ts'
@@ -49,7 +49,7 @@ function modeOf({ options }: State, isInteractive: boolean, hasHook: boolean): S
 }
 
 /** Finds out where the plugin stands, and does nothing more where it is off or only being checked. */
-export async function start(
+export async function startSession(
   $: EngineInterface,
   state: State,
   isInteractive: boolean,
@@ -60,7 +60,7 @@ export async function start(
     $.env.get('CARRYOVER_PROBE'),
     $.env.get('AUTO_HANDOFF_DISABLE'),
     isGuardSeated($),
-    configFolder($),
+    findConfigFolder($),
     releaseWindow($),
   ])
   const learn = (session: Partial<Session>): void => void Object.assign(state, session)

@@ -41,7 +41,7 @@ function Get-Statuses([long]$Changed) {
         if (-not $status -or [long]$status.lastStart -gt [DateTimeOffset]::UtcNow.AddMinutes(1).ToUnixTimeMilliseconds()) { continue }
         $server = New-Object IO.FileInfo ([IO.Path]::Combine($folder, '{{serverCache}}'))
         $found = 'stale'
-        if ([long]$status.lastStart -ge $Changed -and $status.serverBytes -eq $(if ($server.Exists) { $server.Length } else { 0 })) {
+        if ([long]$status.lastStart -ge $Changed -and $status.serverBytes -eq $(if ($server.Exists -and $server.Length -gt {{emptyCacheBytes}}) { $server.Length } else { 0 })) {
             $found = $status.version, $status.state, $status.install, $status.hook -join ':'
         }
         $status.rank, $status.verdict, $status.reason = switch -Wildcard -CaseSensitive ($found) {

@@ -45,7 +45,7 @@ statuses() {
     status=" $(status_in "$home" 2>/dev/null | tr '\n' ' ')"
     start=$(field lastStart) handoff=$(field lastHandoff) client=$(field client)
     { [ "$(field format)" = 1 ] && [ -n "$start" ] && [ "$start" -le "$soon" ]; } || continue
-    server=$(size_of "$home/{{serverCache}}" 2>/dev/null) || server=0
+    server=$(size_of "$home/{{serverCache}}" 2>/dev/null) && [ "$server" -gt {{emptyCacheBytes}} ] || server=0
     found=stale
     if [ "$start" -ge "${changed:-$soon}" ] && [ "$(field serverBytes)" = "$server" ]; then
       found=$(field version):$(field state):$(field install):$(field hook)

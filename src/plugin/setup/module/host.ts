@@ -2,7 +2,7 @@ import type { EngineInterface } from 'claude-code'
 import { detectPlatform } from '../../../../platforms/index.ts'
 import type { Machine } from '../../../../platforms/machine.ts'
 import type { Host } from '../../../../platforms/platform.ts'
-import { clientReader, configFolder, homeFolder } from '../../client/files.ts'
+import { clientReader, findConfigFolder, homeFolder } from '../../client/files.ts'
 
 export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {
   const { base64 } = await $.fs.read(path, { as: 'bytes' })
@@ -37,7 +37,7 @@ export async function clientHost($: EngineInterface): Promise<Host> {
     machine,
     platform,
     user: { name, home },
-    configFolder: await configFolder($),
+    configFolder: await findConfigFolder($),
     isPrivileged: false,
     isImage: false,
     env,
