@@ -22,12 +22,12 @@ export const mentionsUs = (plugin: PluginSpec, settings: Settings): boolean =>
   placesIn(plugin, settings).some(([key, name]) => holds(settings[key], name))
 
 /** Whether a marketplace entry names a folder that setup fills, on this machine or on one that shares the file. */
-export function isOurFolder(plugin: PluginSpec, marketplace: unknown, scope: Plan['scope']): boolean {
+export function isOurFolder(plugin: Pick<PluginSpec, 'slug'>, marketplace: unknown, scope: Plan['scope']): boolean {
   const { path } = asObject(asObject(marketplace).source)
   return typeof path === 'string' && path.replaceAll('\\', '/').endsWith(`/${layoutOf(plugin).pluginFolder[scope]}`)
 }
 
-export const marketplaceIn = (plugin: PluginSpec, settings: Settings): unknown =>
+export const marketplaceIn = (plugin: Pick<PluginSpec, 'marketplace'>, settings: Settings): unknown =>
   asObject(settings[marketplacesKey(settings)])[plugin.marketplace]
 
 /** Whether someone pointed the entries at a copy of their own. They are then not ours to change. */

@@ -1,6 +1,6 @@
 // Owns the context's sizes: follows it from reply to reply, and starts it anew after a handoff.
 import type { EngineInterface, ModelUsage } from 'claude-code'
-import { type Exchange, isReply } from '../handoff/conversation/exchange.ts'
+import { isReply } from '../handoff/conversation/exchange.ts'
 import { readConversation } from '../handoff/conversation/read.ts'
 import { WORKING_TOKENS } from '../handoff/threshold.ts'
 import { figure, tokensOf } from '../handoff/tokens.ts'
@@ -26,14 +26,14 @@ let lastModel: string | undefined
 
 export const repliesObserved = (): Promise<void> => observed
 
-let written: Promise<unknown> = Promise.resolve()
+let filesDone: Promise<unknown> = Promise.resolve()
 
 /** A quit in a terminal waits for no work but the hook on the session's end. */
-export const filesWritten = (): Promise<unknown> => written
+export const filesWritten = (): Promise<unknown> => filesDone
 
 function writeAfterPause($: EngineInterface, write: () => Promise<unknown>): void {
-  written = Promise.allSettled([written, afterPause().then(write)])
-  $.session.waitUntil(written)
+  filesDone = Promise.allSettled([filesDone, afterPause().then(write)])
+  $.session.waitUntil(filesDone)
 }
 
 /** After a clear or a resume, or a compaction that left no handoff. */
@@ -110,8 +110,6 @@ export function afterReply(
 }
 
 export interface Delivered extends Made {
-  /** The conversation that it is a handoff of. */
-  exchanges?: readonly Exchange[]
   pauseMs: number
   usage?: ModelUsage
 }

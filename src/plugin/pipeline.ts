@@ -32,6 +32,8 @@ export interface Form extends Pick<Delivery, 'isTailClipped' | 'isMidTurn' | 'is
 export interface Made {
   saved: Saved
   message: string
+  /** All that its writer could have quoted: the conversation, and what the client attached to it. */
+  exchanges?: readonly Exchange[]
 }
 
 function roomFor({ threshold }: Facts, { tail }: Form): number {
@@ -39,14 +41,15 @@ function roomFor({ threshold }: Facts, { tail }: Form): number {
   return Math.max(LEAST_ROOM, Math.max(own, tokens) - overhead - (tail?.tokens ?? 0) - WORKING_TOKENS)
 }
 
+const noteOf = (text: string): Exchange => ({ kind: 'user', text })
+
 function sinceOf(facts: Facts, form: Form, brief: Brief): ReturnType<typeof sinceToEnd> {
   const { exchanges, attached } = facts.conversation
   const budget = Math.min(SINCE_TOKENS, roomFor(facts, form) / 2)
   if (form.tail) return sinceBefore(exchanges, brief, form.tail.length, budget)
   // With no reply since the last handoff, the last reply is the one that it carried, and may hold an open question.
   const carried = exchanges.some(isReply) ? [] : (facts.previous?.handoff.since ?? [])
-  const notes = attached.map((text): Exchange => ({ kind: 'user', text }))
-  return sinceToEnd([...carried, ...exchanges, ...notes], brief, budget)
+  return sinceToEnd([...carried, ...exchanges, ...attached.map(noteOf)], brief, budget)
 }
 
 export interface BriefWanted {
@@ -79,7 +82,7 @@ export function draftFor(
   const { exchanges } = facts.conversation
   const { focus, isAsked } = wanted
   const willDo = (written: Written): boolean =>
-    written.focus === focus &&
+    written.brief.focus === focus &&
     isOf(written, exchanges) &&
     !(isAsked && exchanges.slice(written.length).some((turn) => turn.kind === 'user' && turn.isRequest)) &&
     facts.measured - written.brief.tokens <= 2 * SINCE_TOKENS &&
@@ -139,11 +142,12 @@ function dataOf(state: State, facts: Facts, form: Form, brief: Brief): Omit<Hand
 /** The message, and the handoff with the size that it is expected to leave. */
 function compose(facts: Facts, form: Form, saved: Saved): Made {
   const { handoff, reference, file } = saved
-  const { instructions, threshold } = facts
+  const { conversation, instructions, threshold } = facts
   const message = messageOf(handoff, { ...form, reference, file, instructions, room: roomFor(facts, form) })
   const summary = handoff.brief.writer === 'built-in' ? handoff.brief.text : ''
   const tokens = Math.round(threshold.overhead + tokensOf(message + summary) + (form.tail?.tokens ?? 0))
-  return { saved: { ...saved, handoff: { ...handoff, tokensAfter: { tokens, isEstimate: true } } }, message }
+  const exchanges = [...conversation.exchanges, ...conversation.reminders.map(noteOf)]
+  return { saved: { ...saved, handoff: { ...handoff, tokensAfter: { tokens, isEstimate: true } } }, message, exchanges }
 }
 
 /** It rejects where the handoff cannot be saved. */

@@ -45,7 +45,7 @@ export async function registerIfResumed($: EngineInterface): Promise<void> {
   if (rows.some(({ role, text }) => role === 'assistant' || openEnvelope(text))) await registerRecall($)
 }
 
-async function answer($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {
+async function recalled($: EngineInterface, where: Where, input: Record<string, unknown>): Promise<string> {
   const [{ exchanges }, { transcriptPath }] = await Promise.all([conversationNow($), $.session.info()])
   const saved = await previousHandoff($, where, exchanges)
   // The client writes its transcript in batches, so the newest step of a handoff just made may not be there yet.
@@ -55,7 +55,7 @@ async function answer($: EngineInterface, where: Where, input: Record<string, un
 }
 
 export function hookRecall(on: On, where: Where): void {
-  on('tool.run', { tool: 'mcp__carryover__recall' }, async ($, e) => ({ result: await answer($, where, { ...e }) }))
+  on('tool.run', { tool: 'mcp__carryover__recall' }, async ($, e) => ({ result: await recalled($, where, { ...e }) }))
   on('tool.check', { tool: 'mcp__carryover__recall' }, async (_$, e, next) => {
     const verdict = await next(e)
     const { decision, rule, hook, setting, plugin, ceiling } = verdict

@@ -34,7 +34,7 @@ export async function writeHandoff(
     const what = written ? 'Haiku wrote the brief from a digest' : 'The handoff has facts only'
     await alert($, state, `${what}: no brief was written (${first.failure}).`)
   }
-  return { ...made, exchanges: facts.conversation.exchanges, pauseMs: Date.now() - began, usage: written?.usage }
+  return { ...made, pauseMs: Date.now() - began, usage: written?.usage }
 }
 
 /** Writes a handoff and its files, and leaves the conversation as it is. */

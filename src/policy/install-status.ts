@@ -93,10 +93,10 @@ export function installStatusOf(situation: Situation): InstallStatus {
 }
 
 /** The arguments with which the client gives the plugin its options back. */
-export const restoreWords = ({ id }: PluginSpec): string[] => ['plugin', 'restore-set-aside', id]
+export const restoreWords = ({ id }: Pick<PluginSpec, 'id'>): string[] => ['plugin', 'restore-set-aside', id]
 
 /** Whether these user settings hold options that the client took from the plugin when its source was replaced. */
-export const hasOptionsSetAside = ({ id }: PluginSpec, { pluginConfigs }: Settings): boolean =>
+export const hasOptionsSetAside = ({ id }: Pick<PluginSpec, 'id'>, { pluginConfigs }: Settings): boolean =>
   Object.keys(asObject(pluginConfigs)).some((name) => name.startsWith('.set-aside/') && name.endsWith(`/${id}`))
 
 export interface GivenOption {

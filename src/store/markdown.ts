@@ -9,7 +9,9 @@ import { fenced, paragraphs, section } from '../handoff/markdown.ts'
 /** `2027-01-02 09:30 UTC`. */
 export const clockOf = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`
 
-export const headingOf = ({ createdAt }: Handoff): string => `# Handoff of ${clockOf(createdAt)}`
+export const HEADING = '# Handoff of '
+
+export const headingOf = ({ createdAt }: Handoff): string => `${HEADING}${clockOf(createdAt)}`
 
 export const UNVERIFIED = 'Values in the brief that the conversation does not bear out'
 

@@ -50,7 +50,7 @@ const COMMON =
   /^(?:(?:sha|base|utf|oauth|u?int|float|es|ipv|http|arm|iso|rfc|ed|aes|[hr]s)-?\d{1,4}|python3|v?\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|#\d+|\d+(?:-[a-z]+|[kmg]i?b|ms|px))$/i
 const TICKET = /^[A-Z]{2,10}-\d{1,5}$/
 
-const count = (text: string, pattern: RegExp): number => text.match(pattern)?.join('').length ?? 0
+const lengthIn = (text: string, pattern: RegExp): number => text.match(pattern)?.join('').length ?? 0
 
 /** Whether a word could be a credential: it is no word of a language, and no code. */
 export const isOdd = (word: string): boolean =>
@@ -59,12 +59,12 @@ export const isOdd = (word: string): boolean =>
   !CODE.test(word) &&
   !COMMON.test(word) &&
   !TICKET.test(word) &&
-  (/\d|.[!@#$%^&*+]./.test(word) || count(word, /[a-z][A-Z]/g) > word.length * 0.6)
+  (/\d|.[!@#$%^&*+]./.test(word) || lengthIn(word, /[a-z][A-Z]/g) > word.length * 0.6)
 
 const isRandom = (word: string): boolean =>
   /\d/.test(word) &&
   !/^[\da-f-]+$|handoff-/i.test(word) &&
-  count(
+  lengthIn(
     word,
     /[A-Z]?[a-z]{4,}|(?:[A-Z][a-z]{2,}){2,}|[A-Z\d]{2,8}_|[A-Z]{5,}|\d{5,}|[_/-][a-z]{2,3}(?![a-z\d])|[_-]/g,
   ) <

@@ -1,6 +1,6 @@
 // What `keepDays`, `cleanupPeriodDays` and `carryover handoffs prune` delete, and how.
 import { readData, readHandoff, storeWhole } from './handoffs.ts'
-import { readJson, removeJson } from './json.ts'
+import { readJson, removeJson, writeJson } from './json.ts'
 import { filesIn, newestFirst, recordFor, referencesIn, timeMsOf } from './listing.ts'
 import {
   hasSharedFolder,
@@ -48,6 +48,14 @@ export async function allProjects(store: Store): Promise<string[]> {
   return names.filter((_, index) => kinds[index] === 'folder')
 }
 
+const rootFile = (store: Store, project: string): string => `${projectsFolder(store)}/${project}/root.json`
+
+/** Where a project lies whose private copies were pruned while copies in the project stayed. */
+export async function rootKept(store: Store, project: string): Promise<string | undefined> {
+  const root = (await readJson<{ root: string }>(store, rootFile(store, project)))?.root
+  return typeof root === 'string' ? root : undefined
+}
+
 /** The regular files of each handoff in a project's own folder. */
 export async function sharedFilesOf(
   store: Store,
@@ -83,6 +91,8 @@ export async function findDoomed(store: Store, scope: Scope): Promise<Doomed> {
   const roots = new Set(scope.roots)
   for (const project of scope.projects) {
     const folder = `${projectsFolder(store)}/${project}`
+    const root = await rootKept(store, project)
+    if (root) roots.add(root)
     for (const [reference, names] of await filesIn(store, folder, project)) {
       if (!isBefore(reference, scope.beforeMs)) continue
       const record = await recordFor(store, reference)
@@ -142,8 +152,16 @@ export async function deleteDoomed(
       if (gone.has((await readPointer(store, path))?.reference ?? '')) await store.files.remove(path)
     }
   }
-  // A folder's name tells the project's path, so an empty one goes too.
-  for (const project of new Set([...gone].map(projectOf)))
+  for (const project of new Set(doomed.handoffs.map(({ reference }) => projectOf(reference)))) {
+    const root =
+      own.find(({ reference, record }) => projectOf(reference) === project && record?.root)?.record?.root ??
+      (await rootKept(store, project))
+    const isLast = root && (await referencesIn(store, [project])).length === 0
+    if (isLast && (await sharedFilesOf(store, root, () => true)).length > 0)
+      await writeJson(store, rootFile(store, project), { format: 1, root })
+    else await store.files.remove(rootFile(store, project))
+    // A folder's name tells the project's path, so an empty one goes too.
     await store.files.remove(`${projectsFolder(store)}/${project}`).catch(() => {})
+  }
   if (touched.length > 0) await redraw(touched)
 }

@@ -1,14 +1,14 @@
 // All that Carryover has stored for a user, for `uninstall --purge` and for doctor.
 import { referencesIn } from './listing.ts'
 import { hasSharedFolder, type Store, sharedFolder, stateFolder } from './paths.ts'
-import { allProjects, sharedFilesOf } from './prune.ts'
+import { allProjects, rootKept, sharedFilesOf } from './prune.ts'
 import { readRecord } from './record.ts'
 
 /** The projects that handoffs were made in and that have a folder of ours, with one that the caller knows of. */
 export async function rootsWithCopies(store: Store, known?: string): Promise<string[]> {
   const roots = new Set(known ? [known] : [])
   for (const project of await allProjects(store)) {
-    let root: string | undefined
+    let root = await rootKept(store, project)
     for (const reference of await referencesIn(store, [project])) root ??= (await readRecord(store, reference))?.root
     if (root) roots.add(root)
   }

@@ -1,6 +1,9 @@
 // Where the shareable copy goes.
+
+import { decode } from '../shared/text.ts'
 import type { Saved } from './handoffs.ts'
 import { replaceFile } from './json.ts'
+import { HEADING } from './markdown.ts'
 import { hasSharedFolder, type Store, sharedFolder } from './paths.ts'
 
 /** Writes it into the project and gives its path, unless the project is gone or will be. No link is followed. */
@@ -11,8 +14,10 @@ export async function writeIntoProject(store: Store, { handoff }: Saved, text: s
   if (change) {
     const folder = `${root}/${change.folder}`
     if ((await files.kindOf(folder)) !== 'folder') return undefined
-    await replaceFile(store, `${folder}/handoff.md`, text)
-    return `${folder}/handoff.md`
+    const path = `${folder}/handoff.md`
+    const start = (await files.kindOf(path)) === 'file' && (await files.read(path, { length: 40 }))
+    // One that somebody wrote by hand stays.
+    if (!start || decode(start).startsWith(HEADING)) return replaceFile(store, path, text).then(() => path)
   }
   // The client removes a worktree of its own when the work there is done.
   if (/[\\/]\.claude[\\/]worktrees[\\/]/.test(root) || !(await files.stat(root))) return undefined

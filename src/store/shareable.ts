@@ -73,17 +73,24 @@ export interface Privacy {
   home: string
 }
 
-/** What the user typed, the commands with their output, and everything else that went through a tool. */
-function sourcesOf({ ledger }: Handoff, exchanges: Exchange[]): Record<'typed' | 'ran' | 'used', string[]> {
+/** What the user typed, the commands with their output, and everything else that was said or read. */
+function sourcesOf({ ledger, brief }: Handoff, exchanges: Exchange[]): Record<'typed' | 'ran' | 'used', string[]> {
   const calls = callsIn(exchanges)
   const turns = exchanges.filter((exchange) => exchange.kind === 'user')
   const said = [...ledger.words, ...ledger.retracted, ...turns.filter(({ typed }) => typed)].map(({ text }) => text)
   const commands = calls.map(({ input, output }) => input.command && [input.command, output])
   const ownCommands = turns.map(({ text }) => text.includes('<bash-') && text.split(/<\/?bash-\w+>/))
   return {
-    typed: textsIn([ledger.firstPrompt, ledger.goal, ledger.pins, said, ledger.jobs.map(({ prompt }) => prompt)]),
+    typed: textsIn([
+      brief.focus,
+      ledger.firstPrompt,
+      ledger.goal,
+      ledger.pins,
+      said,
+      ledger.jobs.map(({ prompt }) => prompt),
+    ]),
     ran: textsIn([commands, ownCommands, ledger.commands.map(({ command, error }) => [command, error])]),
-    used: textsIn(calls.map(({ input, output }) => [input, output])),
+    used: textsIn([calls.map(({ input, output }) => [input, output]), exchanges.map(({ text }) => text)]),
   }
 }
 

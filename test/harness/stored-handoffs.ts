@@ -78,7 +78,8 @@ function siteOf(root: string, configFolder: string, locate: (path: string) => st
         },
         async stat(path) {
           const isLink = fs.lstatSync(at(path)).isSymbolicLink()
-          return { kind: fs.statSync(locate(path)).isFile() ? 'file' : 'dir', isLink }
+          const stats = fs.statSync(locate(path))
+          return { kind: stats.isFile() ? 'file' : 'dir', isLink, size: stats.size }
         },
         list: async (path) => fs.readdirSync(at(path)).map((name) => ({ name })),
         rename: (from, to) => nodeFiles.rename(at(from), locate(to)),

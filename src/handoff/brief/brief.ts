@@ -15,6 +15,8 @@ export interface Brief {
   /** Values in it that the conversation does not bear out. */
   unverified?: string[]
   writer: Writer
+  /** What the user or a hook told its writer to stress. */
+  focus?: string
   /** The index of the first exchange that the writer may not have seen whole. It and all after it are carried. */
   seenUpTo: number
   /** How many exchanges neither its writer saw nor the handoff tells. */

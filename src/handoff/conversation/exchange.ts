@@ -42,6 +42,10 @@ export type Exchange = Reply | UserTurn | Recap
 
 export const isReply = (exchange: Exchange): exchange is Reply => exchange.kind === 'reply'
 
+/** Whether the message of this handoff is among them. */
+export const hasRecap = (exchanges: readonly Exchange[], reference: string): boolean =>
+  exchanges.some((one) => one.kind === 'recap' && one.reference === reference)
+
 /** A command such as `/exit`, which says nothing, or what a command printed. */
 export const isBareCommand = (one: Exchange): boolean =>
   one.kind === 'user' && !one.typed && /^<(?:local-)?command-/.test(one.text)

@@ -16,8 +16,7 @@ const CUT_CALLS_TOKENS = 2000
 const RECALL =
   'For an exact error, output, report or wording from before this handoff, call mcp__carryover__recall with a query, or with the ref of a cut mark, before you guess, ask again or rerun anything.'
 
-const NEW_PLAN_FILE =
-  'This session will be given a new plan file. Copy the plan there from the old one, so that the user sees it at ExitPlanMode.'
+const NEW_PLAN_FILE = 'This session gets a new plan file. Copy the plan there from the old one before ExitPlanMode.'
 
 const WAITING = "The conversation stopped there. The user's next message says what to do now."
 

@@ -3,6 +3,7 @@ import type { EngineInterface, SessionMessage } from 'claude-code'
 import { type Conversation, readConversation } from '../../handoff/conversation/read.ts'
 import type { ApiMessage, Row } from '../../handoff/conversation/rows.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
+import { isSwitchedOn } from '../../product/options.ts'
 
 const LARGE_TOKENS = 100_000
 const LONGEST_CACHE_MS = 3_600_000
@@ -44,14 +45,15 @@ export async function conversationNow($: EngineInterface, given?: readonly Row[]
 }
 
 export async function sourceNow($: EngineInterface): Promise<Handoff['source']> {
-  const [session, { transcriptPath }, variables, newest] = await Promise.all([
+  const [session, { transcriptPath }, variables, skipsHistory, newest] = await Promise.all([
     $.session.id(),
     $.session.info(),
     $.process.hookEnv(),
+    $.env.get('CLAUDE_CODE_SKIP_PROMPT_HISTORY'),
     newestRows($, 1),
   ])
   // Under --no-session-persistence the client still names a transcript, and a resumed one even exists.
-  const isKept = transcriptPath && !variables.CLAUDE_CODE_STARTER_SAVES_NOTHING
+  const isKept = transcriptPath && !variables.CLAUDE_CODE_STARTER_SAVES_NOTHING && !isSwitchedOn(skipsHistory)
   return { session, transcript: isKept ? transcriptPath : undefined, row: newest.at(-1)?.uuid }
 }
 

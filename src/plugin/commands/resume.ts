@@ -1,7 +1,7 @@
 // `/handoff-resume`: starts an empty conversation from a handoff, and asks no model.
 import type { CommandRunResult, EngineInterface } from 'claude-code'
 import { quotedAccount } from '../../handoff/conversation/envelope.ts'
-import { type Exchange, isBareCommand, isReply } from '../../handoff/conversation/exchange.ts'
+import { type Exchange, hasRecap, isBareCommand, isReply } from '../../handoff/conversation/exchange.ts'
 import { hasBegun } from '../../handoff/conversation/read.ts'
 import { counted } from '../../handoff/markdown.ts'
 import { readTranscript, type Transcript } from '../../recall/transcript.ts'
@@ -65,7 +65,7 @@ async function sequelsOf(
     const all = (await readTranscript(clientFiles($), transcript).catch(() => {}))?.exchanges ?? []
     const isOurs =
       known.includes(transcript) ||
-      all.some((one) => one.kind === 'recap' && one.reference === reference) ||
+      hasRecap(all, reference) ||
       (await lastRecorded($, transcript, RegExp(`"uuid":"(${source.row})"`, 'g')))
     const exchanges = all.filter((one) => one.at > createdAt && one.kind !== 'recap' && !isBareCommand(one))
     if (isOurs && exchanges.length > 0) sequels.push({ transcript, exchanges })

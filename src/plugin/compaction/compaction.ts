@@ -96,10 +96,8 @@ async function finish(
   const made = isAnswered ? outcome.made : await addLedger($, state, compaction, summary)
   // The client has changed the blank lines and tags of our answer.
   unstored = { framed: summary, row: isAnswered ? inFrame(summary, made.message) : paragraphs(summary, made.message) }
-  const { exchanges } = (await compaction.facts).conversation
   await openContext($, state, {
     ...made,
-    exchanges,
     pauseMs: Date.now() - began,
     usage: isAnswered ? outcome.usage : undefined,
   })
@@ -154,8 +152,10 @@ export async function compact(
     result = await next({ ...e, instructions, messages: clipped ?? e.messages })
     return result
   } finally {
-    running = undefined
-    if (result?.messages) {
+    // The client goes on with a compaction that Esc has cancelled, and then drops its result.
+    const isLatest = running === compaction
+    if (isLatest) running = undefined
+    if (result?.messages && isLatest) {
       await finish($, state, compaction, result.messages[0]?.text ?? '', began).catch(async (error) => {
         resetContext($, state)
         await alert($, state, `The ledger could not be added to the summary: ${causeOf(error)}.`)
@@ -163,7 +163,7 @@ export async function compact(
       })
     } else {
       if (compaction.outcome.is === 'answered') await abandon($, state, compaction.outcome.made.saved)
-      await tell($, { kind: 'stopped' })
+      if (isLatest) await tell($, { kind: 'stopped' })
     }
     endPause()
   }

@@ -17,7 +17,6 @@ export interface Written {
   /** How many exchanges the conversation had, and their fingerprint. */
   length: number
   print: string
-  focus?: string
   usage?: ModelUsage
 }
 

@@ -89,11 +89,12 @@ async function ask($: EngineInterface, state: State, writer: WriterName, request
     text: found.text,
     unverified: unverifiedIn(found.text, numbers, evidence),
     writer,
+    focus,
     seenUpTo: firstUnseen(exchanges, request.isMidTurn ?? false),
     unseen: digest?.unseen ?? 0,
     tokens: numbers.now,
   }
-  return { brief, length: exchanges.length, print: printOf(exchanges), focus, usage }
+  return { brief, length: exchanges.length, print: printOf(exchanges), usage }
 }
 
 /** It never rejects. */

@@ -1,6 +1,6 @@
 // The ledger as it stands now: the previous one, the conversation, and what only the client, git and the disk know.
 import type { EngineInterface } from 'claude-code'
-import { callsIn, type Exchange } from '../../handoff/conversation/exchange.ts'
+import { callsIn, type Exchange, hasRecap } from '../../handoff/conversation/exchange.ts'
 import type { Conversation } from '../../handoff/conversation/read.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { extendLedger } from '../../handoff/ledger/extend.ts'
@@ -11,7 +11,7 @@ import { readTranscript } from '../../recall/transcript.ts'
 import type { Saved } from '../../store/handoffs.ts'
 import { lastRecorded } from '../client/conversation.ts'
 import { clientFiles } from '../client/files.ts'
-import { handoffOfSession, loadHandoff, type Where } from '../store/keep.ts'
+import { handoffOfSession, loadHandoff, recordedIn, type Where } from '../store/keep.ts'
 import { gitFacts, withGit } from './git.ts'
 
 /** The client ends a goal without a word in the conversation. Only the transcript's file records it. */
@@ -90,5 +90,10 @@ export async function previousHandoff(
   const recaps = exchanges.filter((exchange) => exchange.kind === 'recap')
   const reference = recaps.findLast((recap) => recap.reference)?.reference
   if (reference) return loadHandoff($, where, reference)
-  return recaps.length > 0 ? handoffOfSession($, where, await $.session.id()) : undefined
+  let saved = recaps.length > 0 ? await handoffOfSession($, where, await $.session.id()) : undefined
+  // A rewind takes a handoff in place off the transcript's branch, and leaves the pointer.
+  const recorded = saved?.handoff.mode === 'in-place' && (await recordedIn($, saved.handoff))
+  while (recorded && saved?.handoff.mode === 'in-place' && !hasRecap(recorded, saved.reference))
+    saved = await loadHandoff($, where, saved.handoff.previous ?? '')
+  return saved
 }

@@ -42,7 +42,7 @@ export async function registerCommands($: EngineInterface, state: State): Promis
   )
 }
 
-async function run(
+async function runCommand(
   $: EngineInterface,
   state: State,
   { command, args }: CommandRunInput,
@@ -65,7 +65,7 @@ export function hookCommands(on: On, state: State): void {
   on(
     'command.run',
     { command: ['handoff', 'handoff-save', 'handoff-resume', 'handoff-preview', 'handoff-pin'] },
-    ($, e, next) => (ours.has(e.command) ? run($, state, e, next.signal) : next(e)),
+    ($, e, next) => (ours.has(e.command) ? runCommand($, state, e, next.signal) : next(e)),
   )
   on('command.run', { command: 'handoff-setup' }, async ($) => ({ text: await setupSteps($, state.hasHook) }))
   on('command.run', { command: ['clear', 'resume'] }, (_$, e, next) => {

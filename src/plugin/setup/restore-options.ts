@@ -2,10 +2,11 @@ import type { EngineInterface } from 'claude-code'
 import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
 import { hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts'
 import { asObject } from '../../policy/settings.ts'
-import { PLUGIN_ID } from '../../product/identity.ts'
-import { CARRYOVER } from '../../product/plugin.ts'
+import { NAME, PLUGIN_ID } from '../../product/identity.ts'
 import { tellAtStart } from '../ui/tell.ts'
 import { runClient } from './steps.ts'
+
+const CARRYOVER = { id: PLUGIN_ID, slug: NAME, marketplace: NAME }
 
 /**
  * When a policy's install replaces the user's, the client sets their options aside, lest a stranger's plugin of the same

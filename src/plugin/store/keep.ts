@@ -1,6 +1,6 @@
 // All that the plugin asks of the store.
 import type { EngineInterface } from 'claude-code'
-import type { Exchange } from '../../handoff/conversation/exchange.ts'
+import { type Exchange, hasRecap } from '../../handoff/conversation/exchange.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { readTranscript } from '../../recall/transcript.ts'
 import { type Snapshot, snapshotOf } from '../../store/difference.ts'
@@ -9,7 +9,7 @@ import { removeJson } from '../../store/json.ts'
 import { filesIn, projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
 import { fileOf, projectName, projectsFolder, sessionsFolder } from '../../store/paths.ts'
 import { DAY_MS } from '../../store/prune.ts'
-import type { HandoffRecord } from '../../store/record.ts'
+import { type HandoffRecord, readRecord } from '../../store/record.ts'
 import {
   type NoteKind,
   pointerFile,
@@ -27,7 +27,7 @@ export { storeOf, type Where } from '../client/files.ts'
 const MOST_KEPT = 4
 
 /** The handoffs that this process used last, and those that are stored nowhere else, each with its ledger as it stood. */
-const kept = new Map<string, { saved: Saved; ledger: Snapshot; isPublished?: boolean }>()
+const recent = new Map<string, { saved: Saved; ledger: Snapshot; isPublished?: boolean }>()
 
 /** The sessions that this process has tied to a handoff. */
 const pointed = new Map<string, string>()
@@ -35,31 +35,31 @@ const pointed = new Map<string, string>()
 let publishing: Promise<unknown> = Promise.resolve()
 
 function keep(saved: Saved, ledger = snapshotOf(saved.handoff.ledger)): Saved {
-  kept.delete(saved.reference)
-  kept.set(saved.reference, { saved, ledger })
-  for (const [reference, one] of [...kept].slice(0, -MOST_KEPT)) if (one.saved.file) kept.delete(reference)
+  recent.delete(saved.reference)
+  recent.set(saved.reference, { saved, ledger })
+  for (const [reference, one] of [...recent].slice(0, -MOST_KEPT)) if (one.saved.file) recent.delete(reference)
   return saved
 }
 
 /** Stores the data, with one call on the client. Without a transcript nothing is written. */
 export async function saveHandoff($: EngineInterface, where: Where, handoff: Omit<Handoff, 'id'>): Promise<Saved> {
   const ledger = snapshotOf(handoff.ledger)
-  const before = kept.get(handoff.previous ?? '')
+  const before = recent.get(handoff.previous ?? '')
   const base = before?.saved.isOld || before?.saved.isPartial ? undefined : before?.ledger
   if (handoff.source.transcript) return keep(await createHandoff(storeOf($, where), handoff, ledger, base), ledger)
-  const id = [...idsAt(handoff.createdAt)].find((one) => !kept.has(`memory/${one}`)) ?? ''
+  const id = [...idsAt(handoff.createdAt)].find((one) => !recent.has(`memory/${one}`)) ?? ''
   return keep({ handoff: { ...handoff, id }, reference: `memory/${id}` }, ledger)
 }
 
 /** Takes back a handoff that will not be used, and has not been published. */
 export async function abandon($: EngineInterface, where: Where, { reference, file }: Saved): Promise<void> {
   const store = storeOf($, where)
-  kept.delete(reference)
+  recent.delete(reference)
   if (file) await removeJson(store, fileOf(store, reference, '.data.json')).catch(() => {})
 }
 
 export async function loadHandoff($: EngineInterface, where: Where, reference: string): Promise<Saved | undefined> {
-  const known = kept.get(reference)
+  const known = recent.get(reference)
   if (known) return known.saved
   const saved = await readHandoff(storeOf($, where), reference)
   return saved && keep(saved)
@@ -67,7 +67,7 @@ export async function loadHandoff($: EngineInterface, where: Where, reference: s
 
 /** A handoff and those that it continues, oldest first. */
 export async function loadRun($: EngineInterface, where: Where, reference: string): Promise<RunHandoff[]> {
-  const saved = kept.get(reference)?.saved
+  const saved = recent.get(reference)?.saved
   if (!saved || saved.file) return readRun(storeOf($, where), reference)
   return [...(await loadRun($, where, saved.handoff.previous ?? '')), saved]
 }
@@ -101,7 +101,7 @@ async function point(
     await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(() => {})
 }
 
-async function recordedIn($: EngineInterface, { source }: Handoff): Promise<Exchange[] | undefined> {
+export async function recordedIn($: EngineInterface, { source }: Handoff): Promise<Exchange[] | undefined> {
   const { exchanges } = (await readTranscript(clientReader($), source.transcript ?? '').catch(() => {})) ?? {}
   return exchanges?.length ? exchanges : undefined
 }
@@ -117,23 +117,22 @@ export async function publish(
   exchanges?: readonly Exchange[],
 ): Promise<Published> {
   const session = await $.session.id()
-  const own = kept.get(saved.reference)
+  const own = recent.get(saved.reference)
   const isNews = !own?.isPublished && saved.handoff.mode !== 'saved'
   if (!own) keep(saved)
-  Object.assign(kept.get(saved.reference) ?? {}, { saved, isPublished: true })
+  Object.assign(recent.get(saved.reference) ?? {}, { saved, isPublished: true })
   if (isNews) pointed.set(session, saved.reference)
   if (!saved.file) return { problems: [] }
   const published = publishing.then(async () => {
     // Nothing else ties a fresh session to its handoff, and the files can be written again.
     if (isNews) await point($, where, session, saved)
-    const files = await writeFiles(
-      $,
-      where,
-      saved,
-      [...kept.values()].map((one) => one.saved),
-      // One that was made before a reload comes without them.
-      exchanges ?? (own ? undefined : await recordedIn($, saved.handoff)),
-    )
+    // Only the transcript has what came before a reload, or before a handoff whose record is gone.
+    const isWhole = exchanges
+      ? !exchanges.some(({ kind }) => kind === 'recap') || (await readRecord(storeOf($, where), saved.handoff.previous))
+      : own
+    const recorded = isWhole ? undefined : await recordedIn($, saved.handoff)
+    const known = [...recent.values()].map((one) => one.saved)
+    const files = await writeFiles($, where, saved, known, recorded?.concat(exchanges ?? []) ?? exchanges)
     if (isNews) await point($, where, session, saved, files.link)
     return files
   })
@@ -148,11 +147,11 @@ async function publishUnfinished($: EngineInterface, where: Where): Promise<stri
   const opener = (await readPointer(store, pointerFile(store, session)))?.reference
   const problems: string[] = []
   for (const [reference, names] of await filesIn(store, `${projectsFolder(store)}/${project}`, project)) {
-    const isLeft = !kept.has(reference) && !names.some((name) => name.endsWith('.html'))
+    const isLeft = !recent.has(reference) && !names.some((name) => name.endsWith('.html'))
     const saved = isLeft ? await readHandoff(store, reference) : undefined
     if (!saved || (saved.handoff.source.session !== session && reference !== opener)) continue
     const exchanges = await recordedIn($, saved.handoff)
-    if (reference === opener || exchanges?.some((one) => one.kind === 'recap' && one.reference === reference))
+    if (reference === opener || hasRecap(exchanges ?? [], reference))
       problems.push(...(await publish($, where, saved, exchanges)).problems)
   }
   return problems

@@ -8,7 +8,7 @@ import { tell } from './tell.ts'
 const LOG_CHARACTERS = 128 * 1024
 
 const waiting: string[] = []
-let written = Promise.resolve()
+let flushed = Promise.resolve()
 const noticed = new Set<string>()
 
 export const causeOf = (error: unknown): string =>
@@ -30,10 +30,10 @@ async function flush($: EngineInterface, state: State): Promise<void> {
 /** Records a decision, off the caller's time. A log that cannot be written stops nothing. */
 export function log($: EngineInterface, state: State, line: string): void {
   if (waiting.push(`${new Date().toISOString()} ${line.replace(/\s+/g, ' ').slice(0, 1000)}`) > 1) return
-  written = Promise.all([written, afterPause()])
+  flushed = Promise.all([flushed, afterPause()])
     .then(() => flush($, state))
     .catch(() => {})
-  $.session.waitUntil(written)
+  $.session.waitUntil(flushed)
 }
 
 /** Tells the user something that waits for their attention, and logs it. */

@@ -13,7 +13,7 @@ const NEWEST_ITEMS = 15
 
 const joined = (items: string[]): string => items.join('')
 
-const said = (label: string | undefined, text: string): string =>
+const quote = (label: string | undefined, text: string): string =>
   (label ? block('p', small(label)) : '') +
   (text && foldedIfLong(text, block('blockquote', escapeHtml(text)), LONG_CHARACTERS))
 
@@ -45,11 +45,11 @@ export function listsOf({ ledger, setting, since }: Handoff): { counts: string; 
   add(
     'pin',
     'Rules that you pinned',
-    ledger.pins.map((text) => said('', text)),
+    ledger.pins.map((text) => quote('', text)),
     joined,
   )
-  const first = ledger.firstPrompt ? [said('The first prompt', ledger.firstPrompt)] : []
-  add('message', 'What you said', [...first, ...ledger.words.map(({ text, about }) => said(about, text))], joined)
+  const first = ledger.firstPrompt ? [quote('The first prompt', ledger.firstPrompt)] : []
+  add('message', 'What you said', [...first, ...ledger.words.map(({ text, about }) => quote(about, text))], joined)
   for (const { place, files, commits, otherFiles, otherCommits } of workOf(ledger, setting.root)) {
     add('file', `Edited files${place}`, files.map(fileItem))
     add('file', `Other changes that git shows${place}`, otherFiles.map(fileItem))
@@ -61,7 +61,7 @@ export function listsOf({ ledger, setting, since }: Handoff): { counts: string; 
     'Commands, and how they last went',
     ledger.commands.map(
       ({ command, outcome, isStale, error = '' }) =>
-        `${code(command)} ${small(outcome.replace('unknown', 'no failure seen') + (isStale ? ', before the last edit' : ''))}${said('', error)}`,
+        `${code(command)} ${small(outcome.replace('unknown', 'no failure seen') + (isStale ? ', before the last edit' : ''))}${quote('', error)}`,
     ),
   )
   add(
@@ -72,19 +72,19 @@ export function listsOf({ ledger, setting, since }: Handoff): { counts: string; 
   add(
     'job',
     'Scheduled prompts',
-    ledger.jobs.map(({ when, prompt }) => said(when, prompt)),
+    ledger.jobs.map(({ when, prompt }) => quote(when, prompt)),
     joined,
   )
   add(
     'report',
     'Reports from agents',
-    ledger.agents.map(({ what, status, report }) => said(`${what} (${status})`, report)),
+    ledger.agents.map(({ what, status, report }) => quote(`${what} (${status})`, report)),
     joined,
   )
   add(
     'late step',
     'After the brief was written',
-    since.flatMap(toldOf).map((told) => said(...told)),
+    since.flatMap(toldOf).map((told) => quote(...told)),
     joined,
   )
   return {

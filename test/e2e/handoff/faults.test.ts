@@ -75,6 +75,24 @@ inSandbox('faults during a handoff', () => {
     },
   )
 
+  test('a compaction that Esc cancelled in a slow hook is not published when it ends after the next', async () => {
+    const command = '[ -e /tmp/in ] || { touch /tmp/in; until [ -e /tmp/out ]; do sleep 0.05; done; }'
+    const SessionStart = [{ matcher: 'compact', hooks: [{ type: 'command', command }] }]
+    const dev = await newDeveloper({ settings: { hooks: { SessionStart } } })
+    dev.api.story(...fillUp())
+    const terminal = await dev.opensTerminal()
+    await terminal.enter('Begin.')
+    await until(() => dev.box.exists('/tmp/in'))
+    await terminal.pressUntil('Escape', /Interrupted|cancel/i)
+    await terminal.enter('Go on.')
+    await terminal.sees('Done.')
+    const [, used] = /state="[^/]+\/([^"]+)"/.exec(dev.api.last.text) ?? []
+    dev.box.write('/tmp/out', '')
+    const stored = () => dev.box.list('~/.claude/carryover/projects').filter((name) => name.endsWith('.data.json'))
+    await until(() => stored().length === 1)
+    expect(stored()).toEqual([expect.stringContaining(`${used}.data`)])
+  })
+
   test.each(MODES)('a rewind discards the draft and the words that it took back (%s)', async (mode) => {
     const { dev, terminal } = await inTerminal(
       mode,

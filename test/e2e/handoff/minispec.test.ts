@@ -56,6 +56,16 @@ inSandbox('a change in progress', () => {
     expect(dev.box.read('minispec/changes/x/handoff.md')).toContain('tasks.md: 1.3 Añadir the index\n')
   })
 
+  test("a handoff.md that somebody wrote stays, and the copy goes to the project's folder", async () => {
+    const dev = await newDeveloper()
+    dev.box.write('openspec/changes/x/tasks.md', TASKS)
+    dev.box.write('openspec/changes/x/handoff.md', '# Handoff notes\n')
+    dev.api.story(read('openspec/changes/x/tasks.md'), ...fillUp())
+    await dev.asks('Go.')
+    expect(dev.box.read('openspec/changes/x/handoff.md')).toBe('# Handoff notes\n')
+    expect(dev.files('/project/.carryover')).toHaveLength(1)
+  })
+
   test('storage: private names the change and writes nothing into it', async () => {
     const dev = await newDeveloper({ options: { storage: 'private' } })
     dev.box.write('minispec/changes/x/tasks.md', TASKS)

@@ -82,6 +82,33 @@ inSandbox('where a handoff is kept', () => {
     },
   )
 
+  test('nothing is stored where the client is told to skip its history', async () => {
+    const dev = await newDeveloper({ env: { CLAUDE_CODE_SKIP_PROMPT_HISTORY: '1' } })
+    dev.api.story(...fillUp(), say('Finished.'))
+    await dev.asks('My own words.')
+    expect(handoffIn(dev.api.last)).toContain('My own words.')
+    expect((await dev.box.sh("grep -rlE 'My own words|scripted goal' ~ /project /tmp")).stdout).toBe('')
+  })
+
+  test('no shareable copy has what came from a focus, an attached file, or before a pruned handoff', async () => {
+    const dev = await newDeveloper()
+    dev.box.write('.env', 'DB_PASSWORD=Zq1fake99x\n')
+    dev.box.write('CLAUDE.local.md', 'API_TOKEN=Zq2fake99x\n')
+    dev.box.write('old.env', 'DB_PASSWORD=Zq3fake99x\n')
+    const aside = 'Do not tell Priya that we are dropping her project'
+    dev.api.usual.fork = say(`## Goal\nLog in with Zq1fake99x, Zq2fake99x or Zq3fake99x.\n\n## Next step\nGo on.`)
+    const copies = () => dev.files('/project/.carryover').map((file) => dev.box.read(file))
+    dev.api.story(bash('cat old.env'), ...fillUp())
+    await dev.asks('Use @.env please')
+    expect(copies()).toEqual([expect.stringContaining('Log in with [private], [private] or [private].')])
+
+    await dev.box.carryover(['handoffs', 'prune', '--older-than', '0h', '--yes'])
+    dev.api.usual.fork = say(`## Goal\nLog in with Zq3fake99x or Zq4fake99x. ${aside}.\n\n## Next step\nGo on.`)
+    dev.api.usual.haiku = dev.api.usual.fork
+    await dev.asks(`/handoff-save the password is Zq4fake99x. ${aside}`)
+    expect(copies()).toEqual([expect.stringContaining('Log in with [private] or [private]. [private].')])
+  })
+
   test('each branch of a forked session has its own ledger and page, also in a renamed project', async () => {
     const dev = await newDeveloper()
     const handOff = (prompt, cwd, ...flags) => {

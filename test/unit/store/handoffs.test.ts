@@ -1,6 +1,8 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { envelop } from '../../../src/handoff/conversation/envelope.ts'
+import { previousHandoff } from '../../../src/plugin/facts/ledger.ts'
 import * as keep from '../../../src/plugin/store/keep.ts'
 import { applyDifference, differenceOf, snapshotOf } from '../../../src/store/difference.ts'
 import { readHandoff, readRun } from '../../../src/store/handoffs.ts'
@@ -18,6 +20,7 @@ import {
   stretchOf,
   temporarySite,
 } from '../../harness/stored-handoffs.ts'
+import { TranscriptWriter } from '../../harness/transcripts.ts'
 
 const [FIRST, SECOND, THIRD] = [1, 2, 3].map((day) => `handoff-2020010${day}T000000Z`)
 const newSite = () => temporarySite(onTestFinished)
@@ -34,6 +37,27 @@ test('any value is rebuilt from any other and their difference', () => {
     }),
     { numRuns: 1000 },
   )
+})
+
+test("after a summary of the client's, a handoff that was rewound is not continued", async () => {
+  const site = newSite()
+  const source = { session: site.session, transcript: `${site.top}/transcript.jsonl` }
+  const first = await store(site, FIRST, { source })
+  const second = await store(site, SECOND, { source, after: first })
+  const writer = new TranscriptWriter()
+  const continued = async () => {
+    site.write(source.transcript, writer.text)
+    return (await previousHandoff(site.$, site, [{ kind: 'recap', text: 'A summary' }]))?.reference
+  }
+  const rows = [
+    writer.user('Begin.'),
+    ...[first, second].map(({ reference }) => writer.user(envelop(reference, 'A handoff'))),
+  ]
+  for (const reference of [second.reference, first.reference, undefined]) {
+    writer.newest = rows.pop()
+    writer.user('Go on.')
+    expect(await continued()).toBe(reference)
+  }
 })
 
 test('saving is one call on the client, gives each handoff of a second its own id, and can be taken back', async () => {

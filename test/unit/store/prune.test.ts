@@ -5,6 +5,8 @@ import { expect, onTestFinished, test } from 'vitest'
 import { loadHandoff, loadNote, pruneAtStart, saveNote } from '../../../src/plugin/store/keep.ts'
 import { readHandoff } from '../../../src/store/handoffs.ts'
 import { fileOf, sharedFolder } from '../../../src/store/paths.ts'
+import { allProjects } from '../../../src/store/prune.ts'
+import { findPurges } from '../../../src/store/purge.ts'
 import { linkFile, pointerFile, writePointer } from '../../../src/store/sessions.ts'
 import { idDaysAgo, store, storeAsReleased, temporarySite } from '../../harness/stored-handoffs.ts'
 
@@ -63,6 +65,18 @@ test.each([
   await start(site, keepDays)
   const left = (name) => [10, 20, 40].filter((days) => existsSync(saved[days][name]))
   expect([left('file'), left('shareable')]).toEqual([own, shared])
+})
+
+test("another project's copies can still be found once cleanupPeriodDays has taken its private ones", async () => {
+  const site = newSite()
+  const { shareable } = await store(site, OLD)
+  site.root = `${site.top}/elsewhere`
+  site.settings.user = { cleanupPeriodDays: 30 }
+  await start(site, 0)
+  expect((await findPurges(site)).flatMap(({ files }) => files)).toContain(shareable)
+  site.write(`${site.configFolder}/carryover/pruned.json`, '{}')
+  await start(site, 30)
+  expect([existsSync(shareable), await allProjects(site)]).toEqual([false, []])
 })
 
 test('a start reaches every project, deleted ones too, once a day, and spares what a resumed conversation came from', async () => {
