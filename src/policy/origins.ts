@@ -1,7 +1,7 @@
 // Which layer each value of a policy comes from, and which values lose.
 import type { Layer } from './diagnosis.ts'
 import { asRead } from './in-force.ts'
-import { isDictionary, isReplacedWhole, type KeyPath, type Settings } from './settings.ts'
+import { isDictionary, isNoValue, isReplacedWhole, type KeyPath, type Settings } from './settings.ts'
 
 /** A value that is not merged key by key: a scalar, a list, or an object that replaces another whole. */
 export interface Leaf {
@@ -59,7 +59,7 @@ export function lookUpIn<Found extends Leaf>(leaves: Found[]): (path: string[]) 
 export function trace(policy: Settings, layers: readonly Layer[]): Traced[] {
   const given = lookUpIn(placedLeaves(layers))
   return leavesOf(policy).map(({ path, value }) => {
-    const candidates = given(path)
+    const candidates = given(path).filter((leaf) => value === null || !isNoValue(leaf.path, leaf.value))
     const place = candidates.at(-1)?.place ?? ''
     if (!Array.isArray(value)) return { path, value, place }
     // A value of another kind cuts off the lists before it.
@@ -78,6 +78,7 @@ export function trace(policy: Settings, layers: readonly Layer[]): Traced[] {
 export function missingFrom(policy: Settings, layers: readonly Layer[]): PlacedLeaf[] {
   const inForce = new Map(leavesOf(policy).map(({ path, value }) => [JSON.stringify(path), value]))
   return placedLeaves(layers).flatMap((leaf) => {
+    if (isNoValue(leaf.path, leaf.value)) return []
     const kept = inForce.get(JSON.stringify(leaf.path))
     if (printOf(leaf.value) === printOf(kept) || (printOf(leaf.value) === '{}' && !isReplacedWhole(leaf.path)))
       return []

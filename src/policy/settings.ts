@@ -84,9 +84,14 @@ export const isReplacedWhole = ([key = '', name]: readonly string[]): boolean =>
     ? ['fallbackModel', 'modelPicker'].includes(key)
     : ['extraKnownMarketplaces', 'managedMcpServers'].includes(key)
 
+/** A null replaces nothing, except a variable's value, where Claude Code reads it as the text "null". */
+export const isNoValue = (path: KeyPath, value: unknown): boolean =>
+  value === null && !(path[0] === 'env' && path.length > 1)
+
 /** Merges every layer's value at once, so that the time grows with their size and not with its square. */
-function mergeValues(values: unknown[], path: string[] = []): unknown {
-  const last = values.at(-1)
+function mergeValues(all: unknown[], path: string[] = []): unknown {
+  const values = all.filter((value) => !isNoValue(path, value))
+  const last = values.at(-1) ?? null
   const isOfItsKind = Array.isArray(last) ? Array.isArray : isDictionary
   const joining = values.slice(values.findLastIndex((value) => !isOfItsKind(value)) + 1)
   if (joining.length < 2 || path.length > DEEPEST_MERGE || isReplacedWhole(path)) return last

@@ -4,7 +4,16 @@ import type { Problem } from '../../shared/problem.ts'
 import { inForce } from '../in-force.ts'
 import { lookUpIn, missingFrom, placedLeaves } from '../origins.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE } from '../places.ts'
-import { EXCESS_FIX, excessOf, ignoredAliases, type KeyPath, keyText, spellingIn, valueAt } from '../settings.ts'
+import {
+  EXCESS_FIX,
+  excessOf,
+  ignoredAliases,
+  isNoValue,
+  type KeyPath,
+  keyText,
+  spellingIn,
+  valueAt,
+} from '../settings.ts'
 import { type CheckedFile, isJson, linesOf } from './lines.ts'
 import { type PluginFault, pluginFaults } from './plugins.ts'
 import { askClient, type Verdicts } from './verdicts.ts'
@@ -91,7 +100,7 @@ const aliasFaults = ({ place, settings }: CheckedFile): Fault[] =>
 function overridden(files: readonly CheckedFile[]): Fault[] {
   const given = lookUpIn(placedLeaves(files))
   return missingFrom(inForce(files), files.slice(0, -1)).flatMap(({ path, place }) => {
-    const winner = given(path).at(-1)?.place
+    const winner = given(path).findLast((leaf) => !isNoValue(leaf.path, leaf.value))?.place
     if (path[0] === '$schema') return []
     const cause = `${keyText(path)} has no effect: ${winner} comes later and sets it otherwise.`
     return { code: 'overridden', place, path, cause, fix: 'Set it in one of the two files.' }

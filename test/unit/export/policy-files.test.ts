@@ -70,3 +70,12 @@ test('every file that cannot be read is named, with its line', async () => {
     { cause: expect.stringContaining('a folder with neither') },
   ])
 })
+
+test.each([{ permissions: null, model: null }, { permissions: { deny: null } }])(
+  'a later %j takes nothing away',
+  async (nulls) => {
+    const files = { a: deny('A'), b: JSON.stringify(nulls), c: deny('C') }
+    expect((await read(files, 'a', 'b')).settings).toEqual(JSON.parse(deny('A')))
+    expect((await read(files, 'a', 'b', 'c')).settings.permissions.deny).toEqual(['A', 'C'])
+  },
+)

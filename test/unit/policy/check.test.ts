@@ -48,6 +48,7 @@ describe('policy check, apart from the client', () => {
       [],
     ],
     ['a later scalar', ['{"a": 1,\n"b": 1}', { a: 1, b: 2 }], ['f0:2 overridden']],
+    ['a null, which replaces nothing', [{ a: { b: [1] }, c: 1 }, { a: null, c: null }, { a: { b: null } }], []],
     ['a list that a scalar cuts off', [{ a: { b: [1] } }, { a: 3 }], ['f0:1 overridden']],
     [
       'lists that join',
