@@ -9,7 +9,7 @@ export interface CheckedFile {
   bytes: Uint8Array
   /** A binary property list has none. */
   text?: string
-  plist?: unknown
+  plist?: { holder: Settings }
   registry?: { value: string }
 }
 
@@ -46,6 +46,28 @@ function duplicatesIn(span: Span, above: KeyPath): { path: KeyPath; entry: Membe
   })
 }
 
+const XML_STRUCTURE = /<!--[\s\S]*?-->|<!\[CDATA\[[\s\S]*?\]\]>|<key\s*>([^<]*)|<(\/?)dict\s*>/g
+
+/** The path starts below a profile's own keys. */
+function duplicatesInXml(text: string): { path: KeyPath; start: number }[] {
+  const found: { path: KeyPath; start: number }[] = []
+  const open: { starts: Map<string, number>; key?: string }[] = [{ starts: new Map() }]
+  for (const { 1: key, 2: slash, index } of text.matchAll(XML_STRUCTURE)) {
+    if (slash === '') open.push({ starts: new Map() })
+    else if (slash) open.pop()
+    const dictionary = open.at(-1)
+    if (key === undefined || !dictionary) continue
+    const start = dictionary.starts.get(key)
+    dictionary.starts.set(key, index)
+    dictionary.key = key
+    if (start === undefined) continue
+    const keys = open.flatMap((one) => one.key ?? [])
+    const top = keys.slice(0, -1).findLastIndex((one) => /^(?:PayloadContent|mcx_preference_settings)$/.test(one))
+    found.push({ path: keys.slice(top + 1), start })
+  }
+  return found
+}
+
 export interface Lines {
   /** Of the deepest part of the path that the file has. */
   lineOf(path: KeyPath): number | undefined
@@ -61,12 +83,13 @@ export function linesOf(file: CheckedFile): Lines {
     lines.fill(line++, index, index + content.length)
   }
   const lineAt = (offset: number): number | undefined => (text === undefined ? undefined : lines[offset])
-  const json = isJson(file) ? text : file.registry?.value
-  const top = json?.trim() ? outline(json) : undefined
+  const json = isJson(file) ? text : (file.registry?.value ?? file.plist?.holder.Settings)
+  const top = typeof json === 'string' && json.trim() ? outline(json) : undefined
   const lineOf = (path: KeyPath) => lineAt(top && isJson(file) ? offsetInJson(top, path) : offsetBySearch(file, path))
   const duplicates = (top ? duplicatesIn(top, []) : []).map(({ path, entry }) => ({
     path,
     line: isJson(file) ? lineAt(entry.start) : lineOf(path),
   }))
-  return { lineOf, duplicates }
+  const inXml = duplicatesInXml((file.plist && text) ?? '').map(({ path, start }) => ({ path, line: lineAt(start) }))
+  return { lineOf, duplicates: [...duplicates, ...inXml] }
 }

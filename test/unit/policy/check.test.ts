@@ -38,6 +38,12 @@ describe('policy check, apart from the client', () => {
       ['f0:4 duplicate-key'],
     ],
     [
+      'one in a property list, but none in a comment or another dictionary',
+      ['<dict><!-- <key>a</key> -->\n<key>a</key><dict><key>a</key><dict/></dict>\n<key>a</key><true/></dict>'],
+      ['f0:2 duplicate-key'],
+    ],
+    ['one in its Settings text', ['<key>Settings</key><string>{"a":1,"a":2}</string>'], ['f0:1 duplicate-key']],
+    [
       'an alias beside its key',
       ['{"strictKnownMarketplaces": [],\n"allowedMarketplaces": []}'],
       ['f0:2 ignored-alias'],
@@ -82,6 +88,12 @@ describe('policy check, apart from the client', () => {
     ['nesting without end', [`{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`], ['f0:undefined unreadable']],
   ])('%s', async (_, contents, expected) => {
     expect(await found(...contents)).toEqual(expected)
+  })
+
+  test('an ampersand in a property list must be escaped', async () => {
+    const plist = (text) => `<dict><key>a</key>\n<string>${text}</string></dict>`
+    await expect(check(plist('a && b'))).rejects.toThrow('line 2 has an &')
+    expect(await found(plist('&amp;&#38;&#x26;<![CDATA[&&]]><!-- & -->'))).toEqual([])
   })
 
   test('a client that answers nothing has checked nothing', async () => {
