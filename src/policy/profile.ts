@@ -4,12 +4,14 @@ import { asArray, asObject, isObject, type Settings } from './settings.ts'
 
 /** The dictionaries that hold Claude Code's keys, in a bare property list or in either shape of profile. */
 export function policyHolders(plist: Settings): Settings[] {
-  if (!Array.isArray(plist.PayloadContent)) return [plist]
-  return plist.PayloadContent.filter(isObject).flatMap((payload) => {
-    if (payload.PayloadType === PREFERENCE_DOMAIN) return [payload]
-    const forced = asArray(asObject(asObject(payload.PayloadContent)[PREFERENCE_DOMAIN]).Forced)
-    return forced.map((entry) => asObject(entry).mcx_preference_settings).filter(isObject)
-  })
+  if (!('PayloadContent' in plist)) return [plist]
+  return asArray(plist.PayloadContent)
+    .filter(isObject)
+    .flatMap((payload) => {
+      if (payload.PayloadType === PREFERENCE_DOMAIN) return [payload]
+      const forced = asArray(asObject(asObject(payload.PayloadContent)[PREFERENCE_DOMAIN]).Forced)
+      return forced.map((entry) => asObject(entry).mcx_preference_settings).filter(isObject)
+    })
 }
 
 export const isProfileKey = (key: string): boolean => /^Payload[A-Z]/.test(key)

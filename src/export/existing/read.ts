@@ -15,7 +15,7 @@ export interface PolicyFiles {
   layers: PolicyFile[]
   /** The files that could not be read. Each `cause` names its file. */
   broken: (Problem & { place: string; line?: number })[]
-  /** What lies among the drop-ins, or as JSON in a managed folder, and that Claude Code never reads. */
+  /** What lies among the drop-ins, or as a policy file in a managed folder, and that Claude Code never reads. */
   unread: string[]
 }
 
@@ -54,7 +54,7 @@ async function dropInsIn(folder: string): Promise<Listed[]> {
 
 async function filesInManaged(folder: string): Promise<Listed[]> {
   const own = (await readdir(folder))
-    .filter((name) => /\.json$/i.test(name) && name !== 'managed-mcp.json')
+    .filter((name) => /\.(?:json|plist|mobileconfig|reg)$/i.test(name) && name !== 'managed-mcp.json')
     .map((name) => ({ place: join(folder, name), isInFolder: true, isUnread: name !== MANAGED_FILE }))
   return [...own, ...(await dropInsIn(join(folder, DROP_IN_FOLDER)))]
 }
@@ -111,5 +111,6 @@ export async function readPolicyFiles(paths: readonly string[]): Promise<PolicyF
       }
     }
   }
-  return files
+  const named = new Set(paths.map((path) => resolve(path)))
+  return { ...files, unread: files.unread.filter((place) => /\.json$/i.test(place) || !named.has(resolve(place))) }
 }

@@ -5,6 +5,7 @@ import { inForce } from '../in-force.ts'
 import { lookUpIn, missingFrom, placedLeaves } from '../origins.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE } from '../places.ts'
 import {
+  asObject,
   EXCESS_FIX,
   excessOf,
   ignoredAliases,
@@ -27,6 +28,7 @@ type Code =
   | 'ignored-alias'
   | 'overridden'
   | 'never-read'
+  | 'no-effect'
   | PluginFault['code']
 
 export interface PolicyFinding extends Problem {
@@ -77,6 +79,12 @@ function unreadable(file: CheckedFile): Fault[] {
     const cause = `${place} is saved as big-endian UTF-16, which stops Claude Code.`
     return [{ code: 'unreadable', place, line: 1, cause, fix: 'Save it as UTF-8.' }]
   }
+  const wrapper = 'PayloadContent' in settings ? 'PayloadContent' : typeof settings.Settings === 'string' && 'Settings'
+  if (wrapper) {
+    const cause = `${place} holds its policy inside ${wrapper}, where Claude Code does not look in JSON.`
+    const fix = 'Name the profile or .reg file itself, or move the settings to the top of this file.'
+    return [{ code: 'unreadable', place, cause, fix }]
+  }
   const excess = excessOf(settings)
   return excess ? [{ code: 'unreadable', place, cause: `${place} ${excess}.`, fix: EXCESS_FIX }] : []
 }
@@ -85,7 +93,7 @@ const neverRead = (place: string): Fault => ({
   code: 'never-read',
   place,
   cause: `Claude Code never reads ${place}.`,
-  fix: `Remove it, or rename it: only ${MANAGED_FILE} and ${DROP_IN_FOLDER}/*.json are read, and no name that starts with a dot.`,
+  fix: `Name it as a path of its own, remove it, or rename it: in a folder only ${MANAGED_FILE} and ${DROP_IN_FOLDER}/*.json are read, and no name that starts with a dot.`,
 })
 
 const aliasFaults = ({ place, settings }: CheckedFile): Fault[] =>
@@ -96,6 +104,22 @@ const aliasFaults = ({ place, settings }: CheckedFile): Fault[] =>
     cause: `${alias} is ignored, since this file has ${key} too.`,
     fix: `Move its entries into ${key}.`,
   }))
+
+/** Elsewhere a key may be the admin's own name for something, with a dot in it. */
+const SECTIONS = [[], ['permissions'], ['sandbox']]
+
+const dottedKeys = ({ place, settings }: CheckedFile): Fault[] =>
+  SECTIONS.flatMap((section) =>
+    Object.keys(asObject(valueAt(settings, section)))
+      .filter((key) => /^\w+\.\w\S*$/.test(key))
+      .map((key) => ({
+        code: 'misspelt-key',
+        place,
+        path: [...section, key],
+        cause: `Claude Code does not read "${key}" as a path, and ignores it.`,
+        fix: `Nest it: "${key.replace('.', '": { "')}": ... }.`,
+      })),
+  )
 
 function overridden(files: readonly CheckedFile[]): Fault[] {
   const given = lookUpIn(placedLeaves(files))
@@ -135,7 +159,14 @@ function clientFaults(files: readonly CheckedFile[], { complaints, unknownKeys }
         }
       }),
   )
-  return [...refused, ...misspelt]
+  const strangers = new Set(unknownKeys.flatMap(({ path, real }) => (path.length === 1 && !real ? path : [])))
+  const inert = files.flatMap(({ place, settings }): Fault[] => {
+    const keys = Object.keys(settings).filter((key) => key !== '$schema')
+    if (keys.length === 0 || !keys.every((key) => strangers.has(key))) return []
+    const cause = `Claude Code knows no key at the top of ${place}, so the file sets nothing.`
+    return [{ code: 'no-effect', place, cause, fix: 'Move the settings to the top of the file.' }]
+  })
+  return [...refused, ...misspelt, ...inert]
 }
 
 /** `host` is the machine whose client judges. It need not be one that the policy is for. */
@@ -150,7 +181,13 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
       return { code: 'duplicate-key', place, line, cause, fix: 'Join the two.' }
     }),
   )
-  const ours = [...duplicates, ...files.flatMap(aliasFaults), ...overridden(files), ...pluginFaults(files)]
+  const ours = [
+    ...duplicates,
+    ...files.flatMap(aliasFaults),
+    ...files.flatMap(dottedKeys),
+    ...overridden(files),
+    ...pluginFaults(files),
+  ]
   const verdicts = await asking
   const faults: Fault[] = [
     ...broken.map((fault): Fault => ({ ...fault, code: 'unreadable' })),

@@ -17,15 +17,23 @@ export interface Complaint {
 /** A fault that every client reports. Where it goes unreported, silence about the policy means nothing. */
 const CANARY = JSON.stringify({ model: 3 })
 
+/** Here a null voids what holds it too: a list's item, a marketplace, a command, or all of `pluginConfigs`. */
+const isReadWhole = (path: KeyPath, holder: Settings): boolean =>
+  path.some((step) => typeof step === 'number') ||
+  path[0] === 'pluginConfigs' ||
+  (path.length > 1 && String(path[0]).endsWith('Marketplaces')) ||
+  (path.length > 0 && 'type' in holder)
+
 /**
  * A copy with the same types, and nothing that could be run or could redirect a request, whatever a later client does.
- * A null is left out: it stands for no value, and Anthropic's own examples have some.
+ * A null that only stands for no value is left out: Anthropic's own examples have some.
  */
 export function defused(value: unknown, path: KeyPath = []): unknown {
   if (Array.isArray(value)) return value.map((item, index) => defused(item, [...path, index]))
   const key = String(path.at(-1))
   if (isDictionary(value)) {
-    const entries = key === 'env' ? [] : Object.entries(value).filter(([, inner]) => inner !== null)
+    const keepsNull = isReadWhole(path, value)
+    const entries = key === 'env' ? [] : Object.entries(value).filter(([, inner]) => keepsNull || inner !== null)
     return Object.fromEntries(entries.map(([name, inner]) => [name, defused(inner, [...path, name])]))
   }
   const isProgram =

@@ -52,6 +52,18 @@ inSandbox('policy check', () => {
     expect(renames.join(' ')).toMatch(/defaultMode.*to deny.*appendPlugins.*allowedDomains.*under permissions/)
   })
 
+  test('a null that voids more than itself is an error, and a file with no known key a warning', async () => {
+    const box = await newMachine()
+    box.write('a.json', '{"pluginConfigs": {"a@b": {"options": {"x": null}}}, "model": null}')
+    box.write('b.json', '{"statusLine": {"type": "command", "command": "x", "padding": null}}')
+    box.write('c.json', '{"ourPolicy": {"permissions": {"deny": ["WebFetch"]}}}')
+    expect((await check(box, 'a.json', 'b.json', 'c.json')).found).toEqual([
+      'a.json:1 error invalid-value',
+      'b.json:1 error invalid-value',
+      'c.json:undefined warning no-effect',
+    ])
+  })
+
   test('a report longer than a pipe holds is read whole', async () => {
     const box = await newMachine()
     box.write('p.json', { permissions: { deny: Array.from({ length: 1500 }, (_, index) => `Bash(${index}`) } })

@@ -79,3 +79,9 @@ test.each([{ permissions: null, model: null }, { permissions: { deny: null } }])
     expect((await read(files, 'a', 'b', 'c')).settings.permissions.deny).toEqual(['A', 'C'])
   },
 )
+
+test('a profile or .reg file in a folder is named as unread, unless it is a path of its own', async () => {
+  const files = { 'p/managed-settings.json': '{}', 'p/a.plist': build({}), 'p/b.reg': 'broken', 'p/README.md': '' }
+  expect((await read(files, 'p')).unread).toEqual(['p/a.plist', 'p/b.reg'])
+  expect((await read(files, 'p', 'p/a.plist')).unread).toEqual(['p/b.reg'])
+})

@@ -83,6 +83,13 @@ describe('policy check, apart from the client', () => {
     ['one that it covers', [{ ...ACME, strictKnownMarketplaces: [github('acme/*')] }], []],
     ['one on the blocklist', [{ ...ACME, blockedMarketplaces: [github('ACME/plugins')] }], ['f0:1 blocked-plugin']],
     ['one that is only ranked', [{ appendPlugins: ['a@b'] }], ['f0:1 not-enabled']],
+    [
+      'a path as a key',
+      [{ 'permissions.deny': [], sandbox: { 'a.b': 1 }, env: { 'a.b': '' } }],
+      ['f0:1 misspelt-key', 'f0:1 misspelt-key'],
+    ],
+    ['a profile as JSON', [{ PayloadContent: [{ permissions: {} }] }], ['f0:undefined unreadable']],
+    ['a registry value as JSON', [{ Settings: '{}' }], ['f0:undefined unreadable']],
     ['big-endian UTF-16', [Buffer.from('\ufeff{}', 'utf16le').swap16()], ['f0:1 unreadable']],
     ['more than 20,000 keys', [{ env: { ...Array(20_000).fill('') } }], ['f0:undefined unreadable']],
     ['nesting without end', [`{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`], ['f0:undefined unreadable']],
