@@ -94,8 +94,9 @@ export function explanationOf(
     return key === undefined || one.startsWith(other) || other.startsWith(one)
   }
   const sourceOf = new Map(sources.flatMap(({ name, layers }) => layers.map(({ place }) => [place, name])))
+  const unknown = lookUpIn(unknownKeys.map(({ path }) => ({ path: path.map(String), value: true })))
   const sourced = (path: KeyPath, value: unknown, file: string): SourcedValue => ({
-    value: shown(path, value),
+    value: shown(path, value, unknown(path.map(String)).length > 0),
     source: sourceOf.get(file) ?? '',
     file,
   })
@@ -111,7 +112,6 @@ export function explanationOf(
     ).reverse(),
   )
   const isHidden = new Set(hidden.flatMap((source) => source.layers.map(({ place }) => place)))
-  const unknown = lookUpIn(unknownKeys.map(({ path }) => ({ path: path.map(String), value: true })))
   const refusals = complaints.filter(({ isDoubt }) => !isDoubt)
   const refusalsAt = lookUpIn(refusals.map((value) => ({ path: value.path.map(String), value })))
 

@@ -3,27 +3,40 @@ import { isDictionary, type KeyPath } from './settings.ts'
 
 const HIDDEN = '<hidden>'
 
-const HOLDS_SECRETS = /^(?:env|headers|args|serverCommand)$/
+const HOLDS_SECRETS = /^(?:envs?|env\..*|headers|args|serverCommand)$/i
+/** An environment variable, wherever it was put. */
+const VARIABLE = /^[A-Z][A-Z\d_]+$/
 const NAMES_SECRET = /(?:token|secret|password|credential|key)$/i
 export const NAMES_COMMAND = /(?:^command|Helper|Refresh|Export|Wrapper)$/
 
-/** A command keeps its program, and a URL its scheme, host and nothing else that could carry a token. */
+/**
+ * A URL keeps its scheme and host: the address of a webhook or an MCP server is often its password too. A path stays
+ * only where it is a wildcard or names a git repository.
+ */
+export const withoutUrlSecrets = (text: string): string =>
+  text.replace(/:\/\/([^\s/]*@)?([^\s/?#"')]*)([^\s"')]*)/g, (_, login, host: string, rest: string) => {
+    const kept = /^\/?\*?$|^[^?#]*\.git$/.test(rest) ? rest : `/${HIDDEN}`
+    return `://${login ? `${HIDDEN}@` : ''}${host}${kept}`
+  })
+
+/** A command keeps its program alone. */
 function shownText(path: KeyPath, text: string): string {
   const key = String(path.findLast((part) => typeof part === 'string'))
   if (NAMES_SECRET.test(key) || (path[0] === 'pluginConfigs' && path.includes('options'))) return HIDDEN
-  if (NAMES_COMMAND.test(key)) return /^[^\s=]+$/.test(text) ? text : `${/^[^\s=]+ /.exec(text)?.[0] ?? ''}${HIDDEN}`
-  const url = text.replace(/(?<=:\/\/)[^\s/]*@/g, `${HIDDEN}@`).replace(/(?<=^https?:\/\/[^\s?]{1,2000}\?)\S+/, HIDDEN)
-  // The address of a webhook or an MCP server is often its password too.
-  return /^(?:hooks|managedMcpServers)$/.test(String(path[0]))
-    ? url.replace(/^(https?:\/\/[^/]+\/).+/s, `$1${HIDDEN}`)
-    : url
+  if (NAMES_COMMAND.test(key))
+    return /^[^\s=]+$/.test(text) ? withoutUrlSecrets(text) : `${/^[^\s=]+ /.exec(text)?.[0] ?? ''}${HIDDEN}`
+  return key === '$schema' ? text : withoutUrlSecrets(text)
 }
 
-export function shown(path: KeyPath, value: unknown): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => shown([...path, index], item))
+/** `isUnknown`: Claude Code does not know the key, so nothing says what its texts are. */
+export function shown(path: KeyPath, value: unknown, isUnknown = false): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => shown([...path, index], item, isUnknown))
   if (isDictionary(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shown([...path, key], inner)]))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => [key, shown([...path, key], inner, isUnknown)]),
+    )
   }
-  if (path.some((key) => HOLDS_SECRETS.test(String(key)))) return HIDDEN
-  return typeof value === 'string' ? shownText(path, value) : value
+  if (path.some((key) => HOLDS_SECRETS.test(String(key)) || VARIABLE.test(String(key)))) return HIDDEN
+  if (typeof value !== 'string') return value
+  return isUnknown ? HIDDEN : shownText(path, value)
 }

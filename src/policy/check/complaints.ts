@@ -1,6 +1,6 @@
 // What `claude doctor` says of a policy that it is given as a user's settings. It runs nothing that they name.
 import type { Judge } from '../judge.ts'
-import { NAMES_COMMAND } from '../secrets.ts'
+import { NAMES_COMMAND, withoutUrlSecrets } from '../secrets.ts'
 import { asArray, isDictionary, type KeyPath, type Settings, valueAt, withoutIgnoredAliases } from '../settings.ts'
 
 export interface Complaint {
@@ -99,5 +99,10 @@ export async function complaintsAbout(judge: Judge, settings: Settings): Promise
   const faults = [...report.matchAll(/^- .*?[\\/]settings\.json(?: › (.*?))?: (.*)(?:\n +Suggested fix: (.*))?/gm)].map(
     ([, dotted = '', message = '', fix]) => invalid(settings, rulePath, dotted, message, fix),
   )
-  return [...faults, ...doubtsIn(report, rulePath)]
+  // The client quotes the rule that it refuses.
+  return [...faults, ...doubtsIn(report, rulePath)].map((one) => ({
+    ...one,
+    message: withoutUrlSecrets(one.message),
+    fix: one.fix && withoutUrlSecrets(one.fix),
+  }))
 }

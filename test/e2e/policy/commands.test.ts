@@ -148,7 +148,7 @@ inSandbox('policy explain', () => {
     expect(stdout).toContain(`  [1] ${POLICY}\n  [2] ${DROP_INS}/a.json\n`)
     expect(stdout).toContain('cleanupPeriodDays = 30  [2]\n  beats 7  [1]\n')
     expect(stdout).toContain('permissions.deny:\n  - "WebFetch"  [1]\n  - "Bash(ls"  [2]  not taken as written')
-    expect(stdout).toContain('modle = "opus"  [2]  unknown to Claude Code')
+    expect(stdout).toContain('modle = "<hidden>"  [2]  unknown to Claude Code')
     expect(stdout).toContain('env.TOKEN = "<hidden>"')
     const narrowed = JSON.parse((await box.carryover(['policy', 'explain', 'permissions', '--json'])).stdout)
     expect(narrowed.values.map(({ key }) => key)).toEqual(['permissions.deny'])

@@ -142,6 +142,11 @@ test.each([
     ['hooks', 'Stop'],
     [{ hooks: [{ command: 'curl -u hunter2' }, { command: 'A=hunter2 run' }, { url: 'https://a.test/hunter2' }] }],
   ],
+  [['allowedMcpServers'], [{ serverUrl: 'https://mcp.test/s/hunter2/mcp' }]],
+  [['allowedHttpHookUrls'], ['https://hooks.test/services/hunter2', 'wss://a.test?hunter2', 'https://a.test#hunter2']],
+  [['permissions', 'allow'], ['Bash(curl https://hooks.test/hunter2)']],
+  [['Env'], { a: 'hunter2' }],
+  [['OTEL_EXPORTER_OTLP_HEADERS'], 'Authorization=Bearer hunter2'],
   [['apiKeyHelper'], 'echo hunter2'],
   [['extraKnownMarketplaces', 'a'], { source: { url: 'https://bot:hunter2@git.test/a.git?key=hunter2' } }],
   [['pluginConfigs', 'a@b', 'options', 'login'], 'hunter2'],
@@ -149,6 +154,13 @@ test.each([
 ])('a secret under %j is hidden', (path, value) => {
   expect(JSON.stringify(shown(path, value))).toMatch(/^(?!.*hunter2).*<hidden>/)
 })
+
+test.each(['https://a.test/*', 'https://git.test/a/b.git', 'git@git.test:a/b.git', 'WebFetch(https://a.test)'])(
+  '%s is shown',
+  (text) => {
+    expect(shown(['a'], text)).toBe(text)
+  },
+)
 
 test.each([
   [
