@@ -1,8 +1,10 @@
 // `carryover policy explain`: the policy in force, where each value comes from, and what loses. Secrets are hidden.
 import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { ProblemError } from '../shared/problem.ts'
+import { type Refusal, refusalsOf, stoppingHook, withoutSkipped } from './check/skipped.ts'
 import { askClient, type Verdicts } from './check/verdicts.ts'
 import type { Findings, Source } from './diagnosis.ts'
+import { inForce } from './in-force.ts'
 import { inspect } from './inspect.ts'
 import { UNASKED_LOGIN } from './login.ts'
 import { lossesOf, summaryOf } from './lost.ts'
@@ -52,8 +54,6 @@ export interface Explanation {
   notes: string[]
 }
 
-type Refusal = Verdicts['complaints'][number]
-
 function notesOn({ host, broken, unreadable, unseen, helperPlace, winner, login }: Findings): string[] {
   const isLoginKnown = login.kind !== 'unknown'
   return [
@@ -88,7 +88,11 @@ export function explanationOf(
   { complaints, unknownKeys, unchecked }: Verdicts,
   key?: string,
 ): Explanation {
-  const { sources, winner, hidden, policy, layers } = findings
+  const { sources, winner, hidden, layers } = findings
+  const refusals = refusalsOf(layers, complaints)
+  const taken = withoutSkipped(layers, refusals)
+  const policy = inForce(taken)
+  const stopper = stoppingHook(layers, refusals)
   const isAsked = ({ path }: { path: KeyPath }): boolean => {
     const [one, other] = [`${path.join('.')}.`, `${key}.`]
     return key === undefined || one.startsWith(other) || other.startsWith(one)
@@ -112,7 +116,6 @@ export function explanationOf(
     ).reverse(),
   )
   const isHidden = new Set(hidden.flatMap((source) => source.layers.map(({ place }) => place)))
-  const refusals = complaints.filter(({ isDoubt }) => !isDoubt)
   const refusalsAt = lookUpIn(refusals.map((value) => ({ path: value.path.map(String), value })))
 
   const unshown = new Set(refusals.filter(isAsked))
@@ -133,17 +136,19 @@ export function explanationOf(
         .map((one) => [printOf(itemOf(one)), one] as const)
         .reverse(),
     )
+    const ofWhole = (place: string): Refusal | undefined =>
+      about.find((one) => one.place === place && !isAboutItem(one))
     return {
       ...keyed(leaf),
-      invalid: shownWith(about.find((one) => one.place === leaf.place && !isAboutItem(one))),
+      invalid: shownWith(ofWhole(leaf.place)),
       items: items?.map(({ value, place }) => ({
         ...sourced([...path, 0], value, place),
-        invalid: shownWith(byItem.get(printOf(value))),
+        invalid: shownWith(byItem.get(printOf(value)) ?? ofWhole(place)),
       })),
       // A hidden source's list is not beaten but lost, and is shown with that source.
       beats: losersAt(path)
         .filter(({ value, place }) => !(items && Array.isArray(value) && isHidden.has(place)))
-        .map(keyed),
+        .map((loser) => ({ ...keyed(loser), invalid: ofWhole(loser.place)?.message })),
       ...(unknown(path).length > 0 && { isUnknown: true }),
     }
   }
@@ -164,15 +169,15 @@ export function explanationOf(
     }
   }
 
-  const values = trace(policy, layers).filter(isAsked).map(explained)
+  const values = trace(policy, taken).filter(isAsked).map(explained)
   const skipped = [...unshown].map(
     ({ path, place, message }) => `${keyText(path)} in ${place} is not taken as written: ${message}`,
   )
   return {
-    ok: findings.broken.every(({ isPassedOver }) => isPassedOver && winner),
+    ok: !stopper && findings.broken.every(({ isPassedOver }) => isPassedOver && winner),
     sources: sources.map(described),
     values,
-    notes: [...notesOn(findings), ...skipped, ...unchecked],
+    notes: [...(stopper ? [stopper.cause] : []), ...notesOn(findings), ...skipped, ...unchecked],
   }
 }
 

@@ -59,7 +59,7 @@ export function lookUpIn<Found extends Leaf>(leaves: Found[]): (path: string[]) 
 export function trace(policy: Settings, layers: readonly Layer[]): Traced[] {
   const given = lookUpIn(placedLeaves(layers))
   return leavesOf(policy).map(({ path, value }) => {
-    const candidates = given(path).filter((leaf) => value === null || !isNoValue(leaf.path, leaf.value))
+    const candidates = given(path).filter((leaf) => isNoValue(path, value) || !isNoValue(leaf.path, leaf.value))
     const place = candidates.at(-1)?.place ?? ''
     if (!Array.isArray(value)) return { path, value, place }
     // A value of another kind cuts off the lists before it.

@@ -33,6 +33,9 @@ const STRICTEST = new Map<string, boolean>([
 
 const isLock = (key: string): boolean => /(?:^|\.)(?:allowManaged|disable[A-Z])\w+$/.test(key)
 
+/** Claude Code reads a wrong value of such a key at its strictest. */
+export const isRestriction = (key: string): boolean => STRICTEST.has(key) || isLock(key)
+
 /** Under `merge`, the highest source that has one of these gives it whole. */
 const ALLOWLISTS = under(
   '',

@@ -84,14 +84,23 @@ export const isReplacedWhole = ([key = '', name]: readonly string[]): boolean =>
     ? ['fallbackModel', 'modelPicker'].includes(key)
     : ['extraKnownMarketplaces', 'managedMcpServers'].includes(key)
 
-/** A null replaces nothing, except a variable's value, where Claude Code reads it as the text "null". */
-export const isNoValue = (path: KeyPath, value: unknown): boolean =>
-  value === null && !(path[0] === 'env' && path.length > 1)
+/**
+ * Whether Claude Code drops this before it joins the files, so that it replaces nothing: a null, which only a variable
+ * takes, as the text "null", and permissions of the wrong shape.
+ */
+export function isNoValue(path: readonly string[], value: unknown): boolean {
+  const [section, key = ''] = path
+  if (value === null) return section !== 'env' || path.length === 1
+  if (section !== 'permissions') return false
+  return path.length === 1
+    ? !isObject(value)
+    : path.length === 2 && /^(?:allow|ask|deny)$/.test(key) && !Array.isArray(value)
+}
 
 /** Merges every layer's value at once, so that the time grows with their size and not with its square. */
 function mergeValues(all: unknown[], path: string[] = []): unknown {
   const values = all.filter((value) => !isNoValue(path, value))
-  const last = values.at(-1) ?? null
+  const last = values.at(-1) ?? all.at(-1)
   const isOfItsKind = Array.isArray(last) ? Array.isArray : isDictionary
   const joining = values.slice(values.findLastIndex((value) => !isOfItsKind(value)) + 1)
   if (joining.length < 2 || path.length > DEEPEST_MERGE || isReplacedWhole(path)) return last

@@ -17,6 +17,7 @@ import {
 } from '../settings.ts'
 import { type CheckedFile, isJson, linesOf } from './lines.ts'
 import { type PluginFault, pluginFaults } from './plugins.ts'
+import { refusalsOf, withoutSkipped } from './skipped.ts'
 import { askClient, type Verdicts } from './verdicts.ts'
 
 type Code =
@@ -121,7 +122,8 @@ const dottedKeys = ({ place, settings }: CheckedFile): Fault[] =>
       })),
   )
 
-function overridden(files: readonly CheckedFile[]): Fault[] {
+function overridden(all: readonly CheckedFile[], { complaints }: Verdicts): Fault[] {
+  const files = withoutSkipped(all, refusalsOf(all, complaints))
   const given = lookUpIn(placedLeaves(files))
   return missingFrom(inForce(files), files.slice(0, -1)).flatMap(({ path, place }) => {
     const winner = given(path).findLast((leaf) => !isNoValue(leaf.path, leaf.value))?.place
@@ -185,7 +187,7 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
     ...duplicates,
     ...files.flatMap(aliasFaults),
     ...files.flatMap(dottedKeys),
-    ...overridden(files),
+
     ...pluginFaults(files),
   ]
   const verdicts = await asking
@@ -194,6 +196,7 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
     ...unsound,
     ...clientFaults(files, verdicts),
     ...ours,
+    ...overridden(files, verdicts),
     ...unread.map(neverRead),
   ]
   // No number of warnings may crowd out an error.

@@ -4,13 +4,14 @@ import type { Layer } from '../diagnosis.ts'
 import { findJudge, type Judge } from '../judge.ts'
 import { overlaps } from '../origins.ts'
 import { type KeyPath, keyText } from '../settings.ts'
-import { type Complaint, complaintsAbout } from './complaints.ts'
+import { complaintsAbout } from './complaints.ts'
 import { classifyKeys, droppedValues, MOST_UNKNOWN_KEYS, misspellings } from './keys.ts'
+import type { Refusal } from './skipped.ts'
 
 export interface Verdicts {
   /** The version of the client that judged. */
   client?: string
-  complaints: (Complaint & { place: string })[]
+  complaints: Refusal[]
   /** The keys that the client does not know, with the real key where one is a slip away. */
   unknownKeys: { path: KeyPath; real?: string[] }[]
   /** Whole sentences. */

@@ -154,6 +154,51 @@ inSandbox('policy explain', () => {
     expect(narrowed.values.map(({ key }) => key)).toEqual(['permissions.deny'])
   })
 
+  test.each(VERSIONS)('a null or a value that %s skips beats nothing, and a restriction holds', async (client) => {
+    const box = await newMachine({ client })
+    box.write(POLICY, {
+      permissions: { deny: ['WebFetch'], allow: ['Read'] },
+      model: 'opus',
+      sandbox: { enabled: false },
+    })
+    box.write(`${DROP_INS}/a.json`, {
+      permissions: { deny: 'Bash', allow: ['Edit'] },
+      model: null,
+      sandbox: { enabled: 'x' },
+    })
+    const ask = JSON.stringify({ type: 'control_request', request_id: '1', request: { subtype: 'get_settings' } })
+    const [{ stdout }, real] = await Promise.all([
+      box.carryover(['policy', 'explain']),
+      box.sh(`echo '${ask}' | claude -p --bare --input-format stream-json --output-format stream-json --verbose`),
+    ])
+    expect(JSON.parse(/.*control_response.*/.exec(real.stdout)[0]).response.response.sources.at(-1).settings).toEqual({
+      permissions: { deny: ['WebFetch'], allow: ['Read'] },
+      model: 'opus',
+      sandbox: { enabled: true },
+    })
+    expect(stdout).toContain('permissions.deny:\n  - "WebFetch"  [1]\npermissions.allow')
+    expect(stdout).toContain(`permissions.deny in ${DROP_INS}/a.json is not taken as written`)
+    expect(stdout).toContain('permissions.allow:\n  - "Read"  [1]\n  beats ["Edit"]  [2]  not taken as written')
+    expect(stdout).toMatch(/model = "opus" {2}\[1\]\nsandbox.enabled = "x".*\n {2}beats false/)
+  })
+
+  test.each(VERSIONS)('it and doctor fail where a malformed hook stops %s, and only there', async (client) => {
+    const box = await newMachine({ client })
+    const hooks = { PreToolUse: [{ matcher: 'Bash', command: '/x.sh' }] }
+    for (const [model, code] of [
+      [3, 1],
+      ['opus', 0],
+    ]) {
+      box.write(POLICY, { hooks, model })
+      const [real, ours, { by }] = await Promise.all([
+        box.sh('claude -p /cost </dev/null'),
+        box.carryover(['policy', 'explain']),
+        doctor(box),
+      ])
+      expect([real.code, ours.code, by['policy-syntax'].status]).toEqual([code, code, code ? 'fail' : 'pass'])
+    }
+  })
+
   test("in a Mac's image it lists what a profile hides, and doctor warns of it", async () => {
     const box = await newMachine({ client: 'none' })
     const deny = Array.from({ length: 17 }, (_, index) => `Read(secret-${index})`)

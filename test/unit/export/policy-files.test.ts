@@ -71,14 +71,16 @@ test('every file that cannot be read is named, with its line', async () => {
   ])
 })
 
-test.each([{ permissions: null, model: null }, { permissions: { deny: null } }])(
-  'a later %j takes nothing away',
-  async (nulls) => {
-    const files = { a: deny('A'), b: JSON.stringify(nulls), c: deny('C') }
-    expect((await read(files, 'a', 'b')).settings).toEqual(JSON.parse(deny('A')))
-    expect((await read(files, 'a', 'b', 'c')).settings.permissions.deny).toEqual(['A', 'C'])
-  },
-)
+test.each([
+  { permissions: null, model: null },
+  { permissions: { deny: null } },
+  { permissions: { deny: 'Bash' } },
+  { permissions: [] },
+])('a later %j takes nothing away', async (nulls) => {
+  const files = { a: deny('A'), b: JSON.stringify(nulls), c: deny('C') }
+  expect((await read(files, 'a', 'b')).settings).toEqual(JSON.parse(deny('A')))
+  expect((await read(files, 'a', 'b', 'c')).settings.permissions.deny).toEqual(['A', 'C'])
+})
 
 test('a profile or .reg file in a folder is named as unread, unless it is a path of its own', async () => {
   const files = { 'p/managed-settings.json': '{}', 'p/a.plist': build({}), 'p/b.reg': 'broken', 'p/README.md': '' }
