@@ -1,9 +1,10 @@
 // Reads a plugin's folder as untrusted: what is taken from it goes to every machine, as root, readable by everyone.
 import { lstatSync, readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { isLeftOut } from '../plan/plugin-files.ts'
 import type { Plugin } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
+import { decode } from '../shared/text.ts'
 
 const MOST_ENTRIES = 2000
 const MOST_BYTES = 16 * 1024 * 1024
@@ -11,7 +12,26 @@ const MOST_BYTES = 16 * 1024 * 1024
 const LONGEST_PATH = 140
 
 const UNPORTABLE = /[\p{Cc}\p{Cf}\ufffd\\:*?"<>|]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu
-const SECRETS = /^\.env(?:\.local)?$/
+
+const EXAMPLE = /(?:^|[._-])(?:example|sample|template|tmpl|dist)(?:\.|$)/i
+const SECRET_NAME = /^\.env(?:rc)?(?![a-z])|\.env$|^[._]netrc$|^\.(?:git-credentials|credentials\.json|pgpass)$/i
+/** These mostly hold harmless settings, so their content decides. */
+const MAY_HOLD_LOGIN = /^(?:\.npmrc|\.yarnrc\.yml|\.pypirc|credentials)$/i
+/** One that names a variable, as `${NPM_TOKEN}` does, is no secret. */
+const LOGIN = /(?:_auth|token|password|ident|access_key)"?[ \t]*[=:][ \t]*["']?[^\s"'$]|:\/\/[^\s/:]+:[^\s/:@$]+@/i
+/** A key file, or a service account's JSON. */
+const PRIVATE_KEY = /(?:^\s*|"private_key": ?")-----BEGIN [A-Z ]*PRIVATE KEY/
+
+function holdsSecrets(path: string, content: Uint8Array): boolean {
+  const name = basename(path)
+  if (EXAMPLE.test(name)) return false
+  const text = decode(content)
+  return (
+    path.split('/').some((part) => SECRET_NAME.test(part)) ||
+    PRIVATE_KEY.test(text) ||
+    (MAY_HOLD_LOGIN.test(name) && LOGIN.test(text))
+  )
+}
 
 const refusal = (place: string, what: string, fix: string): ProblemError => new ProblemError(`${place} ${what}.`, fix)
 
@@ -24,10 +44,13 @@ function checkName(place: string, name: string, path: string, siblings: Set<stri
   if (siblings.has(folded)) {
     throw refusal(place, 'differs from another name only in case, so macOS and Windows would lose one', 'Rename it.')
   }
-  if (SECRETS.test(name)) {
-    throw refusal(place, 'may hold secrets, and every user could read it', 'Move it out of the plugin.')
-  }
   siblings.add(folded)
+}
+
+function readPublic(place: string, path: string): Uint8Array {
+  const content = readFileSync(place)
+  if (!holdsSecrets(path, content)) return content
+  throw refusal(place, 'may hold secrets, and every user could read it', 'Move it out of the plugin.')
 }
 
 /** The files in a fixed order, whatever the file system's. */
@@ -51,7 +74,7 @@ export function readPluginFolder(folder: string): Pick<Plugin, 'files' | 'execut
         throw refusal(folder, `holds more than ${limit}`, 'Give --plugin a folder with only what the plugin needs.')
       }
       if (stats.isDirectory()) walk(`${path}/`)
-      else files.set(path, readFileSync(place))
+      else files.set(path, readPublic(place, path))
       if (stats.isFile() && stats.mode & 0o100) executables.add(path)
     }
   }

@@ -1,0 +1,47 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { readPluginFolder } from '../../../src/install/plugin-folder.ts'
+
+function folderWith(path, content) {
+  const folder = mkdtempSync(join(tmpdir(), 'plugin-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  mkdirSync(dirname(join(folder, path)), { recursive: true })
+  writeFileSync(join(folder, path), content)
+  return folder
+}
+
+const KEY = ['-----BEGIN', 'OPENSSH PRIVATE KEY-----\nabc\n'].join(' ')
+const TOKEN = '//registry.example.com/:_authToken=abc\r\n'
+
+test.each([
+  ...['.env', '.env.production', 'a/.env.test.local', '.ENV', '.env-prod', '.env~', 'prod.env', '.envrc', '.env/a'].map(
+    (path) => [path, 'A=b'],
+  ),
+  ...['.netrc', '_netrc', '.git-credentials', '.claude/.credentials.json', '.pgpass'].map((path) => [path, 'a']),
+  ['.npmrc', TOKEN],
+  ['utf16/.npmrc', Buffer.from(`\ufeff${TOKEN}`, 'utf16le')],
+  ['basic/.npmrc', '_auth = "abc"'],
+  ['url/.npmrc', 'registry=https://me:abc@registry.example.com'],
+  ['.yarnrc.yml', 'npmAuthToken: abc'],
+  ['.pypirc', '[pypi]\npassword = abc'],
+  ['.aws/credentials', 'aws_secret_access_key = abc'],
+  ['deploy', KEY],
+  ['account.json', JSON.stringify({ private_key: KEY }, null, 2)],
+])('a plugin with secrets in %s is refused', (path, content) => {
+  expect(() => readPluginFolder(folderWith(path, content))).toThrow(`${path} may hold secrets`)
+})
+
+test.each([
+  ...['.env.example', '.env.local.sample', '.env.template', '.env.dist', 'example.env', 'env.js', '.environment'].map(
+    (path) => [path, 'TOKEN=yours'],
+  ),
+  ['.npmrc', 'save-exact=true\nalways-auth=true\nregistry=https://registry.example.com:8443/@a\n'],
+  ['variable/.npmrc', `//registry.example.com/:_authToken=\${NPM_TOKEN}`],
+  ['.yarnrc.yml', 'npmAlwaysAuth: true'],
+  ['README.md', `A key looks like this:\n${KEY}`],
+  ['logo.png', Buffer.of(0xff, 0xfe, 0x80)],
+])('a plugin may have a harmless %s', (path, content) => {
+  expect([...readPluginFolder(folderWith(path, content)).files.keys()]).toEqual([path])
+})
