@@ -5,8 +5,9 @@ import type { PluginSpec } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import type { ExistingPolicy, PolicyFile } from './existing/policy.ts'
 import { FORMATS } from './formats.ts'
+import { checkMergedOptions } from './merged-options.ts'
 import type { PolicyDelivery } from './rendering.ts'
-import type { Format } from './request.ts'
+import type { ExportRequest } from './request.ts'
 
 function refuseHiddenDropIn({ place, settings, plist, registry }: PolicyFile): void {
   if (!(plist || registry) || policyKeys(settings).length === 0 || settings.managedSourcesBehavior === 'merge') return
@@ -42,7 +43,11 @@ function refuseSharedMarketplace({ name, settings }: ExistingPolicy, { id, marke
  * Refuses an export that the existing policy would defeat on every platform that it is for, since we never loosen a
  * policy. Returns notes on whatever else that policy means for it.
  */
-export function checkObstacles(format: Format, existing: ExistingPolicy, deliveries: PolicyDelivery[]): string[] {
+export function checkObstacles(
+  { format, plugins }: ExportRequest,
+  existing: ExistingPolicy,
+  deliveries: PolicyDelivery[],
+): string[] {
   const { name: path, settings, layers } = existing
   const isDropIn = FORMATS[format].carrier === 'drop-in'
   if (isDropIn) layers.forEach(refuseHiddenDropIn)
@@ -75,6 +80,7 @@ export function checkObstacles(format: Format, existing: ExistingPolicy, deliver
   }
   return [
     ...(isDropIn ? [`${path} was only checked: this format adds a drop-in, and leaves that policy as it is.`] : []),
+    ...plugins.flatMap((one) => checkMergedOptions(one, layers, isDropIn)),
     ...blocked.flatMap(({ audience, blockers }) => blockers.map(({ cause, fix }) => `On ${audience}, ${cause} ${fix}`)),
   ]
 }

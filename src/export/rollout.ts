@@ -50,7 +50,7 @@ async function render(request: ExportRequest): Promise<Rendering> {
 export async function buildRollout(request: ExportRequest): Promise<Rollout> {
   const { format, existing } = request
   const { files, deliveries, steps, notes = [] } = await render(request)
-  const obstacles = existing ? checkObstacles(format, existing, deliveries) : []
+  const obstacles = existing ? checkObstacles(request, existing, deliveries) : []
   const listed = [pageOf(request, steps), ...files]
   return { format, files: [...listed, await checksumFile(listed)], deliveries, notes: [...notes, ...obstacles] }
 }
