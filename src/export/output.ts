@@ -8,7 +8,7 @@ import type { Pins } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import { decode } from '../shared/text.ts'
 import { parsePolicyFile } from './existing/parse.ts'
-import { FORMATS } from './formats.ts'
+import { FORMATS, isPackage } from './formats.ts'
 import { PAGE, readPage } from './page.ts'
 import { CHECKSUMS, parseChecksums, type Rollout } from './rollout.ts'
 
@@ -33,6 +33,8 @@ export interface Survey {
   edited: string[]
   /** The earlier export's files that must go. */
   leftovers: string[]
+  /** Why machines that have the earlier export would not take this one's package, and what to do. */
+  noUpgrade: string[]
 }
 
 const contentOf = (path: string): Promise<Buffer | undefined> =>
@@ -72,18 +74,40 @@ async function earlierIn(folder: string, { format, deliveries }: Rollout): Promi
 }
 
 /** The files of the earlier export that are as it left them. */
-async function untouchedIn(folder: string): Promise<Set<string>> {
+async function untouchedIn(folder: string, digests: Map<string, string>): Promise<Set<string>> {
   const untouched = new Set([CHECKSUMS])
-  for (const [path, digest] of parseChecksums(await textOf(join(folder, CHECKSUMS)))) {
+  for (const [path, digest] of digests) {
     const content = await contentOf(join(folder, path))
     if (content && (await sha256(content)) === digest) untouched.add(path)
   }
   return untouched
 }
 
+const PACKAGE = /([^/]+)-(\d+)(?:_all\.deb|\.noarch\.rpm)$/
+
+/** Only the admin knows whether the earlier package was published, so this is no refusal. */
+async function noUpgradeOver(digests: Map<string, string>, { format, files }: Rollout): Promise<string[]> {
+  const notes: string[] = []
+  for (const { path, bytes } of isPackage(format) ? files : []) {
+    const [name, nameAndVersion, revision] = PACKAGE.exec(path) ?? []
+    for (const [earlierPath, digest] of name ? digests : []) {
+      const [, earlierNameAndVersion, earlier] = PACKAGE.exec(earlierPath) ?? []
+      if (earlierNameAndVersion !== nameAndVersion || Number(revision) > Number(earlier)) continue
+      if (digest === (await sha256(bytes))) continue
+      const next = Number(earlier) + 1
+      notes.push(
+        `${name} differs from the earlier export's package, but machines that have that one will see no upgrade. ` +
+          `Export with --revision ${next}, or "revision": ${next} in a rollout file.`,
+      )
+    }
+  }
+  return notes
+}
+
 async function look(folder: string, rollout: Rollout): Promise<Survey> {
   const earlier = await earlierIn(folder, rollout)
-  const untouched = earlier ? await untouchedIn(folder) : new Set<string>()
+  const digests = parseChecksums(earlier ? await textOf(join(folder, CHECKSUMS)) : '')
+  const untouched = earlier ? await untouchedIn(folder, digests) : new Set<string>()
   const [changed, edited]: [string[], string[]] = [[], []]
   for (const { path, bytes } of rollout.files) {
     const content = await contentOf(join(folder, path))
@@ -92,17 +116,18 @@ async function look(folder: string, rollout: Rollout): Promise<Survey> {
     changed.push(path)
     if (content && !wasOurs) edited.push(path)
   }
-  return { earlier, changed, edited, leftovers: [...untouched].filter((path) => !KEPT.test(path)) }
+  const leftovers = [...untouched].filter((path) => !KEPT.test(path))
+  return { earlier, changed, edited, leftovers, noUpgrade: await noUpgradeOver(digests, rollout) }
 }
 
 export const survey = (folder: string, rollout: Rollout): Promise<Survey> =>
   look(folder, rollout).catch(refusing(folder))
 
-export function refuseEdited(folder: string, { edited: [path] }: Survey): void {
+export function refuseEdited(folder: string, { edited: [path], noUpgrade }: Survey): void {
   if (path === undefined) return
   throw new ProblemError(
     `${join(folder, path)} exists, and is not as an earlier export left it.`,
-    'Move it away, or name another folder. Nothing was written.',
+    `${noUpgrade.join('\n') || 'Move it away, or name another folder.'} Nothing was written.`,
   )
 }
 

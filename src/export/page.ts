@@ -45,6 +45,9 @@ function proofOf({ plugin }: ExportedPlugin): string {
   \`hooks module ${plugin.id} loaded\` with \`tier append\`, and for \`plugin.register\` with \`admitted\`.`
 }
 
+const revisionStep = ({ revision }: ExportRequest): string =>
+  `Machines take a package only if its revision is higher. So give \`--revision ${revision + 1}\` too, or \`"revision": ${revision + 1}\` in a\nrollout file, and raise it again for each later change.`
+
 export function pageOf(request: ExportRequest, steps: string): Artifact {
   const { format, plugins } = request
   const hasCarryover = plugins.some(({ plugin }) => isCarryover(plugin))
@@ -58,7 +61,7 @@ export function pageOf(request: ExportRequest, steps: string): Artifact {
     cautionOf(request),
     steps,
     format !== 'server' && ['## What the check says', ...checks.filter(Boolean)].join('\n\n'),
-    hasCarryover && filled(pause, { alsoRevision: isPackage(format) ? ' and a higher `--revision`' : '' }),
+    hasCarryover && filled(pause, { alsoRevision: isPackage(format) ? revisionStep(request) : '' }),
   ]
   const text = filled(frame, {
     title: `${TITLE}${format}`,

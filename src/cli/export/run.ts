@@ -77,7 +77,7 @@ async function exportAll(jobs: Job[], { check, dryRun }: ExportFlags): Promise<E
     files: rollout.files.map(({ path }) => path),
     changed: [...found.changed, ...found.leftovers],
     dropped: dropped(rollout, found.earlier),
-    notes: [...warnings, ...rollout.notes],
+    notes: [...warnings, ...rollout.notes, ...found.noUpgrade],
     diff: dryRun ? policyDiffs(rollout, found.earlier).join('\n') : undefined,
   }))
 }

@@ -1,0 +1,56 @@
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
+import { refuseEdited, survey, writeRollout } from '../../../src/export/output.ts'
+import { atVersion, OTHER_PLUGIN, rolloutOf, TINY_PLUGIN } from '../../harness/rollouts.ts'
+
+// The end-to-end tests run the real builders. Here a package is its inputs.
+vi.mock('../../../src/export/render/native-build.ts', async (original) => ({
+  ...(await original()),
+  buildNatively: async ({ inputs }) => Buffer.concat(inputs.map(({ bytes }) => bytes)),
+}))
+
+let folder: string
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'export-'))
+})
+afterEach(() => rmSync(folder, { recursive: true }))
+
+const PAUSED = { compaction: 'built-in' }
+const BOTH = [TINY_PLUGIN, OTHER_PLUGIN].map((plugin) => ({ plugin, options: {} }))
+
+describe.each(['deb', 'rpm'])('an export over an earlier %s', (format) => {
+  async function exported(inputs) {
+    const rollout = await rolloutOf(format, inputs)
+    const found = await survey(folder, rollout)
+    refuseEdited(folder, found)
+    await writeRollout(folder, rollout, found)
+    return { notes: found.noUpgrade, page: rollout.text('README.md') }
+  }
+  const advice = (revision) => [expect.stringMatching(`no upgrade. Export with --revision ${revision},`)]
+
+  test('names the revision to give, where the package changed and would be no upgrade', async () => {
+    await exported({ revision: 9 })
+    expect((await exported({ revision: 9 })).notes).toEqual([])
+    expect((await exported({ revision: 9, options: PAUSED })).notes).toEqual(advice(10))
+    expect((await exported({ revision: 10 })).notes).toEqual([])
+    await expect(exported({ revision: 9 })).rejects.toMatchObject({ fix: advice(11)[0] })
+    expect((await exported({ revision: 1 })).notes).toEqual(advice(11))
+    expect((await exported({ plugin: atVersion(TINY_PLUGIN, '99.0.0') })).notes).toEqual([])
+  })
+
+  test('follows a package into its subfolder', async () => {
+    await exported({ options: PAUSED })
+    expect((await exported({ plugins: BOTH })).notes).toEqual(advice(2))
+  })
+
+  test("is an upgrade when it follows the page's steps to pause, by flags or by a rollout file", async () => {
+    const { page } = await exported({ revision: 4 })
+    const [pause] = /## Pause.*?\n## /s.exec(page)
+    for (const step of ['--option compaction=built-in', '"compaction": "built-in"', '--revision 5', '"revision": 5']) {
+      expect(pause).toContain(step)
+    }
+    expect((await exported({ revision: 5, options: PAUSED })).notes).toEqual([])
+  })
+})
