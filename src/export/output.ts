@@ -14,8 +14,11 @@ import { CHECKSUMS, parseChecksums, type Rollout } from './rollout.ts'
 
 const STAGE = '.carryover-export.'
 
-/** An earlier package or rollback file is kept, to go back to. Any other would pass for a part of the new export. */
-const KEPT = /^(?:[^/]+\/)?carryover[^/]*\.(?:deb|rpm)$|^rollback\.(?!group-policy)/
+/**
+ * An earlier package or rollback file is kept, to go back to. Any other would pass for a part of the new export.
+ * A plugin's subfolder keeps none: no later checksum would vouch for it, so it could not go with its plugin.
+ */
+const KEPT = /^carryover[^/]*\.(?:deb|rpm)$|^rollback\.(?!group-policy)/
 
 export interface EarlierExport {
   /** By plugin id. */

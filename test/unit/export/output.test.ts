@@ -40,6 +40,14 @@ describe.each(['deb', 'rpm'])('an export over an earlier %s', (format) => {
     expect((await exported({ plugin: atVersion(TINY_PLUGIN, '99.0.0') })).notes).toEqual([])
   })
 
+  test("removes a dropped plugin's subfolder after any number of revisions, but no file of the admin's", async () => {
+    for (const revision of [1, 2]) await exported({ plugins: BOTH, revision })
+    writeFileSync(join(folder, `carryover/carryover-signed.${format}`), '')
+    await exported({ revision: 3 })
+    expect(readdirSync(folder)).not.toContain('carryover-audit')
+    expect(readdirSync(join(folder, 'carryover'))).toEqual([`carryover-signed.${format}`])
+  })
+
   test('follows a package into its subfolder', async () => {
     await exported({ options: PAUSED })
     expect((await exported({ plugins: BOTH })).notes).toEqual(advice(2))
