@@ -1,6 +1,6 @@
 // Puts a rollout in a folder. It replaces an earlier export of the same format, and nothing that a person wrote.
 import { mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { isRunning } from '../../platforms/node/programs.ts'
 import { sha256 } from '../plan/bytes.ts'
 import type { Settings } from '../policy/settings.ts'
@@ -130,7 +130,7 @@ export function refuseEdited(folder: string, { edited: [path], noUpgrade }: Surv
   if (path === undefined) return
   throw new ProblemError(
     `${join(folder, path)} exists, and is not as an earlier export left it.`,
-    `${noUpgrade.join('\n') || 'Move it away, or name another folder.'} Nothing was written.`,
+    `${noUpgrade.find((note) => note.startsWith(basename(path))) ?? 'Move it away, or name another folder.'} Nothing was written.`,
   )
 }
 

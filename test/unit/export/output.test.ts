@@ -48,6 +48,12 @@ describe.each(['deb', 'rpm'])('an export over an earlier %s', (format) => {
     expect(readdirSync(join(folder, 'carryover'))).toEqual([`carryover-signed.${format}`])
   })
 
+  test('does not offer a revision as the fix for an edited file', async () => {
+    await exported()
+    writeFileSync(join(folder, 'check.sh'), '')
+    await expect(exported({ options: PAUSED })).rejects.toMatchObject({ fix: expect.stringMatching(/^Move it away/) })
+  })
+
   test('follows a package into its subfolder', async () => {
     await exported({ options: PAUSED })
     expect((await exported({ plugins: BOTH })).notes).toEqual(advice(2))
