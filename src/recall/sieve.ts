@@ -3,7 +3,8 @@ import type { Item } from './items.ts'
 import { rank } from './rank.ts'
 import { type Excerpt, excerptOf, MOST_EXCERPTS, shows } from './search.ts'
 
-const MOST_CHARACTERS = 2_500_000
+/** Most runs are smaller, and are searched whole. */
+const MOST_CHARACTERS = 6_000_000
 /** What holding an item costs besides its text. */
 const CHARACTERS_TO_HOLD = 500
 /** Far more than an answer shows, since some may yet prove to be rewound or still in the context. */

@@ -155,14 +155,14 @@ test("in a run of too many small calls and long inputs, one of each is found, wi
     writer.result('egret', 'Fed.')
     writer.result('other', 'Nothing.')
     writer.call('Write', { content: `${'a line\n'.repeat(9000)}const egret = 1` }, 'Written.')
-    for (let step = 0; step < 6000; step++) writer.call('Write', { content: `const plain = ${step}` }, 'Written.')
+    for (let step = 0; step < 14_000; step++) writer.call('Write', { content: `const plain = ${step}` }, 'Written.')
   })
   const answer = await ask('egret')
   for (const text of ['The egret comes next.', 'feed egret\n\nOutput:\nFed.', 'const egret = 1'])
     expect(answer).toContain(text)
 })
 
-describe.each([0, 260])('beside %i long outputs that do not match, a line is found', (count) => {
+describe.each([0, 620])('beside %i long outputs that do not match, a line is found', (count) => {
   const lines = (length, line) => Array.from({ length }, (_, at) => line(at)).join('\n')
   const noisy = (writer, calls, output) => {
     for (let step = 0; step < calls; step++) writer.call('Bash', {}, output(step))
@@ -192,7 +192,7 @@ describe.each([0, 260])('beside %i long outputs that do not match, a line is fou
     ],
     [
       'in spite of a better one in a huge output',
-      (writer) => noisy(writer, 1, () => `${'ok\n'.repeat(1e6)}connection refused`),
+      (writer) => noisy(writer, 1, () => `${'ok\n'.repeat(2.1e6)}connection refused`),
     ],
   ])('%s', async (_, write) => {
     const writer = new TranscriptWriter()
