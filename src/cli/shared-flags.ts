@@ -3,7 +3,7 @@ import { type NodeHost, nodeHost } from '../../platforms/node/host.ts'
 import type { PlatformName } from '../../platforms/platform.ts'
 import { bundledPlugin, loadPlugin, readPluginSpec } from '../install/load-plugin.ts'
 import { expectationMissed, type OptionRow } from '../product/options.ts'
-import { CARRYOVER, type OptionValue, type Pins, type Plugin, type PluginSpec } from '../product/plugin.ts'
+import { CARRYOVER, type OptionValue, type Pins, type Plugin, type PluginSpec, rowOf } from '../product/plugin.ts'
 import { UsageError } from './command.ts'
 
 /** The plugin in this folder, or Carryover. This machine's client validates it, whichever machine it is for. */
@@ -19,9 +19,6 @@ function named(folder: string): string {
   if (folder === '') throw new UsageError('--plugin needs a folder.')
   return folder
 }
-
-const rowOf = ({ options }: PluginSpec, name: string): OptionRow | undefined =>
-  Object.hasOwn(options, name) ? options[name] : undefined
 
 /** Why this option cannot be pinned to this value, as the end of a sentence that starts with its name. */
 export function pinFault(plugin: PluginSpec, name: string, value: unknown): string | undefined {

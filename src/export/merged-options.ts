@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path'
 import { DROP_IN_FOLDER, layoutOf, MANAGED_FILE } from '../policy/places.ts'
 import { asObject, type Settings } from '../policy/settings.ts'
 import { expectationMissed } from '../product/options.ts'
-import { isCarryover, type PluginSpec } from '../product/plugin.ts'
+import { isCarryover, type PluginSpec, rowOf } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
 import { type PolicyFile, Real } from './existing/policy.ts'
 import type { ExportedPlugin } from './request.ts'
@@ -38,7 +38,7 @@ function checkPinned({ plugin, options }: ExportedPlugin, { name, value, place, 
 }
 
 function checkUnpinned({ plugin }: ExportedPlugin, { name, value, place }: MergedOption): string[] {
-  const row = Object.hasOwn(plugin.options, name) ? plugin.options[name] : undefined
+  const row = rowOf(plugin, name)
   if (!row) return [`${place} sets ${name}, which is no option of ${plugin.title}'s.`]
   // The client takes a blank for no value.
   const expected = value !== '' && expectationMissed(row, value, plugin.optionRules?.[name])

@@ -55,6 +55,9 @@ export const CARRYOVER: PluginSpec = {
   guardedHooks: 'the compaction hook',
 }
 
+export const rowOf = ({ options }: PluginSpec, name: string): OptionRow | undefined =>
+  Object.hasOwn(options, name) ? options[name] : undefined
+
 export const isCarryover = ({ name }: PluginSpec): boolean => name === NAME
 
 /** The prefix keeps another plugin's name from meeting a folder, drop-in or package that a machine has already. */

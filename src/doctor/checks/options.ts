@@ -2,7 +2,7 @@ import type { Host } from '../../../platforms/platform.ts'
 import { type GivenOption, givenOptions, hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts'
 import { joined } from '../../policy/refusals.ts'
 import { expectationMissed, LOWEST_THRESHOLD, type OptionRow, tokensOfVariable } from '../../product/options.ts'
-import { isCarryover, type PluginSpec } from '../../product/plugin.ts'
+import { isCarryover, type PluginSpec, rowOf } from '../../product/plugin.ts'
 import type { Problem } from '../../shared/problem.ts'
 import { type Check, fail, pass, warn } from '../check.ts'
 
@@ -11,9 +11,6 @@ function unloadsPlugin(row: OptionRow | undefined, value: unknown): boolean {
   if (!row || value === '' || (row.options && typeof value !== 'object')) return false
   return expectationMissed({ ...row, options: undefined }, value) !== undefined
 }
-
-const rowOf = ({ options }: PluginSpec, name: string): OptionRow | undefined =>
-  Object.hasOwn(options, name) ? options[name] : undefined
 
 // A value is never shown, since the report may be pasted in public.
 function problemWith(plugin: PluginSpec, { name, value, place }: GivenOption): Problem[] {

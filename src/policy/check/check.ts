@@ -183,13 +183,7 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
       return { code: 'duplicate-key', place, line, cause, fix: 'Join the two.' }
     }),
   )
-  const ours = [
-    ...duplicates,
-    ...files.flatMap(aliasFaults),
-    ...files.flatMap(dottedKeys),
-
-    ...pluginFaults(files),
-  ]
+  const ours = [...duplicates, ...files.flatMap(aliasFaults), ...files.flatMap(dottedKeys), ...pluginFaults(files)]
   const verdicts = await asking
   const faults: Fault[] = [
     ...broken.map((fault): Fault => ({ ...fault, code: 'unreadable' })),
