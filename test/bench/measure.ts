@@ -28,7 +28,7 @@ export async function withDeveloper<Result>(
   arrangement: Arrangement,
   work: (dev: Developer) => Promise<Result>,
 ): Promise<Result> {
-  const box = await Sandbox.open(arrangement)
+  const box = await Sandbox.open({ ...arrangement, isTimed: true })
   try {
     return await work(new Developer(box, arrangement))
   } finally {

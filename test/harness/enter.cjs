@@ -1,10 +1,15 @@
 // The first process in the sandbox. It joins the sandbox's own loopback to the scripted API's socket, then runs the
-// command as the wanted user.
+// command as the wanted user. When it ends, so does every other.
 const { spawn } = require('node:child_process')
 const { connect, createServer } = require('node:net')
 const { signals } = require('node:os').constants
 
 const [user, program, ...args] = process.argv.slice(2)
+
+connect('/bench/power.sock')
+  .on('error', () => {})
+  .on('close', () => process.exit(137))
+  .resume()
 
 createServer({ noDelay: true }, (inside) => {
   const outside = connect('/bench/api.sock')

@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { newMachine } from './index.ts'
 import type { Outcome, Sandbox } from './sandbox.ts'
@@ -38,7 +39,8 @@ export function openPowerShell(box: Sandbox): (command: string) => Promise<{ cod
   const words = ['/opt/powershell/pwsh', '-NoProfile', '-NonInteractive', '-Command', SERVE]
   const child = spawn('bwrap', box.bwrapArguments(words, { env: QUIET }), { stdio: ['pipe', 'pipe', 'inherit'] })
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
-  box.onClose(() => child.kill())
+  const ended = once(child, 'exit')
+  box.onClose(() => ended)
   return async (command) => {
     child.stdin.write(`${Buffer.from(command).toString('base64')}\n`)
     const [code, packed] = (await answers.next()).value.split(' ')

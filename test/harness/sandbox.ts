@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import {
   chmodSync,
   existsSync,
@@ -10,6 +11,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs'
+import { createServer, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { execa } from 'execa'
@@ -30,6 +32,8 @@ export interface SandboxOptions {
   hasNode?: boolean
   /** More of the host to show, read-only: the path inside, and the path outside. */
   mounts?: Record<string, string>
+  /** For a benchmark. Otherwise the client's optimizing compiler is off: in so short a run it only costs time. */
+  isTimed?: boolean
 }
 
 export interface RunOptions {
@@ -58,6 +62,9 @@ export class Sandbox {
   readonly #folder = mkdtempSync(join(tmpdir(), 'carryover-'))
   readonly #options: SandboxOptions
   readonly #cleanups: (() => unknown)[] = []
+  /** Each command's first process holds a line to this, and ends when it is cut. */
+  readonly #power = createServer((line) => this.#lines.push(line.on('error', () => {})))
+  readonly #lines: Socket[] = []
 
   private constructor(options: SandboxOptions) {
     this.#options = options
@@ -74,17 +81,21 @@ export class Sandbox {
   static async open(options: SandboxOptions = {}): Promise<Sandbox> {
     const box = new Sandbox(options)
     await box.api.listen(box.path('/bench/api.sock'))
+    await once(box.#power.listen(box.path('/bench/power.sock')), 'listening')
     return box
   }
 
+  /** Runs once the machine is told to stop. Whoever starts bubblewrap waits here for it to end. */
   onClose(cleanup: () => unknown): void {
     this.#cleanups.push(cleanup)
   }
 
   async close(): Promise<void> {
+    this.#power.close()
+    for (const line of this.#lines) line.destroy()
     for (const cleanup of this.#cleanups) await cleanup()
     this.api.close()
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 })
+    rmSync(this.#folder, { recursive: true, force: true })
   }
 
   /** Where a path inside lies on the host. `~` is the user's home; a relative path is in the project. */
@@ -131,7 +142,9 @@ export class Sandbox {
   async run(command: string[], options: RunOptions = {}): Promise<Outcome> {
     const stdin = options.input === undefined ? { stdin: 'ignore' as const } : { input: options.input as string }
     const settings = { ...stdin, reject: false, stripFinalNewline: false, timeout: 200_000 }
-    const { exitCode, stdout, stderr } = await execa('bwrap', this.bwrapArguments(command, options), settings)
+    const running = execa('bwrap', this.bwrapArguments(command, options), settings)
+    this.onClose(() => running)
+    const { exitCode, stdout, stderr } = await running
     return { code: exitCode ?? -1, stdout, stderr }
   }
 
@@ -148,7 +161,7 @@ export class Sandbox {
   }
 
   bwrapArguments(command: string[], { as = 'user', env, cwd = '/project', bwrap = [] }: RunOptions): string[] {
-    const { client = '2.1.358', hasNode = true, mounts } = this.#options
+    const { client = '2.1.358', hasNode = true, mounts, isTimed } = this.#options
     const id = String(as === 'root' ? 0 : USER_ID)
     const node = realpathSync(process.execPath)
     const variables = {
@@ -162,6 +175,7 @@ export class Sandbox {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_AUTOUPDATER: '1',
       CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+      ...(!isTimed && { BUN_JSC_useDFGJIT: '0', BUN_JSC_numberOfGCMarkers: '1' }),
       ...env,
     }
     const shown = {
@@ -174,6 +188,8 @@ export class Sandbox {
     }
     return [
       ...['--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--clearenv'],
+      // Bubblewrap then ends only when every process inside has, so nothing writes to a machine that is being deleted.
+      '--as-pid-1',
       ...(hasTwoUsers ? [] : ['--unshare-user', '--uid', id, '--gid', id]),
       ...['--ro-bind', '/usr', '/usr', '--tmpfs', '/usr/local', '--proc', '/proc', '--dev', '/dev'],
       ...['--perms', '1777', '--tmpfs', '/dev/shm'],

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { execa } from 'execa'
 import type { RunOptions, Sandbox } from './sandbox.ts'
+import { startTmux } from './tmux.ts'
 
 export interface Terminal {
   /** The screen and its scrollback; with `-e`, the colours too. */
@@ -11,21 +11,23 @@ export interface Terminal {
   press(...keys: string[]): Promise<void>
   /** Presses a key until the screen shows this. A dialog ignores keys at first, and does not show when it stops. */
   pressUntil(key: string, wanted: string | RegExp): Promise<void>
-  /** Types a line and Enter. */
+  /** Types a line and Enter, and waits until the program has taken it. */
   enter(line: string): Promise<void>
 }
+
+const PATIENCE_MS = 30_000
 
 /** Waits until `check` gives something truthy. */
 export async function until<Value>(
   check: () => Value | Promise<Value>,
-  timeoutMs = 30_000,
+  timeoutMs = PATIENCE_MS,
 ): Promise<NonNullable<Value>> {
   const deadline = Date.now() + timeoutMs
   for (;;) {
     const value = await check()
     if (value) return value
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${check}`)
-    await sleep(50)
+    await sleep(20)
   }
 }
 
@@ -43,29 +45,46 @@ export async function openTerminal(
     customApiKeyResponses: { approved: ['test-key'], rejected: [] },
     projects: { '/project': { hasTrustDialogAccepted: true } },
   })
-  const socket = box.path(`/bench/tmux-${opened++}.sock`)
-  const tmux = (...args: string[]) => execa('tmux', ['-u', '-f', '/dev/null', '-S', socket, ...args])
   const quoted = box.bwrapArguments(command, options).map((word) => `'${word.replaceAll("'", "'\\''")}'`)
-  const script = `/bench/terminal-${opened}.sh`
-  box.write(script, `trap : INT\nbwrap ${quoted.join(' ')}\necho "[exit $?]"\nexec sleep 600\n`)
-  await tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), 'sh', box.path(script))
-  box.onClose(() => tmux('kill-server').catch(() => {}))
+  const script = `/bench/terminal-${++opened}.sh`
+  box.write(script, `trap : INT\nbwrap ${quoted.join(' ')}\necho "[exit $?]"\nexec tail -f /dev/null\n`)
+  const size = ['-x', String(columns), '-y', String(rows)]
+  const tmux = startTmux(box.path(`${script}.sock`), [...size, 'sh', box.path(script)])
+
+  /** Looks again at each output, until `holds`. */
+  async function watch(holds: () => Promise<boolean>, what: string, timeoutMs = PATIENCE_MS): Promise<void> {
+    const signal = AbortSignal.timeout(timeoutMs)
+    for (;;) {
+      const output = tmux.nextOutput(signal)
+      if (await holds()) return
+      if (signal.aborted) throw new Error(`The screen never showed ${what}:\n${await terminal.screen()}`)
+      await output
+    }
+  }
+
+  async function isBeforeCursor(text: string): Promise<boolean> {
+    const [[place], lines] = await Promise.all([
+      tmux.ask('display-message', '-p', '#{cursor_x} #{cursor_y}'),
+      tmux.ask('capture-pane', '-p'),
+    ])
+    const [column, row] = place.split(' ').map(Number)
+    const squeezed = (some: string) => some.replace(/\s/g, '')
+    return squeezed(lines.slice(0, row).join('') + lines[row].slice(0, column)).endsWith(squeezed(text))
+  }
 
   const terminal: Terminal = {
-    screen: async (...flags) => (await tmux('capture-pane', '-p', '-J', '-S', '-', ...flags)).stdout,
+    screen: async (...flags) => (await tmux.ask('capture-pane', '-p', '-J', '-S', '-', ...flags)).join('\n'),
     async sees(wanted, timeoutMs) {
       let screen = ''
       const shows = async () => {
         screen = await terminal.screen()
         return typeof wanted === 'string' ? screen.includes(wanted) : wanted.test(screen)
       }
-      await until(shows, timeoutMs).catch(() => {
-        throw new Error(`The screen never showed ${wanted}:\n${screen}`)
-      })
+      await watch(shows, String(wanted), timeoutMs)
       return screen
     },
     async press(...keys) {
-      await tmux('send-keys', ...keys)
+      await tmux.ask('send-keys', ...keys)
     },
     async pressUntil(key, wanted) {
       await until(() => terminal.press(key).then(() => terminal.sees(wanted, 2000).catch(() => ''))).catch(() =>
@@ -73,11 +92,13 @@ export async function openTerminal(
       )
     },
     async enter(line) {
+      // Keys that arrive together would be taken for a paste.
       await terminal.press('-l', '--', line)
-      // An Enter that arrives with the text would be taken for part of a paste.
-      await sleep(300)
+      await watch(() => isBeforeCursor(line), `${line} as typed`)
       await terminal.press('Enter')
+      await watch(async () => !(await isBeforeCursor(line)), `${line} as taken`)
     },
   }
+  box.onClose(() => terminal.sees(/\[exit \d+\]/).finally(tmux.close))
   return terminal
 }

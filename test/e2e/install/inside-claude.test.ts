@@ -93,8 +93,8 @@ inSandbox('inside Claude Code', () => {
     const box = await managedMachine(POLICY_TEXT, { needsPassword: false })
     const { command, terminal } = await copyFromScreen(box)
     expect(command).toMatch(/^! sudo /)
-    await terminal.enter(`\u001b[200~${command}\u001b[201~`)
-    await terminal.sees('carryover: done.')
+    await terminal.press('-l', `\u001b[200~${command}\u001b[201~`)
+    await terminal.pressUntil('Enter', 'carryover: done.')
     expect(box.read(POLICY)).toContain(ID)
   })
 
