@@ -2,6 +2,7 @@ export interface Stat {
   /** Of what the path leads to: links are followed. */
   kind: 'file' | 'folder' | 'other'
   size: number
+  modifiedAt?: number
   /** Owner, group and permission bits, where the machine can tell. */
   access?: { uid: number; gid: number; mode: number }
 }

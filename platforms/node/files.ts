@@ -1,5 +1,6 @@
 import {
   closeSync,
+  createReadStream,
   fstatSync,
   lstatSync,
   mkdirSync,
@@ -12,14 +13,21 @@ import {
   type Stats,
   statSync,
   unlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { type Files, type Stat, unlessMissing } from '../files.ts'
 
-export const kindOf = (stats: Stats): Stat['kind'] =>
-  stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other'
+const kindOf = (stats: Stats): Stat['kind'] => (stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other')
+
+export const statOf = (stats: Stats): Required<Stat> => ({
+  kind: kindOf(stats),
+  size: stats.size,
+  modifiedAt: stats.mtimeMs,
+  access: { uid: stats.uid, gid: stats.gid, mode: stats.mode & 0o7777 },
+})
 
 async function ifThere<Value>(look: () => Value): Promise<Value | undefined> {
   try {
@@ -50,10 +58,10 @@ async function write(path: string, data: string | Uint8Array, flag = 'w'): Promi
 }
 
 // Synchronous calls read thousands of small files several times faster than the thread pool does.
-export const nodeFiles: Files = {
-  read: (path, range) => ifThere(() => (range ? readRange(path, range) : readFileSync(path))),
+export const nodeFiles = {
+  read: (path, range?) => ifThere(() => (range ? readRange(path, range) : readFileSync(path))),
   list: (folder) => ifThere(() => readdirSync(folder)),
-  stat: (path) => ifThere(() => statSync(path)).then((stats) => stats && { kind: kindOf(stats), size: stats.size }),
+  stat: (path) => ifThere(() => statOf(statSync(path))),
   kindOf: (path) => ifThere(() => kindOf(lstatSync(path))),
   write,
   create: (path, data) =>
@@ -63,7 +71,19 @@ export const nodeFiles: Files = {
     ),
   rename: async (from, to) => renameSync(from, to),
   remove: (path) => ifThere(() => (lstatSync(path).isDirectory() ? rmdirSync(path) : unlinkSync(path))),
+} satisfies Files
+
+/** A file that a person named, which may be a pipe. One byte past the limit is enough to refuse it. */
+export async function readUpTo(path: string, limit: number): Promise<Buffer> {
+  return Buffer.concat(await createReadStream(path, { end: limit }).toArray())
 }
+
+export const exists = (path: string): Promise<boolean> => nodeFiles.stat(path).then(Boolean, () => false)
+
+/** A file that is part of this program. */
+export const ownText = (path: string | URL): string => readFileSync(path, 'utf8')
+
+export const touch = (path: string): Promise<void> => ifThere(() => utimesSync(path, new Date(), new Date()))
 
 /** Claude Code's config folder on this machine, for the user with this home. */
 export const configFolderOf = (home = homedir()): string =>

@@ -12,7 +12,7 @@ import { isPrivileged, realUser } from './user.ts'
 export interface NodeHost extends Host {
   /** The absolute `--root`, if any. */
   root?: string
-  /** Where one of the machine's paths lies for this process: hand this to `node:fs`. */
+  /** Where one of the machine's paths lies for this process. */
   locate(path: string): string
 }
 

@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import { ProblemError } from '../../src/shared/problem.ts'
 
 const MOST_LINKS = 40
@@ -15,6 +15,21 @@ export function linkTarget(path: string): string | undefined {
     return lstatSync(path).isSymbolicLink() ? readlinkSync(path) : undefined
   } catch {
     return undefined
+  }
+}
+
+/** The file at the end of a chain of links, even if it is not there yet. */
+export function followLinks(path: string): string {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path
+  return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)))
+}
+
+/** One name for a file, however it is reached. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return resolve(path)
   }
 }
 

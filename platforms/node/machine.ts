@@ -1,22 +1,18 @@
-import { statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { unlessMissing } from '../files.ts'
 import type { Machine, Stat } from '../machine.ts'
 import type { Platform, User } from '../platform.ts'
-import { kindOf, nodeFiles } from './files.ts'
+import { nodeFiles } from './files.ts'
 import { linkTarget } from './locate.ts'
 import { withRightsOf } from './rights.ts'
 import { runAs } from './run.ts'
 
 type Ids = NonNullable<User['ids']>
 
-function statOf(path: string, hasOwners: boolean, top?: Ids): Stat {
-  const stats = statSync(path)
-  const kind = kindOf(stats)
-  const uid = stats.uid === top?.uid ? 0 : stats.uid
-  const gid = stats.gid === top?.gid ? 0 : stats.gid
-  const access = { uid, gid, mode: stats.mode & 0o7777 }
-  return { kind, size: stats.size, ...(hasOwners && { access }) }
+function ownedAs({ access, ...stat }: Required<Stat>, hasOwners: boolean, top?: Ids): Stat {
+  const uid = access.uid === top?.uid ? 0 : access.uid
+  const gid = access.gid === top?.gid ? 0 : access.gid
+  return hasOwners ? { ...stat, access: { ...access, uid, gid } } : stat
 }
 
 interface MachineOptions {
@@ -37,7 +33,7 @@ export function nodeMachine(platform: Platform, { locate, runner, reader, top }:
   return {
     read: (path, range) => look(() => nodeFiles.read(locate(path), range)),
     list: (folder) => look(() => nodeFiles.list(locate(folder))),
-    stat: (path) => look(async () => statOf(locate(path), hasOwners, top)),
+    stat: (path) => look(() => nodeFiles.stat(locate(path))).then((stat) => stat && ownedAs(stat, hasOwners, top)),
     linkTarget: async (path) => linkTarget(join(locate(dirname(path)), basename(path))),
     run: async (command, options = {}) => runner && runAs(runner, command, options),
     parsePlist: async (bytes) => (await import('./plist.ts')).parsePlist(bytes),

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process'
-import { closeSync, fstatSync, mkdirSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { Exit, RunOptions } from '../machine.ts'
 import type { User } from '../platform.ts'
 import { withRightsOf } from './rights.ts'
+import { inScratchFolder } from './scratch.ts'
 
 const USUAL_TIMEOUT_MS = 20_000
 
@@ -61,22 +62,14 @@ async function startIn(folder: string, user: User, command: string[], options: R
 
 /** Runs a program as `user`. */
 export async function runAs(user: User, command: string[], options: RunOptions): Promise<Exit | undefined> {
-  let scratch: string | undefined
   try {
     if (!options.scratch) return await start(user, command, options)
-    const { variable, files = [] } = options.scratch
-    const folder = withRightsOf(user, () => mkdtempSync(join(tmpdir(), 'carryover-')))
-    scratch = folder
-    withRightsOf(user, () => {
-      for (const [name, content] of files) {
-        mkdirSync(dirname(join(folder, name)), { recursive: true })
-        writeFileSync(join(folder, name), content)
-      }
-    })
-    return await startIn(folder, user, command, { ...options, env: { ...options.env, [variable]: folder } })
+    const { variable, files: given = [] } = options.scratch
+    const files = Array.from(given, ([path, bytes]) => ({ path, bytes, mode: 0o644 }))
+    return await inScratchFolder({ parent: tmpdir(), files, owner: user }, (folder) =>
+      startIn(folder, user, command, { ...options, env: { ...options.env, [variable]: folder } }),
+    )
   } catch {
     return undefined
-  } finally {
-    withRightsOf(user, () => scratch && rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
   }
 }

@@ -1,5 +1,4 @@
-// What every command shares: the shape of its row in the table, and how it prints and ends.
-import { writeFileSync } from 'node:fs'
+// What every command shares: the shape of its row in the table, and how it ends.
 
 export interface Flag {
   /** As help prints it: `--root <dir>`. */
@@ -40,12 +39,3 @@ export class UsageError extends Error {}
 
 /** The user backed out before anything was changed. */
 export class Cancelled extends Error {}
-
-/** Prints a short text without setting up `process.stdout`, which takes 5 ms. */
-export function printAtOnce(text: string): void {
-  try {
-    writeFileSync(1, text)
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error
-  }
-}

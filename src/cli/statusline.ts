@@ -1,27 +1,18 @@
 // Claude Code runs this at every redraw of its status line, so it loads as little as it can.
 import { type SpawnSyncOptions, spawnSync } from 'node:child_process'
-import { existsSync, fstatSync, readFileSync } from 'node:fs'
-import { configFolderOf, nodeFiles } from '../../platforms/node/files.ts'
+import { configFolderOf, exists, nodeFiles } from '../../platforms/node/files.ts'
+import { printAtOnce, readInput } from '../../platforms/node/programs.ts'
 import { statusLink } from '../viewer/status-link.ts'
-import { EXIT, type ExitCode, printAtOnce } from './command.ts'
-
-/** What Claude Code says of the session. A person who tries the command in a terminal is not waited for. */
-function readInput(): Buffer {
-  try {
-    return fstatSync(0).isCharacterDevice() ? Buffer.alloc(0) : readFileSync(0)
-  } catch {
-    return Buffer.alloc(0)
-  }
-}
+import { EXIT, type ExitCode } from './command.ts'
 
 const PLAIN_WORD = /^[\w@:./=-]+$/
 
 /** Runs the user's command. A single word that is not a file is a line for the shell, as in the setting itself. */
-function runTheirs(command: string[], input: Buffer): { text: string; isOk: boolean } {
+async function runTheirs(command: string[], input: Buffer): Promise<{ text: string; isOk: boolean }> {
   const [program = '', ...args] = command
   const options: SpawnSyncOptions = { input, stdio: ['pipe', 'pipe', 'inherit'], windowsHide: true }
   const inShell = () => spawnSync(command.join(' '), { ...options, shell: true })
-  const isLine = args.length === 0 && !PLAIN_WORD.test(program) && !existsSync(program)
+  const isLine = args.length === 0 && !PLAIN_WORD.test(program) && !(await exists(program))
   let outcome = isLine ? inShell() : spawnSync(program, args, options)
   // On Windows only the shell can start `npx` and its like.
   if (!outcome.pid && command.every((word) => PLAIN_WORD.test(word))) outcome = inShell()
@@ -39,7 +30,7 @@ async function ourLink(input: Buffer): Promise<string | undefined> {
 
 export async function run(command: string[]): Promise<ExitCode> {
   const input = readInput()
-  const { text, isOk } = command.length > 0 ? runTheirs(command, input) : { text: '', isOk: true }
+  const { text, isOk } = command.length > 0 ? await runTheirs(command, input) : { text: '', isOk: true }
   const link = await ourLink(input)
   const theirs = text.trimEnd()
   printAtOnce(link ? `${theirs && `${theirs} · `}${link}\n` : text)

@@ -1,8 +1,8 @@
 // Puts a rollout in a folder. It replaces an earlier export of the same format, and nothing that a person wrote.
-import { mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
-import { isRunning } from '../../platforms/node/programs.ts'
-import { sha256 } from '../plan/bytes.ts'
+import { basename, join } from 'node:path'
+import { nodeFiles } from '../../platforms/node/files.ts'
+import { putFiles } from '../../platforms/node/staging.ts'
+import { isSameContent, sha256 } from '../plan/bytes.ts'
 import type { Settings } from '../policy/settings.ts'
 import type { Pins } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
@@ -11,8 +11,6 @@ import { parsePolicyFile } from './existing/parse.ts'
 import { FORMATS, isPackage } from './formats.ts'
 import { PAGE, readPage } from './page.ts'
 import { CHECKSUMS, parseChecksums, type Rollout } from './rollout.ts'
-
-const STAGE = '.carryover-export.'
 
 /**
  * An earlier package or rollback file is kept, to go back to. Any other would pass for a part of the new export.
@@ -40,10 +38,8 @@ export interface Survey {
   noUpgrade: string[]
 }
 
-const contentOf = (path: string): Promise<Buffer | undefined> =>
-  readFile(path).catch((error: NodeJS.ErrnoException) =>
-    ['ENOENT', 'ENOTDIR', 'EISDIR'].includes(error.code ?? '') ? undefined : Promise.reject(error),
-  )
+const contentOf = async (path: string): Promise<Uint8Array | undefined> =>
+  (await nodeFiles.stat(path))?.kind === 'file' ? nodeFiles.read(path) : undefined
 
 const textOf = async (path: string): Promise<string> => decode((await contentOf(path)) ?? Buffer.of())
 
@@ -115,7 +111,7 @@ async function look(folder: string, rollout: Rollout): Promise<Survey> {
   for (const { path, bytes } of rollout.files) {
     const content = await contentOf(join(folder, path))
     const wasOurs = untouched.delete(path)
-    if (content?.equals(bytes)) continue
+    if (isSameContent(content ?? null, bytes)) continue
     changed.push(path)
     if (content && !wasOurs) edited.push(path)
   }
@@ -134,36 +130,10 @@ export function refuseEdited(folder: string, { edited: [path], noUpgrade }: Surv
   )
 }
 
-async function sweep(folder: string): Promise<void> {
-  for (const name of await readdir(folder)) {
-    if (!name.startsWith(STAGE) || isRunning(Number(name.slice(STAGE.length)))) continue
-    await rm(join(folder, name), { recursive: true, force: true })
-  }
-}
-
-/** The folders that it leaves empty go with it, since a file may take the name of one. */
-async function remove(folder: string, path: string): Promise<void> {
-  await rm(join(folder, path), { force: true })
-  for (let parent = dirname(path); parent !== '.'; parent = dirname(parent)) {
-    await rmdir(join(folder, parent)).catch(() => {})
-  }
-}
-
-/** Every file is on disk before the first takes its place, so a full disk leaves an earlier export whole. */
-async function write(folder: string, { files }: Rollout, { leftovers }: Survey): Promise<void> {
-  const stage = join(folder, `${STAGE}${process.pid}`)
-  await mkdir(folder, { recursive: true })
-  await sweep(folder)
-  await mkdir(stage, { mode: 0o700 })
+export async function writeRollout(folder: string, { files }: Rollout, { leftovers }: Survey): Promise<void> {
   try {
-    for (const [index, { bytes, mode }] of files.entries()) await writeFile(join(stage, String(index)), bytes, { mode })
-    for (const path of leftovers) await remove(folder, path)
-    for (const { path } of files) await mkdir(dirname(join(folder, path)), { recursive: true })
-    for (const [index, { path }] of files.entries()) await rename(join(stage, String(index)), join(folder, path))
-  } finally {
-    await rm(stage, { recursive: true, force: true })
+    putFiles(folder, files, leftovers)
+  } catch (error) {
+    refusing(folder)(error as NodeJS.ErrnoException)
   }
 }
-
-export const writeRollout = (folder: string, rollout: Rollout, found: Survey): Promise<void> =>
-  write(folder, rollout, found).catch(refusing(folder))

@@ -1,30 +1,20 @@
-import {
-  accessSync,
-  closeSync,
-  constants,
-  openSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { NodeHost } from '../../platforms/node/host.ts'
+import { followLinks } from '../../platforms/node/locate.ts'
 import { borrowRights } from '../../platforms/node/rights.ts'
+import {
+  contentNow,
+  putFile,
+  removeFile,
+  removeIfEmpty,
+  removeTree,
+  requireWritable,
+} from '../../platforms/node/staging.ts'
+import { isSound, lookAt, requireEnterable, seizeAndRemove, trustWayTo } from '../../platforms/node/trust.ts'
 import { isSameContent } from '../plan/bytes.ts'
 import { type Change, type FileChange, fileChanges, isShared, type Plan } from '../plan/plan.ts'
 import { ProblemError } from '../shared/problem.ts'
-import { replaceFile, sweep } from './replace-file.ts'
-import { isSound, lookAt, requireEnterable, seizeAndRemove, trustWayTo } from './trust.ts'
 import { writeProblem } from './write-problem.ts'
-
-/** A dotfile manager's link stays a link: the file at its end is the one to replace, even if it is not there yet. */
-function followLinks(path: string): string {
-  if (!lookAt(path)?.isSymbolicLink()) return path
-  return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)))
-}
 
 class Applier {
   readonly #host: NodeHost
@@ -48,10 +38,7 @@ class Applier {
     }
     for (const change of fileChanges(this.#plan).filter(isShared)) {
       this.#requireUnchanged(change)
-      const path = this.#placeOf(change)
-      // A rename would replace even a read-only file. Unlike access(), opening it goes by the borrowed rights.
-      if (lookAt(path)) closeSync(openSync(path, 'r+'))
-      if (lookAt(dirname(path))) accessSync(dirname(path), constants.W_OK)
+      requireWritable(this.#placeOf(change))
     }
   }
 
@@ -62,6 +49,7 @@ class Applier {
     if (this.#isRoot && !isImage) trustWayTo(folder, change.path)
     if (change.path === '.') return locate(folder)
     const inFull = platform.join(folder, change.path)
+    // A dotfile manager's link stays a link.
     if (change.kind === 'file' && isShared(change) && scope === 'user') return followLinks(locate(inFull))
     const parent = dirname(change.path)
     return join(locate(parent === '.' ? folder : platform.join(folder, parent)), basename(change.path))
@@ -70,21 +58,20 @@ class Applier {
   make(change: Change): void {
     const path = this.#placeOf(change)
     if (change.kind === 'file') this.#makeFile(change, path)
-    else if (change.kind === 'prune') prune(path)
+    else if (change.kind === 'prune') removeIfEmpty(path)
     else if (this.#isRoot && (change.kind === 'clear' || !isSound(path))) seizeAndRemove(path)
-    else if (change.kind === 'clear') rmSync(path, { recursive: true, force: true })
+    else if (change.kind === 'clear') removeTree(path)
   }
 
   #makeFile(change: FileChange, path: string): void {
     const lastCheck = (): void => this.#requireUnchanged(change)
     if (!change.after) {
       lastCheck()
-      rmSync(path, { force: true })
+      removeFile(path)
       return
     }
-    const model = change.like ? this.#placeOf({ ...change, path: change.like }) : isShared(change) && path
-    const like = model ? statSync(model, { throwIfNoEntry: false }) : undefined
-    replaceFile(path, change.after, like ?? (change.isExecutable ? 0o755 : 0o644), lastCheck)
+    const like = change.like ? this.#placeOf({ ...change, path: change.like }) : isShared(change) ? path : undefined
+    putFile({ path, bytes: change.after, mode: change.isExecutable ? 0o755 : 0o644 }, like, lastCheck)
   }
 
   #requireUnchanged(change: FileChange): void {
@@ -97,21 +84,12 @@ class Applier {
         'Make the change in the file that it leads to, or run setup with --target drop-in.',
       )
     }
-    const now = stats ? readFileSync(path) : null
+    const now = stats ? contentNow(path) : null
     if (isSameContent(now, change.before ?? null) || isSameContent(now, change.after)) return
     throw new ProblemError(
       `${path} changed while Carryover was at work, and was left as it is.`,
       'Run the command again.',
     )
-  }
-}
-
-function prune(folder: string): void {
-  try {
-    sweep(folder)
-    rmdirSync(folder)
-  } catch {
-    // It is missing, or holds something that is not ours.
   }
 }
 

@@ -1,7 +1,7 @@
 // The plugin as a value: the one that this command ships, or the one in a folder that `--plugin` names.
-import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { nodeFiles } from '../../platforms/node/files.ts'
 import type { Host } from '../../platforms/platform.ts'
 import { utf8 } from '../plan/bytes.ts'
 import { loadCarryover, MANIFEST } from '../plan/plugin-files.ts'
@@ -22,7 +22,7 @@ const VERSION_FORM = /^\d[\da-z.+-]{0,39}$/i
 
 /** This code runs from dist/chunks, beside dist/plugin. */
 export const bundledPlugin = (): Promise<Plugin> =>
-  loadCarryover(fileURLToPath(new URL('../plugin', import.meta.url)), readFile)
+  loadCarryover(fileURLToPath(new URL('../plugin', import.meta.url)), nodeFiles)
 
 async function manifestAt({ machine }: Host, place: string): Promise<Settings | undefined> {
   const { layer, broken, unreadable } = await readLayer(machine, place)
@@ -111,7 +111,7 @@ async function validated(host: Host, folder: string, files: PluginFiles): Promis
 /** The plugin in a folder, once the client on `host` has validated it. */
 export async function loadPlugin(host: Host, folder: string): Promise<Plugin> {
   const { hasMarketplace, ...spec } = await readPluginSpec(host, folder)
-  const found = readPluginFolder(folder)
+  const found = await readPluginFolder(folder)
   const listing = { name: spec.name, owner: { name: spec.name }, plugins: [{ name: spec.name, source: './' }] }
   const all = hasMarketplace ? found.files : new Map([...found.files, [MARKETPLACE, utf8(jsonText(listing))]])
   // The manifests come last, so that they never name a file that is not there yet.

@@ -1,6 +1,7 @@
 // Reads a plugin's folder as untrusted: what is taken from it goes to every machine, as root, readable by everyone.
-import { lstatSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { nodeFiles } from '../../platforms/node/files.ts'
+import { linkTarget } from '../../platforms/node/locate.ts'
 import { isLeftOut } from '../plan/plugin-files.ts'
 import type { Plugin } from '../product/plugin.ts'
 import { ProblemError } from '../shared/problem.ts'
@@ -47,38 +48,39 @@ function checkName(place: string, name: string, path: string, siblings: Set<stri
   siblings.add(folded)
 }
 
-function readPublic(place: string, path: string): Uint8Array {
-  const content = readFileSync(place)
+async function readPublic(place: string, path: string): Promise<Uint8Array> {
+  const content = await nodeFiles.read(place)
+  if (!content) throw refusal(place, 'went away while it was being read', 'Try again.')
   if (!holdsSecrets(path, content)) return content
   throw refusal(place, 'may hold secrets, and every user could read it', 'Move it out of the plugin.')
 }
 
 /** The files in a fixed order, whatever the file system's. */
-export function readPluginFolder(folder: string): Pick<Plugin, 'files' | 'executables'> {
+export async function readPluginFolder(folder: string): Promise<Pick<Plugin, 'files' | 'executables'>> {
   const files = new Map<string, Uint8Array>()
   const executables = new Set<string>()
   let [entries, bytes] = [0, 0]
 
-  function walk(below: string): void {
+  async function walk(below: string): Promise<void> {
     const siblings = new Set<string>()
-    for (const name of readdirSync(join(folder, below)).sort()) {
+    for (const name of (await nodeFiles.list(join(folder, below)))?.sort() ?? []) {
       const [path, place] = [below + name, join(folder, below, name)]
       if (isLeftOut(path)) continue
       checkName(place, name, path, siblings)
-      const stats = lstatSync(place)
-      if (stats.isSymbolicLink()) throw refusal(place, 'is a link', 'Put a copy of what it leads to in its place.')
-      if (!stats.isDirectory() && !stats.isFile()) throw refusal(place, 'is no file or folder', 'Remove it.')
-      bytes += stats.isFile() ? stats.size : 0
+      if (linkTarget(place)) throw refusal(place, 'is a link', 'Put a copy of what it leads to in its place.')
+      const stat = await nodeFiles.stat(place)
+      if (!stat || stat.kind === 'other') throw refusal(place, 'is no file or folder', 'Remove it.')
+      bytes += stat.kind === 'file' ? stat.size : 0
       if (++entries > MOST_ENTRIES || bytes > MOST_BYTES) {
         const limit = bytes > MOST_BYTES ? `${MOST_BYTES / 2 ** 20} MiB` : `${MOST_ENTRIES} files and folders`
         throw refusal(folder, `holds more than ${limit}`, 'Give --plugin a folder with only what the plugin needs.')
       }
-      if (stats.isDirectory()) walk(`${path}/`)
-      else files.set(path, readPublic(place, path))
-      if (stats.isFile() && stats.mode & 0o100) executables.add(path)
+      if (stat.kind === 'folder') await walk(`${path}/`)
+      else files.set(path, await readPublic(place, path))
+      if (stat.kind === 'file' && stat.access.mode & 0o100) executables.add(path)
     }
   }
 
-  walk('')
+  await walk('')
   return { files, executables }
 }

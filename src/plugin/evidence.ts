@@ -14,7 +14,7 @@ import {
   STATUS_FILE,
   statusText,
 } from '../store/status.ts'
-import { findConfigFolder, updateFile } from './client/files.ts'
+import { findConfigFolder, lookAt, updateFile } from './client/files.ts'
 
 export interface StartEvidence {
   /** Whether managed settings gave the plugin its tier. */
@@ -81,7 +81,7 @@ async function describeStart($: EngineInterface, { isManaged, hasHook, isOff }: 
   const [state, { version: client }, server] = await Promise.all([
     stateOf($, isOff),
     $.session.version(),
-    $.fs.stat(`${await findConfigFolder($)}/${SERVER_CACHE}`).catch(() => undefined),
+    lookAt($, `${await findConfigFolder($)}/${SERVER_CACHE}`),
   ])
   const found = { install: isManaged ? 'managed' : 'user', hook: hasHook ? 'yes' : 'no', state }
   const hasServer = server && server.size > EMPTY_CACHE_BYTES

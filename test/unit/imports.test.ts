@@ -40,9 +40,15 @@ test('imports point one way', () => {
   expect(wrong).toEqual([])
 })
 
+const outside = (part: string, pattern: RegExp) =>
+  sources.filter(({ path, text }) => partOf(path) !== part && pattern.test(text)).map(({ path }) => path)
+
+test("only platforms/ touches Node's files, and only one file the client's", () => {
+  expect(outside('platforms', /'node:fs/)).toEqual([])
+  expect(outside('platforms', /\$\.fs\b/)).toEqual(['src/plugin/client/files.ts'])
+})
+
 test('only platforms/ asks which OS, and only the plugin knows the client', () => {
-  const outside = (part: string, pattern: RegExp) =>
-    sources.filter(({ path, text }) => partOf(path) !== part && pattern.test(text)).map(({ path }) => path)
   expect(outside('platforms', /process\.platform|os\.platform/)).toEqual([])
   expect(outside('plugin', /from 'claude-code'/)).toEqual([])
 })

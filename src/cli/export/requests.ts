@@ -1,7 +1,9 @@
 // Reads all that the flags or a rollout file name, and gives the exports to make.
+
+import { readUpTo } from '../../../platforms/node/files.ts'
 import { nodeHost } from '../../../platforms/node/host.ts'
 import { type ExistingPolicy, joined } from '../../export/existing/policy.ts'
-import { readPolicyFiles, readUpTo, unreadable } from '../../export/existing/read.ts'
+import { readPolicyFiles, unreadable } from '../../export/existing/read.ts'
 import type { ExportedPlugin, ExportRequest, Format } from '../../export/request.ts'
 import { isWithin, MAX_ROLLOUT_BYTES, type PluginEntry, parseRolloutFile, wrongAt } from '../../export/rollout-file.ts'
 import { checkPolicy, placeOf } from '../../policy/check/check.ts'

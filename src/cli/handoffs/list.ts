@@ -59,7 +59,7 @@ function jsonOf(entry: ListedHandoff): object {
 }
 
 export async function run(flags: { json?: boolean }): Promise<ExitCode> {
-  const project = thisProject()
+  const project = await thisProject()
   const entries = await entriesOf(project)
   for (const entry of entries) entry.record = await recordFor(project.store, entry.reference)
   if (flags.json) console.log(JSON.stringify({ schema: 1, root: project.root, handoffs: entries.map(jsonOf) }, null, 2))

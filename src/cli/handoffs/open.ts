@@ -58,7 +58,7 @@ function opens(program: string, args: string[]): Promise<boolean> {
 }
 
 export async function run(id?: string): Promise<ExitCode> {
-  const url = fileUrl(await freshPage(thisProject(), id))
+  const url = fileUrl(await freshPage(await thisProject(), id))
   console.log(url)
   const [program = '', ...args] = process.env.BROWSER ? [process.env.BROWSER] : browserCommand(thisPlatform().name)
   if (await opens(program, [...args, url])) return EXIT.done

@@ -1,8 +1,8 @@
 // Which handoffs the command means where it is run. It reads git's own files, and runs no program.
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, resolve, sep } from 'node:path'
-import { configFolderOf, nodeFiles } from '../../../platforms/node/files.ts'
+import { configFolderOf, exists, nodeFiles, ownText } from '../../../platforms/node/files.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
+import { decode } from '../../shared/text.ts'
 import { filesIn, projectNames } from '../../store/listing.ts'
 import { canonical, fileOf, idOf, projectsFolder, type Store, sharedFolder } from '../../store/paths.ts'
 import { allProjects } from '../../store/prune.ts'
@@ -14,41 +14,52 @@ export interface Project {
 }
 
 /** This code runs from dist/chunks, beside dist/plugin. */
-export const pageTemplate = (): string => readFileSync(new URL(`../plugin/${PAGE_FILE}`, import.meta.url), 'utf8')
+export const pageTemplate = (): string => ownText(new URL(`../plugin/${PAGE_FILE}`, import.meta.url))
 
-/** The nearest folder from this one upwards that passes a test. */
-function nearest(folder: string, test: (folder: string) => boolean): string | undefined {
-  if (test(folder)) return folder
-  return folder === dirname(folder) ? undefined : nearest(dirname(folder), test)
+const anyExists = async (paths: string[]): Promise<boolean> => (await Promise.all(paths.map(exists))).includes(true)
+
+/** The nearest folder from this one upwards for which one of some paths exists. */
+async function nearest(folder: string, pathsOf: (folder: string) => string[]): Promise<string | undefined> {
+  if (await anyExists(pathsOf(folder))) return folder
+  return folder === dirname(folder) ? undefined : nearest(dirname(folder), pathsOf)
 }
 
-const topOf = (folder: string): string | undefined => nearest(folder, (one) => existsSync(`${one}/.git`))
+const topOf = (folder: string): Promise<string | undefined> => nearest(folder, (one) => [`${one}/.git`])
 
 /** The nearest folder from here upwards that has handoffs, within this repository if there is one; else this folder. */
-export function thisProject(): Project {
+export async function thisProject(): Promise<Project> {
   const store = { files: nodeFiles, configFolder: configFolderOf() }
-  const hasHandoffs = (root: string): boolean =>
-    [sharedFolder(root), ...projectNames(root).map((name) => `${projectsFolder(store)}/${name}`)].some(existsSync)
-  const found = nearest(process.cwd(), (folder) => hasHandoffs(folder) || existsSync(`${folder}/.git`))
-  return { store, root: found && hasHandoffs(found) ? found : process.cwd() }
+  const handoffFolders = (root: string): string[] => [
+    sharedFolder(root),
+    ...projectNames(root).map((name) => `${projectsFolder(store)}/${name}`),
+  ]
+  const found = await nearest(process.cwd(), (folder) => [...handoffFolders(folder), `${folder}/.git`])
+  return { store, root: found && (await anyExists(handoffFolders(found))) ? found : process.cwd() }
 }
 
 /** Where a file of git's own points, or undefined if there is no such file. */
-function targetOf(file: string): string | undefined {
-  try {
-    return resolve(dirname(file), readFileSync(file, 'utf8').replace('gitdir:', '').trim())
-  } catch {
-    return undefined
-  }
+async function targetOf(file: string): Promise<string | undefined> {
+  const bytes = await nodeFiles.read(file).catch(() => {})
+  return bytes ? resolve(dirname(file), decode(bytes).replace('gitdir:', '').trim()) : undefined
 }
 
 /** The top of each of a repository's working copies. */
-function worktreesOf(top: string): string[] {
-  const own = targetOf(`${top}/.git`) ?? resolve(top, '.git')
-  const common = targetOf(`${own}/commondir`) ?? own
-  const names = existsSync(`${common}/worktrees`) ? readdirSync(`${common}/worktrees`) : []
-  const others = names.flatMap((name) => targetOf(`${common}/worktrees/${name}/gitdir`) ?? [])
-  return [top, ...[...others, ...(common.endsWith(`${sep}.git`) ? [common] : [])].map(dirname)].map(canonical)
+async function worktreesOf(top: string): Promise<string[]> {
+  const own = (await targetOf(`${top}/.git`)) ?? resolve(top, '.git')
+  const common = (await targetOf(`${own}/commondir`)) ?? own
+  const names = (await nodeFiles.list(`${common}/worktrees`).catch(() => {})) ?? []
+  const others = await Promise.all(names.map((name) => targetOf(`${common}/worktrees/${name}/gitdir`)))
+  const marks = [...others, common.endsWith(`${sep}.git`) && common]
+  return [top, ...marks.flatMap((mark) => (mark ? dirname(mark) : []))].map(canonical)
+}
+
+/** Whether a folder has a copy of one of these that its own handoffs do not account for. */
+async function hasMovedCopy({ store, root }: Project, ids: string[]): Promise<boolean> {
+  for (const id of ids) {
+    const records = projectNames(root).map((name) => fileOf(store, `${name}/${id}`, '.json'))
+    if ((await exists(`${sharedFolder(root)}/${id}.md`)) && !(await anyExists(records))) return true
+  }
+  return false
 }
 
 /**
@@ -56,13 +67,9 @@ function worktreesOf(top: string): string[] {
  * of the repository's worktrees and subfolders too.
  */
 export async function projectsOf({ store, root }: Project, isWide = true): Promise<string[]> {
-  const top = topOf(root)
-  const tops = isWide && top ? worktreesOf(top) : []
+  const top = await topOf(root)
+  const tops = isWide && top ? await worktreesOf(top) : []
   const names = new Set([root, ...tops].flatMap(projectNames))
-  // A copy here that this folder's own handoffs do not account for came from elsewhere.
-  const movedHere = (id: string): boolean =>
-    existsSync(`${sharedFolder(root)}/${id}.md`) &&
-    !projectNames(root).some((name) => existsSync(fileOf(store, `${name}/${id}`, '.json')))
   for (const name of await allProjects(store)) {
     const references = names.has(name)
       ? []
@@ -70,8 +77,8 @@ export async function projectsOf({ store, root }: Project, isWide = true): Promi
     let other: string | undefined
     for (const reference of references) other ??= (await readRecord(store, reference))?.root
     if (!other) continue
-    const wasRenamed = !existsSync(other) && references.map(idOf).some(movedHere)
-    if (wasRenamed || tops.includes(canonical(topOf(other) ?? ''))) names.add(name)
+    const wasRenamed = !(await exists(other)) && (await hasMovedCopy({ store, root }, references.map(idOf)))
+    if (wasRenamed || tops.includes(canonical((await topOf(other)) ?? ''))) names.add(name)
   }
   return [...names]
 }

@@ -19,7 +19,7 @@ function ageMs(age: string): number {
 
 export async function run(flags: { olderThan: string; allProjects?: boolean; yes?: boolean }): Promise<ExitCode> {
   const beforeMs = Date.now() - ageMs(flags.olderThan)
-  const project = thisProject()
+  const project = await thisProject()
   const { store, root } = project
   const projects = await (flags.allProjects ? allProjects(store) : projectsOf(project, false))
   const doomed = await findDoomed(store, { projects, roots: [root], beforeMs, sharedBeforeMs: beforeMs })

@@ -43,7 +43,7 @@ const textOf = (excerpt: Excerpt): string =>
 export async function run(words: string[], flags: { json?: boolean }): Promise<ExitCode> {
   const query = words.join(' ').trim()
   if (!query) throw new UsageError('The query is empty. Give words to search for, or a ref.')
-  const { store, root } = thisProject()
+  const { store, root } = await thisProject()
   const runs = await runsOf(store, root)
   const gather = (ref?: string) => gatherRun(runs, store.files, ref ? { ref } : { query }, MOST_BYTES)
   // A commit's hash can look like a ref.

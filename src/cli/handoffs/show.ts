@@ -55,7 +55,7 @@ export async function storedText({ store }: Project, entry: ListedHandoff, saved
 }
 
 export async function run(id?: string): Promise<ExitCode> {
-  const project = thisProject()
+  const project = await thisProject()
   const { entry, saved } = await chooseHandoff(project, id)
   const stored = saved && !saved.isOld ? undefined : await storedText(project, entry, saved)
   console.log(printable(stored ?? (saved ? markdownOf(saved.handoff) : '')).trimEnd())

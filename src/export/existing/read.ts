@@ -1,8 +1,7 @@
 // Reads the policy that an admin names: files of any kind, and managed folders.
-import { createReadStream } from 'node:fs'
-import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
-import { buffer } from 'node:stream/consumers'
+import { nodeFiles, readUpTo } from '../../../platforms/node/files.ts'
+import { realPathOf } from '../../../platforms/node/locate.ts'
 import { isLoaded } from '../../policy/managed-folder.ts'
 import { MAX_SETTINGS_BYTES } from '../../policy/parse.ts'
 import { DROP_IN_FOLDER, MANAGED_FILE } from '../../policy/places.ts'
@@ -38,10 +37,10 @@ export function unreadable(path: string, error: unknown, fix: string): ProblemEr
   return new ProblemError(`${path} cannot be read: ${REASONS[code] ?? message}.`, fix)
 }
 
-/** One byte past the limit is enough to refuse a file, and a pipe has no size to ask for. */
-export const readUpTo = (path: string, limit: number): Promise<Buffer> => buffer(createReadStream(path, { end: limit }))
+const isFolder = async (path: string): Promise<boolean> =>
+  (await nodeFiles.stat(path).catch(() => {}))?.kind === 'folder'
 
-const isFolder = async (path: string): Promise<boolean> => (await stat(path).catch(() => {}))?.isDirectory() ?? false
+const namesIn = async (folder: string): Promise<string[]> => (await nodeFiles.list(folder)) ?? []
 
 async function dropInsIn(folder: string): Promise<Listed[]> {
   if (!(await isFolder(folder))) return []
@@ -49,11 +48,11 @@ async function dropInsIn(folder: string): Promise<Listed[]> {
     const place = join(folder, name)
     return { place, isInFolder: true, isUnread: !isLoaded(name) || (await isFolder(place)) }
   }
-  return Promise.all((await readdir(folder)).sort().map(list))
+  return Promise.all((await namesIn(folder)).sort().map(list))
 }
 
 async function filesInManaged(folder: string): Promise<Listed[]> {
-  const own = (await readdir(folder))
+  const own = (await namesIn(folder))
     .filter((name) => /\.(?:json|plist|mobileconfig|reg)$/i.test(name) && name !== 'managed-mcp.json')
     .map((name) => ({ place: join(folder, name), isInFolder: true, isUnread: name !== MANAGED_FILE }))
   return [...own, ...(await dropInsIn(join(folder, DROP_IN_FOLDER)))]
@@ -81,7 +80,7 @@ async function readPolicyFile({ place, isInFolder }: Listed): Promise<PolicyFile
       "Name a file with Claude Code's policy alone.",
     )
   }
-  const isPrivate = ((await stat(place)).mode & 0o044) !== 0o044
+  const isPrivate = (((await nodeFiles.stat(place))?.access.mode ?? 0) & 0o044) !== 0o044
   return { ...(await parsePolicyFile(bytes, place, isInFolder)), isPrivate }
 }
 
@@ -99,7 +98,7 @@ export async function readPolicyFiles(paths: readonly string[]): Promise<PolicyF
   for (const path of paths) {
     for (const listed of await filesAt(path).catch((error) => record(path, error))) {
       const { place, isUnread } = listed
-      const real = await realpath(place).catch(() => resolve(place))
+      const real = realPathOf(place)
       if (seen.has(real)) continue
       if (isUnread) files.unread.push(place)
       else {

@@ -1,10 +1,11 @@
 // What the deb and the rpm share: their files, and a run of the system's own tool to build them.
 import { execFile } from 'node:child_process'
-import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { linux } from '../../../platforms/linux.ts'
+import { nodeFiles } from '../../../platforms/node/files.ts'
+import { inScratchFolder } from '../../../platforms/node/scratch.ts'
 import { layoutOf } from '../../policy/places.ts'
 import { ProblemError } from '../../shared/problem.ts'
 import { type Artifact, artifact } from '../rendering.ts'
@@ -42,14 +43,6 @@ interface NativeBuild {
   output: string
 }
 
-// Modes end up in the package, so the admin's umask must not reach them.
-async function stage(folder: string, { path, bytes, mode }: Artifact): Promise<void> {
-  await mkdir(join(folder, dirname(path)), { recursive: true })
-  for (let parent = dirname(path); parent !== '.'; parent = dirname(parent)) await chmod(join(folder, parent), 0o755)
-  await writeFile(join(folder, path), bytes)
-  await chmod(join(folder, path), mode)
-}
-
 async function runIn(folder: string, { program, args, fix }: NativeBuild): Promise<void> {
   // A home of its own keeps the admin's macros and defaults out of the package.
   const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, LC_ALL: 'C', SOURCE_DATE_EPOCH: FIXED_TIME }
@@ -66,19 +59,18 @@ async function runIn(folder: string, { program, args, fix }: NativeBuild): Promi
 export async function buildNatively(build: NativeBuild): Promise<Uint8Array> {
   // rpmbuild passes its folders to a shell unquoted.
   const parent = /^\/[\w./-]*$/.test(tmpdir()) ? tmpdir() : '/tmp'
-  let folder: string | undefined
   try {
-    folder = await mkdtemp(join(parent, 'carryover-'))
-    for (const input of build.inputs) await stage(folder, input)
-    await runIn(folder, build)
-    return await readFile(join(folder, build.output))
+    return await inScratchFolder({ parent, files: build.inputs }, async (folder) => {
+      await runIn(folder, build)
+      return (
+        (await nodeFiles.read(join(folder, build.output))) ?? Promise.reject(new Error(`${build.program} wrote none`))
+      )
+    })
   } catch (error) {
     if (error instanceof ProblemError) throw error
     throw new ProblemError(
       `The package cannot be built in ${parent}: ${(error as Error).message}`,
       'Make room there, or name another folder in TMPDIR.',
     )
-  } finally {
-    if (folder) await rm(folder, { recursive: true, force: true })
   }
 }

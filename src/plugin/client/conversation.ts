@@ -4,12 +4,11 @@ import { type Conversation, readConversation } from '../../handoff/conversation/
 import type { ApiMessage, Row } from '../../handoff/conversation/rows.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { isSwitchedOn } from '../../product/options.ts'
+import { lastRecorded } from './files.ts'
 
 const LARGE_TOKENS = 100_000
 const LONGEST_CACHE_MS = 3_600_000
 const REPLY_TIME = /"type":"assistant","uuid":"[^"]+","timestamp":"([^"]+)"/g
-const PIECE_BYTES = 2 * 1024 * 1024
-const OVERLAP_BYTES = 1000
 
 /** A plain read gives the newest 4,096 rows alone; one by id gives them all. */
 export async function allRows($: EngineInterface): Promise<readonly Row[]> {
@@ -55,20 +54,4 @@ export async function sourceNow($: EngineInterface): Promise<Handoff['source']> 
   // Under --no-session-persistence the client still names a transcript, and a resumed one even exists.
   const isKept = transcriptPath && !variables.CLAUDE_CODE_STARTER_SAVES_NOTHING && !isSwitchedOn(skipsHistory)
   return { session, transcript: isKept ? transcriptPath : undefined, row: newest.at(-1)?.uuid }
-}
-
-/** The last capture of a pattern in a transcript. One with quotes matches only the client's own rows: in what was said they are escaped. */
-export async function lastRecorded(
-  $: EngineInterface,
-  transcript: string,
-  pattern: RegExp,
-): Promise<string | undefined> {
-  const size = (await $.fs.stat(transcript).catch(() => undefined))?.size ?? 0
-  for (let end = size; end > 0; end -= PIECE_BYTES) {
-    const offset = Math.max(0, end - PIECE_BYTES)
-    const piece = await $.fs.read(transcript, { offset, length: end - offset + OVERLAP_BYTES })
-    const found = [...piece.matchAll(pattern)].at(-1)?.[1]
-    if (found) return found
-  }
-  return undefined
 }

@@ -1,5 +1,5 @@
 // The user's folders and files, as the client gives them to a plugin.
-import type { EngineInterface, FsBytes, FsStat } from 'claude-code'
+import type { EngineInterface, FsBytes, FsEntry, FsStat } from 'claude-code'
 import { type Files, type Stat, unlessMissing } from '../../../platforms/files.ts'
 import { absolute } from '../../handoff/paths.ts'
 import type { Options } from '../../product/options.ts'
@@ -21,12 +21,26 @@ export function clientReader($: EngineInterface): Pick<Files, 'read' | 'list' | 
   }
 }
 
+export function writeFile($: EngineInterface, path: string, data: string | Uint8Array): Promise<void> {
+  return $.fs.write(path, contentOf(data))
+}
+
+/** Undefined also for what cannot be read. */
+export function lookAt($: EngineInterface, path: string, options?: { resolve: true }): Promise<FsStat | undefined> {
+  return $.fs.stat(path, options).catch(() => undefined)
+}
+
+/** None for a folder that cannot be read. */
+export function entriesOf($: EngineInterface, folder: string): Promise<FsEntry[]> {
+  return $.fs.list(folder).catch(() => [])
+}
+
 /** One call reads or writes at most 4 MiB. */
 export function clientFiles($: EngineInterface): Files {
   return {
     ...clientReader($),
     kindOf: (path) => $.fs.stat(path).then((stat) => (stat.isLink ? 'other' : kindOf(stat)), unlessMissing),
-    write: (path, data) => $.fs.write(path, contentOf(data)),
+    write: (path, data) => writeFile($, path, data),
     create: (path, data) => $.fs.write(path, contentOf(data), { ifVersion: 0 }).then(({ isSet }) => isSet),
     rename: (from, to) => $.fs.rename(from, to),
     remove: (path) => $.fs.remove(path).catch(unlessMissing),
@@ -52,18 +66,37 @@ export async function updateFile(
   change: (text: string) => string,
 ): Promise<void> {
   for (let tries = 0; tries < WRITE_TRIES; tries++) {
-    const stat = await $.fs.stat(path).catch(() => undefined)
+    const stat = await lookAt($, path)
     const text = change(stat?.kind === 'file' && stat.size <= mostBytes ? await $.fs.read(path) : '')
     if ((await $.fs.write(path, text, { ifVersion: stat?.version ?? 0 })).isSet) return
   }
 }
 
 /** A text file as people save it, with plain line ends. */
-export async function readText($: EngineInterface, path: string, mostBytes: number): Promise<string> {
+export async function readText($: EngineInterface, path: string, mostBytes = 2 ** 20): Promise<string> {
   const { base64 } = await $.fs.read(path, { as: 'bytes', length: mostBytes + 1 })
   const bytes = Uint8Array.fromBase64(base64)
   if (bytes.length > mostBytes) throw new Error(`it is over ${mostBytes / 1024} KiB`)
   return decode(bytes).replace(/\r\n?/g, '\n')
+}
+
+const PIECE_BYTES = 2 * 1024 * 1024
+const OVERLAP_BYTES = 1000
+
+/** The last capture of a pattern in a transcript. One with quotes matches only the client's own rows: in what was said they are escaped. */
+export async function lastRecorded(
+  $: EngineInterface,
+  transcript: string,
+  pattern: RegExp,
+): Promise<string | undefined> {
+  const size = (await lookAt($, transcript))?.size ?? 0
+  for (let end = size; end > 0; end -= PIECE_BYTES) {
+    const offset = Math.max(0, end - PIECE_BYTES)
+    const piece = await $.fs.read(transcript, { offset, length: end - offset + OVERLAP_BYTES })
+    const found = [...piece.matchAll(pattern)].at(-1)?.[1]
+    if (found) return found
+  }
+  return undefined
 }
 
 export async function homeFolder($: EngineInterface): Promise<string> {

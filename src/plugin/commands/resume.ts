@@ -4,15 +4,14 @@ import { quotedAccount } from '../../handoff/conversation/envelope.ts'
 import { type Exchange, hasRecap, isBareCommand, isReply } from '../../handoff/conversation/exchange.ts'
 import { hasBegun } from '../../handoff/conversation/read.ts'
 import { counted } from '../../handoff/markdown.ts'
-import { readTranscript, type Transcript } from '../../recall/transcript.ts'
 import { oneLine, printable } from '../../shared/text.ts'
 import type { Saved } from '../../store/handoffs.ts'
-import { conversationNow, lastRecorded, sourceNow } from '../client/conversation.ts'
-import { clientFiles, pathFrom, readText } from '../client/files.ts'
+import { conversationNow, sourceNow } from '../client/conversation.ts'
+import { entriesOf, lastRecorded, pathFrom, readText } from '../client/files.ts'
 import { gather } from '../facts/gather.ts'
 import { makeHandoff } from '../pipeline.ts'
 import type { State } from '../state.ts'
-import { findHandoff, publish, recentHandoffs, sessionsFrom } from '../store/keep.ts'
+import { findHandoff, publish, type Recorded, recentHandoffs, recordedIn, sessionsFrom } from '../store/keep.ts'
 import { causeOf } from '../ui/log.ts'
 import { showPane } from '../ui/pane.ts'
 import { recordLine, showStatus } from '../ui/status.ts'
@@ -38,7 +37,7 @@ async function fromFile($: EngineInterface, name: string): Promise<CommandRunRes
 
 interface Sequel {
   transcript: string
-  exchanges: Transcript['exchanges']
+  exchanges: Recorded
 }
 
 /**
@@ -54,7 +53,7 @@ async function sequelsOf(
   const { createdAt, source } = handoff
   const beside = (name: string): string => (source.transcript ?? here).replace(/[^\\/]*$/, name)
   const opened = (await sessionsFrom($, state, reference)).map((session) => beside(`${session}.jsonl`))
-  const newer = (await $.fs.list(beside('.')).catch(() => []))
+  const newer = (await entriesOf($, beside('.')))
     .filter(({ name, mtimeMs }) => name.endsWith('.jsonl') && mtimeMs > Date.parse(createdAt))
     .sort((a, b) => b.mtimeMs - a.mtimeMs)
     .slice(0, MOST_SEARCHED)
@@ -62,7 +61,7 @@ async function sequelsOf(
   const known = [source.transcript ?? '', ...opened]
   const sequels: Sequel[] = []
   for (const transcript of new Set([...known, ...newer])) {
-    const all = (await readTranscript(clientFiles($), transcript).catch(() => {}))?.exchanges ?? []
+    const all = (await recordedIn($, transcript)) ?? []
     const isOurs =
       known.includes(transcript) ||
       hasRecap(all, reference) ||

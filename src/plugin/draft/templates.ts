@@ -4,7 +4,7 @@ import instructions from '../../../templates/instructions.md?raw'
 import { sectionsOf } from '../../handoff/brief/brief.ts'
 import { fingerprint } from '../../handoff/ref.ts'
 import { stateFolder } from '../../store/paths.ts'
-import { pathFrom, readText } from '../client/files.ts'
+import { entriesOf, pathFrom, readText, writeFile } from '../client/files.ts'
 import type { State } from '../state.ts'
 import { alertOnce, causeOf } from '../ui/log.ts'
 
@@ -22,8 +22,8 @@ interface Copies {
 /** Copies each default to the config folder, where it is missing or is an unedited copy of an older one. */
 export async function copyTemplates($: EngineInterface, state: State): Promise<void> {
   const folder = stateFolder(state.configFolder)
-  const present = new Set((await $.fs.list(folder).catch(() => [])).map(({ name }) => name))
-  const before = present.has('templates.json') ? await $.fs.read(`${folder}/templates.json`) : ''
+  const present = new Set((await entriesOf($, folder)).map(({ name }) => name))
+  const before = present.has('templates.json') ? await readText($, `${folder}/templates.json`) : ''
   const copies: Copies = { format: 1, copied: before ? { ...JSON.parse(before).copied } : {} }
   for (const name of Object.keys(DEFAULTS) as Name[]) {
     const [path, latest] = [`${folder}/${name}.md`, fingerprint(DEFAULTS[name].trim())]
@@ -32,11 +32,11 @@ export async function copyTemplates($: EngineInterface, state: State): Promise<v
       const found = fingerprint((await readText($, path, MOST_BYTES).catch(() => '')).trim())
       if (found !== copies.copied[name] && found !== latest) continue
     }
-    await $.fs.write(path, DEFAULTS[name])
+    await writeFile($, path, DEFAULTS[name])
     copies.copied[name] = latest
   }
   const after = `${JSON.stringify(copies)}\n`
-  if (after !== before) await $.fs.write(`${folder}/templates.json`, after)
+  if (after !== before) await writeFile($, `${folder}/templates.json`, after)
 }
 
 /** The user's template, or the default with one notice where theirs cannot be used. */

@@ -1,16 +1,14 @@
 import type { EngineInterface } from 'claude-code'
 import { nextTaskIn, type SpecChange } from '../../handoff/ledger/spec-change.ts'
 import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
-import { readText } from '../client/files.ts'
+import { entriesOf, lookAt, readText } from '../client/files.ts'
 import type { State } from '../state.ts'
 import { alertOnce, causeOf } from '../ui/log.ts'
-
-const MOST_BYTES = 1024 * 1024
 
 /** Where a path really lies, given from the root with forward slashes; undefined when a link leads it outside. */
 async function placeUnder($: EngineInterface, root: string, path: string): Promise<string | undefined> {
   const [top, place] = await Promise.all(
-    [root, path].map(async (one) => (await $.fs.stat(one, { resolve: true }).catch(() => undefined))?.realPath),
+    [root, path].map(async (one) => (await lookAt($, one, { resolve: true }))?.realPath),
   )
   return top && place && relativeTo(top, place) !== place ? slashed(relativeTo(top, place)) : undefined
 }
@@ -24,13 +22,11 @@ export async function openChange(
 ): Promise<SpecChange | undefined> {
   for (const given of folders.toReversed()) {
     const folder = await placeUnder($, root, absolute(given, root))
-    const entries = folder ? await $.fs.list(`${root}/${folder}`).catch(() => []) : []
+    const entries = folder ? await entriesOf($, `${root}/${folder}`) : []
     const name = entries.find((entry) => entry.name.toLowerCase() === 'tasks.md')?.name
     if (!folder || !name) continue
     const path = `${root}/${folder}/${name}`
-    const tasks = await readText($, path, MOST_BYTES).catch((error) =>
-      alertOnce($, state, `Ignoring ${path}: ${causeOf(error)}.`),
-    )
+    const tasks = await readText($, path).catch((error) => alertOnce($, state, `Ignoring ${path}: ${causeOf(error)}.`))
     const nextTask = nextTaskIn(tasks ?? '')
     if (nextTask) return { folder, nextTask }
   }

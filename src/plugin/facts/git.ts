@@ -14,6 +14,7 @@ import {
 } from '../../handoff/ledger/git-output.ts'
 import { type FileState, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
+import { entriesOf, lookAt } from '../client/files.ts'
 
 const GIT_LIMIT_MS = 5000
 /** Past this many folders, what is dirty is listed whenever it was changed. */
@@ -40,12 +41,12 @@ async function git($: EngineInterface, folder: string, args: string[]): Promise<
 async function timesOf($: EngineInterface, paths: string[]): Promise<Map<string, number | undefined>> {
   const times = new Map<string, number | undefined>()
   const lookups = [...groupedBy(paths, folderOf)].slice(0, MOST_FOLDERS).map(async ([folder, inside]) => {
-    const entries = inside.length > FEW_FILES && (await $.fs.list(folder).catch(() => []))
+    const entries = inside.length > FEW_FILES && (await entriesOf($, folder))
     const listed = entries && new Map(entries.map(({ name, mtimeMs }) => [name, mtimeMs]))
     const each = inside.map(async (path) => {
       const time = listed ? listed.get(path.slice(folder.length + 1)) : 0
       // A listing has no time for a link.
-      times.set(path, time === 0 ? (await $.fs.stat(path).catch(() => undefined))?.mtimeMs : time)
+      times.set(path, time === 0 ? (await lookAt($, path))?.mtimeMs : time)
     })
     await Promise.all(each)
   })
@@ -70,7 +71,7 @@ async function othersIn(
 
 /** The top of the working copy that a folder lies in, spelt as the folder is where no link lies between them. */
 async function topOf($: EngineInterface, folder: string): Promise<string | undefined> {
-  if (await $.fs.exists(`${folder}/.git`).catch(() => false)) return folder
+  if (await lookAt($, `${folder}/.git`)) return folder
   const [top, prefix] = (await git($, folder, ['rev-parse', '--show-toplevel', '--show-prefix']))?.split('\n') ?? []
   return prefix && `${slashed(folder)}/`.endsWith(`/${prefix}`) ? folder.slice(0, -prefix.length) : top
 }

@@ -7,10 +7,8 @@ import { extendLedger } from '../../handoff/ledger/extend.ts'
 import { copyOf } from '../../handoff/ledger/files.ts'
 import { emptyLedger, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { needsTranscript, withRemoved } from '../../handoff/ledger/removed.ts'
-import { readTranscript } from '../../recall/transcript.ts'
 import type { Saved } from '../../store/handoffs.ts'
-import { lastRecorded } from '../client/conversation.ts'
-import { clientFiles } from '../client/files.ts'
+import { lastRecorded } from '../client/files.ts'
 import { handoffOfSession, loadHandoff, recordedIn, type Where } from '../store/keep.ts'
 import { gitFacts, withGit } from './git.ts'
 
@@ -40,9 +38,8 @@ export async function ledgerNow(
   const before = previous?.handoff.ledger ?? emptyLedger()
   const counted = previous?.isPartial ? undefined : previous?.reference
   const live = conversation.exchanges
-  const recorded =
-    needsTranscript(live, counted) && (await readTranscript(clientFiles($), transcript, row).catch(() => undefined))
-  const exchanges = recorded ? withRemoved(live, recorded.exchanges, counted) : live
+  const recorded = needsTranscript(live, counted) && (await recordedIn($, transcript, row))
+  const exchanges = recorded ? withRemoved(live, recorded, counted) : live
   // A clear ends the goal, so nothing would ever say that it was met. Its words stay among the user's.
   const goal = previous?.handoff.mode === 'in-place' ? before.goal : undefined
   const extended = extendLedger({ ...before, goal }, { ...conversation, exchanges })
@@ -92,7 +89,7 @@ export async function previousHandoff(
   if (reference) return loadHandoff($, where, reference)
   let saved = recaps.length > 0 ? await handoffOfSession($, where, await $.session.id()) : undefined
   // A rewind takes a handoff in place off the transcript's branch, and leaves the pointer.
-  const recorded = saved?.handoff.mode === 'in-place' && (await recordedIn($, saved.handoff))
+  const recorded = saved?.handoff.mode === 'in-place' && (await recordedIn($, saved.handoff.source.transcript))
   while (recorded && saved?.handoff.mode === 'in-place' && !hasRecap(recorded, saved.reference))
     saved = await loadHandoff($, where, saved.handoff.previous ?? '')
   return saved

@@ -2,7 +2,7 @@
 import type { EngineInterface } from 'claude-code'
 import { type Exchange, hasRecap } from '../../handoff/conversation/exchange.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
-import { readTranscript } from '../../recall/transcript.ts'
+import { readTranscript, type Transcript } from '../../recall/transcript.ts'
 import { type Snapshot, snapshotOf } from '../../store/difference.ts'
 import { createHandoff, idsAt, type RunHandoff, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
@@ -23,6 +23,8 @@ import { clientReader, storeOf, type Where } from '../client/files.ts'
 import { noting, type Published, prune, writeFiles } from './publish.ts'
 
 export { storeOf, type Where } from '../client/files.ts'
+
+export type Recorded = Transcript['exchanges']
 
 const MOST_KEPT = 4
 
@@ -101,8 +103,9 @@ async function point(
     await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(() => {})
 }
 
-export async function recordedIn($: EngineInterface, { source }: Handoff): Promise<Exchange[] | undefined> {
-  const { exchanges } = (await readTranscript(clientReader($), source.transcript ?? '').catch(() => {})) ?? {}
+/** What a transcript holds, if anything: with `row`, on that row's branch. */
+export async function recordedIn($: EngineInterface, transcript = '', row?: string): Promise<Recorded | undefined> {
+  const { exchanges } = (await readTranscript(clientReader($), transcript, row).catch(() => {})) ?? {}
   return exchanges?.length ? exchanges : undefined
 }
 
@@ -130,9 +133,9 @@ export async function publish(
     const isWhole = exchanges
       ? !exchanges.some(({ kind }) => kind === 'recap') || (await readRecord(storeOf($, where), saved.handoff.previous))
       : own
-    const recorded = isWhole ? undefined : await recordedIn($, saved.handoff)
+    const recorded = isWhole ? undefined : await recordedIn($, saved.handoff.source.transcript)
     const known = [...recent.values()].map((one) => one.saved)
-    const files = await writeFiles($, where, saved, known, recorded?.concat(exchanges ?? []) ?? exchanges)
+    const files = await writeFiles($, where, saved, known, recorded ? [...recorded, ...(exchanges ?? [])] : exchanges)
     if (isNews) await point($, where, session, saved, files.link)
     return files
   })
@@ -150,7 +153,7 @@ async function publishUnfinished($: EngineInterface, where: Where): Promise<stri
     const isLeft = !recent.has(reference) && !names.some((name) => name.endsWith('.html'))
     const saved = isLeft ? await readHandoff(store, reference) : undefined
     if (!saved || (saved.handoff.source.session !== session && reference !== opener)) continue
-    const exchanges = await recordedIn($, saved.handoff)
+    const exchanges = await recordedIn($, saved.handoff.source.transcript)
     if (reference === opener || hasRecap(exchanges ?? [], reference))
       problems.push(...(await publish($, where, saved, exchanges)).problems)
   }

@@ -13,7 +13,7 @@ import { writeIntoProject } from '../../store/share.ts'
 import { shareableOf } from '../../store/shareable.ts'
 import { draw } from '../../viewer/draw.ts'
 import { isServed, newToken } from '../../viewer/links.ts'
-import { homeFolder, storeOf, type Where } from '../client/files.ts'
+import { homeFolder, readText, storeOf, type Where } from '../client/files.ts'
 import { ensureServer } from './server.ts'
 
 export interface Published {
@@ -37,7 +37,7 @@ export const noting =
   }
 
 async function redraw($: EngineInterface, where: Where, references: string[], known: Saved[] = []): Promise<void> {
-  await draw(storeOf($, where), await $.fs.read(`${$.plugin.root}/${PAGE_FILE}`), references, { known })
+  await draw(storeOf($, where), await readText($, `${$.plugin.root}/${PAGE_FILE}`), references, { known })
 }
 
 /** Writes the shareable copy. Only with the conversation at hand can it be kept from quoting that. */

@@ -1,10 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process'
-import { utimesSync } from 'node:fs'
 import { request } from 'node:http'
 import { isIPv4 } from 'node:net'
 import { parse } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { nodeFiles } from '../../../platforms/node/files.ts'
+import { nodeFiles, touch } from '../../../platforms/node/files.ts'
 import { readJson } from '../../store/json.ts'
 import { type Launch, newToken, type ServerState, serverFile } from '../links.ts'
 import { type Address, addressOf, CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './address.ts'
@@ -38,7 +37,7 @@ async function isServing({ localHost, port, url }: Address, stateFile: string): 
     process.kill(pid)
     return false
   }
-  utimesSync(stateFile, new Date(), new Date())
+  await touch(stateFile)
   return true
 }
 

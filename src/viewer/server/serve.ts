@@ -1,8 +1,5 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { utimes } from 'node:fs/promises'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import { dirname } from 'node:path'
-import { nodeFiles } from '../../../platforms/node/files.ts'
+import { nodeFiles, ownText, touch } from '../../../platforms/node/files.ts'
 import { newToken, type ServerState, serverFile } from '../links.ts'
 import { addressOf, CHALLENGE_HEADER, PROOF_HEADER, proofOf } from './address.ts'
 import { answerTo } from './answer.ts'
@@ -21,8 +18,8 @@ export function serve(configFolder: string, wanted: string, idleMs: number): voi
   const { host, port, url } = addressOf(wanted)
   const stateFile = serverFile(configFolder, url.host)
   const state: ServerState = { format: 1, serves: 2, key: newToken() }
-  const save = (saved: ServerState): void => writeFileSync(stateFile, JSON.stringify(saved), { mode: 0o600 })
-  const template = readFileSync(new URL('page.html', import.meta.url), 'utf8')
+  const save = (saved: ServerState): Promise<void> => nodeFiles.write(stateFile, JSON.stringify(saved))
+  const template = ownText(new URL('page.html', import.meta.url))
 
   async function respond(
     { method, headers, url: path = '' }: IncomingMessage,
@@ -40,24 +37,23 @@ export function serve(configFolder: string, wanted: string, idleMs: number): voi
     } else if ('redirect' in answer) {
       response.writeHead(302, { ...HEADERS, location: answer.redirect }).end()
     } else {
-      await utimes(stateFile, new Date(), new Date()).catch(() => {})
+      await touch(stateFile).catch(() => {})
       response.writeHead(200, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' }).end(answer.page)
     }
   }
 
-  function endIfIdle(): void {
-    const askedAt = statSync(stateFile, { throwIfNoEntry: false })?.mtimeMs
+  async function endIfIdle(): Promise<void> {
+    const askedAt = (await nodeFiles.stat(stateFile))?.modifiedAt
     if (askedAt === undefined) process.exit()
     if (Date.now() - askedAt < idleMs) return
-    save(state)
+    await save(state)
     process.exit()
   }
 
   createServer(respond)
     .once('error', (error: NodeJS.ErrnoException) => process.stdout.write(error.code ?? error.message))
-    .listen(port, host, () => {
-      mkdirSync(dirname(stateFile), { recursive: true, mode: 0o700 })
-      save({ ...state, pid: process.pid })
+    .listen(port, host, async () => {
+      await save({ ...state, pid: process.pid })
       setInterval(endIfIdle, Math.min(idleMs / 4, 10_000))
       process.stdout.write('ready')
     })

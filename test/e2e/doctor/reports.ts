@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises'
 import { expect } from 'vitest'
+import { nodeFiles } from '../../../platforms/node/files.ts'
 import { nodeHost } from '../../../platforms/node/host.ts'
 import { examine } from '../../../src/doctor/examine.ts'
 import { loadCarryover } from '../../../src/plan/plugin-files.ts'
@@ -35,7 +35,7 @@ async function forecast(box) {
   const known = { client: clientOf(VERSIONS[0]), login: loginOf('{"loggedIn":true,"authMethod":"api_key"}') }
   const report = await examine(
     { diagnosis: await diagnose(host, 'auto', known) },
-    await loadCarryover('dist/plugin', readFile),
+    await loadCarryover('dist/plugin', nodeFiles),
   )
   return reportOf({ code: report.ok ? 0 : 1, stdout: JSON.stringify(report), stderr: '' })
 }

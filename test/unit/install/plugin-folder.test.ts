@@ -29,8 +29,8 @@ test.each([
   ['.aws/credentials', 'aws_secret_access_key = abc'],
   ['deploy', KEY],
   ['account.json', JSON.stringify({ private_key: KEY }, null, 2)],
-])('a plugin with secrets in %s is refused', (path, content) => {
-  expect(() => readPluginFolder(folderWith(path, content))).toThrow(`${path} may hold secrets`)
+])('a plugin with secrets in %s is refused', async (path, content) => {
+  await expect(readPluginFolder(folderWith(path, content))).rejects.toThrow(`${path} may hold secrets`)
 })
 
 test.each([
@@ -42,6 +42,6 @@ test.each([
   ['.yarnrc.yml', 'npmAlwaysAuth: true'],
   ['README.md', `A key looks like this:\n${KEY}`],
   ['logo.png', Buffer.of(0xff, 0xfe, 0x80)],
-])('a plugin may have a harmless %s', (path, content) => {
-  expect([...readPluginFolder(folderWith(path, content)).files.keys()]).toEqual([path])
+])('a plugin may have a harmless %s', async (path, content) => {
+  expect([...(await readPluginFolder(folderWith(path, content))).files.keys()]).toEqual([path])
 })

@@ -32,7 +32,6 @@ function newProject(setup: string) {
       },
     },
     fs: {
-      exists: async (path) => existsSync(path),
       stat: async (path) => statSync(path),
       list: async (path) => readdirSync(path).map((name) => ({ name, mtimeMs: lstatSync(join(path, name)).mtimeMs })),
     },

@@ -4,11 +4,6 @@ import type { Machine } from '../../../../platforms/machine.ts'
 import type { Host } from '../../../../platforms/platform.ts'
 import { clientReader, findConfigFolder, homeFolder } from '../../client/files.ts'
 
-export async function readBytes($: EngineInterface, path: string): Promise<Uint8Array> {
-  const { base64 } = await $.fs.read(path, { as: 'bytes' })
-  return Uint8Array.fromBase64(base64)
-}
-
 function clientMachine($: EngineInterface): Machine {
   return {
     ...clientReader($),

@@ -12,13 +12,13 @@ import { managedPluginFolder } from '../../../policy/places.ts'
 import { diagnose } from '../../../policy/route.ts'
 import { jsonText } from '../../../policy/settings.ts'
 import { ProblemError } from '../../../shared/problem.ts'
-import { decode } from '../../../shared/text.ts'
-import { clientHost, readBytes } from './host.ts'
+import { clientReader, writeFile } from '../../client/files.ts'
+import { clientHost } from './host.ts'
 
 /** Writes the user's own part: the script for sudo, and the client's record of the marketplace. */
 async function stage($: EngineInterface, { host }: Diagnosis, { plans }: Proposal): Promise<void> {
   for (const { path, after } of plans.flatMap(fileChanges)) {
-    if (after) await $.fs.write(host.platform.join(host.configFolder, path), decode(after))
+    if (after) await writeFile($, host.platform.join(host.configFolder, path), after)
   }
 }
 
@@ -49,7 +49,7 @@ async function steps($: EngineInterface, root: string): Promise<string[]> {
     clientHost($),
     $.session.version(),
     $.settings.read({ source: 'policy' }),
-    loadCarryover(root, (path) => readBytes($, path)),
+    loadCarryover(root, clientReader($)),
   ])
   const diagnosis = await diagnose(host, 'auto', { client: clientOf(version), policy })
   if (diagnosis.route === 'user') {

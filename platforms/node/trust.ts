@@ -1,12 +1,11 @@
 // What root checks before it writes below the managed folder. templates/plan-functions.sh makes the same checks.
 import { chmodSync, lchownSync, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { canUsersRead, canUsersWrite } from '../../platforms/platform.ts'
-import { ProblemError } from '../shared/problem.ts'
+import { ProblemError } from '../../src/shared/problem.ts'
+import { canUsersRead, canUsersWrite } from '../platform.ts'
+import { statOf } from './files.ts'
 
 export const lookAt = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false })
-
-const statOf = (access: Stats) => ({ kind: access.isDirectory() ? 'folder' : 'file', size: 0, access }) as const
 
 const isExposed = (stats: Stats): boolean => stats.isSymbolicLink() || canUsersWrite(statOf(stats)) === true
 
