@@ -1,4 +1,5 @@
 // A policy's values as they may be shown: an admin pastes them into tickets and CI logs.
+import { knownIn, replacer } from '../shared/mask.ts'
 import { isDictionary, type KeyPath } from './settings.ts'
 
 const HIDDEN = '<hidden>'
@@ -13,11 +14,17 @@ export const NAMES_COMMAND = /(?:^command|Helper|Refresh|Export|Wrapper)$/
  * A URL keeps its scheme and host: the address of a webhook or an MCP server is often its password too. A path stays
  * only where it is a wildcard or names a git repository.
  */
-export const withoutUrlSecrets = (text: string): string =>
+const withoutUrlSecrets = (text: string): string =>
   text.replace(/:\/\/([^\s/]*@)?([^\s/?#"')]*)([^\s"')]*)/g, (_, login, host: string, rest: string) => {
     const kept = /^\/?\*?$|^[^?#]*\.git$/.test(rest) ? rest : `/${HIDDEN}`
     return `://${login ? `${HIDDEN}@` : ''}${host}${kept}`
   })
+
+/** Any text may hold a credential: a permission rule spells out a whole command. */
+export function withoutSecrets(text: string): string {
+  const rest = withoutUrlSecrets(text)
+  return replacer(knownIn(rest), HIDDEN)(rest)
+}
 
 /** A command keeps its program alone. */
 function shownText(path: KeyPath, text: string): string {
@@ -25,7 +32,7 @@ function shownText(path: KeyPath, text: string): string {
   if (NAMES_SECRET.test(key) || (path[0] === 'pluginConfigs' && path.includes('options'))) return HIDDEN
   if (NAMES_COMMAND.test(key))
     return /^[^\s=]+$/.test(text) ? withoutUrlSecrets(text) : `${/^[^\s=]+ /.exec(text)?.[0] ?? ''}${HIDDEN}`
-  return key === '$schema' ? text : withoutUrlSecrets(text)
+  return key === '$schema' ? text : withoutSecrets(text)
 }
 
 /** `isUnknown`: Claude Code does not know the key, so nothing says what its texts are. */

@@ -1,6 +1,6 @@
 // What `claude doctor` says of a policy that it is given as a user's settings. It runs nothing that they name.
 import type { Judge } from '../judge.ts'
-import { NAMES_COMMAND, withoutUrlSecrets } from '../secrets.ts'
+import { NAMES_COMMAND, withoutSecrets } from '../secrets.ts'
 import { asArray, isDictionary, type KeyPath, type Settings, valueAt, withoutIgnoredAliases } from '../settings.ts'
 
 export interface Complaint {
@@ -87,22 +87,36 @@ function doubtsIn(report: string, rulePath: RuleFinder): Complaint[] {
   )
 }
 
+const MOST_NULLS = 300
+
+/** In a managed source some keys take a null at their strictest, so the client is given the nulls as one. */
+function nullsAsPolicy(settings: Settings): string[] {
+  const nulls = Object.entries(settings).filter(([key, value]) => value === null && /^\w{1,48}$/.test(key))
+  return nulls.length > 0 ? ['--managed-settings', JSON.stringify(Object.fromEntries(nulls.slice(0, MOST_NULLS)))] : []
+}
+
+const strictNullsIn = (report: string): Complaint[] =>
+  [...report.matchAll(/^- parent managed settings › (\w+): (?!.*(?:ignored|dropped|key removal))(.*)/gm)].map(
+    ([, key = '', message = '']) => ({ path: [key], message, fix: `Remove ${key}, or give it a value.` }),
+  )
+
 /** Undefined when the client gives no report that can be relied on. */
 export async function complaintsAbout(judge: Judge, settings: Settings): Promise<Complaint[] | undefined> {
   const files = new Map([
     ['settings.json', JSON.stringify(defused(withoutIgnoredAliases(settings)))],
     ['canary.json', CANARY],
   ])
-  const report = (await judge.run(['--settings', 'canary.json', 'doctor'], files))?.stdout.replaceAll('\r', '') ?? ''
+  const words = ['--settings', 'canary.json', ...nullsAsPolicy(settings), 'doctor']
+  const report = (await judge.run(words, files))?.stdout.replaceAll('\r', '') ?? ''
   if (!/^- .*canary\.json › model: /m.test(report)) return undefined
   const rulePath = ruleFinder(settings)
   const faults = [...report.matchAll(/^- .*?[\\/]settings\.json(?: › (.*?))?: (.*)(?:\n +Suggested fix: (.*))?/gm)].map(
     ([, dotted = '', message = '', fix]) => invalid(settings, rulePath, dotted, message, fix),
   )
   // The client quotes the rule that it refuses.
-  return [...faults, ...doubtsIn(report, rulePath)].map((one) => ({
+  return [...faults, ...strictNullsIn(report), ...doubtsIn(report, rulePath)].map((one) => ({
     ...one,
-    message: withoutUrlSecrets(one.message),
-    fix: one.fix && withoutUrlSecrets(one.fix),
+    message: withoutSecrets(one.message),
+    fix: one.fix && withoutSecrets(one.fix),
   }))
 }

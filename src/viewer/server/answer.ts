@@ -1,5 +1,5 @@
+import { credentialsIn, MASK, replacer, textsIn, typedCredentialsIn } from '../../shared/mask.ts'
 import { readHandoff } from '../../store/handoffs.ts'
-import { credentialsIn, MASK, replacer, textsIn, typedCredentialsIn } from '../../store/mask.ts'
 import { projectOf, type Store } from '../../store/paths.ts'
 import { readRecord } from '../../store/record.ts'
 import { neighboursOf } from '../../store/run.ts'

@@ -64,6 +64,15 @@ inSandbox('policy check', () => {
     ])
   })
 
+  test.each(VERSIONS)('a null that %s takes at its strictest is an error, and any other is not', async (client) => {
+    const box = await newMachine({ client })
+    const nulls = { model: null, deniedModels: null, allowedMcpServers: null, forceLoginOrgUUID: null }
+    box.write('a.json', { ...nulls, allowedProviders: null })
+    const { found, findings } = await check(box, 'a.json')
+    expect(found).toEqual([4, 5, 6].map((line) => `a.json:${line} error invalid-value`))
+    expect(findings[2].cause).toContain('will not start')
+  })
+
   test('a report longer than a pipe holds is read whole', async () => {
     const box = await newMachine()
     box.write('p.json', { permissions: { deny: Array.from({ length: 1500 }, (_, index) => `Bash(${index}`) } })

@@ -145,6 +145,10 @@ test.each([
   [['allowedMcpServers'], [{ serverUrl: 'https://mcp.test/s/hunter2/mcp' }]],
   [['allowedHttpHookUrls'], ['https://hooks.test/services/hunter2', 'wss://a.test?hunter2', 'https://a.test#hunter2']],
   [['permissions', 'allow'], ['Bash(curl https://hooks.test/hunter2)']],
+  [
+    ['permissions', 'allow'],
+    ['Bash(curl -H "Authorization: Bearer hunter2" *)', 'Bash(PGPASSWORD=hunter2 psql:*)'],
+  ],
   [['Env'], { a: 'hunter2' }],
   [['OTEL_EXPORTER_OTLP_HEADERS'], 'Authorization=Bearer hunter2'],
   [['apiKeyHelper'], 'echo hunter2'],
@@ -155,12 +159,16 @@ test.each([
   expect(JSON.stringify(shown(path, value))).toMatch(/^(?!.*hunter2).*<hidden>/)
 })
 
-test.each(['https://a.test/*', 'https://git.test/a/b.git', 'git@git.test:a/b.git', 'WebFetch(https://a.test)'])(
-  '%s is shown',
-  (text) => {
-    expect(shown(['a'], text)).toBe(text)
-  },
-)
+test.each([
+  'https://a.test/*',
+  'https://git.test/a/b.git',
+  'git@git.test:a/b.git',
+  'WebFetch(https://a.test)',
+  'Bash(gh auth token:*)',
+  'Bash(* --password=*)',
+])('%s is shown', (text) => {
+  expect(shown(['a'], text)).toBe(text)
+})
 
 test.each([
   [

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { credentialsIn, replacer } from '../../../src/shared/mask.ts'
 import { markdownOf } from '../../../src/store/markdown.ts'
-import { credentialsIn, replacer } from '../../../src/store/mask.ts'
 import { shareableOf } from '../../../src/store/shareable.ts'
 import { handoffOf } from '../../harness/stored-handoffs.ts'
 

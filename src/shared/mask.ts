@@ -71,7 +71,7 @@ const isRandom = (word: string): boolean =>
     word.length * 0.55
 
 /** Those that have a label, or the shape of a known kind. */
-function knownIn(text: string): string[] {
+export function knownIn(text: string): string[] {
   const labelled = LABELLED.flatMap(([pattern, isSure]) =>
     [...text.matchAll(pattern)].flatMap(([, ...groups]) => {
       const value = groups[3]?.replace(/(?:<\/.*|[.,;:)\]}。]+|\*\*\W*)$/, '') ?? groups.join('')
