@@ -16,7 +16,7 @@ import {
   snapshot,
   withoutSharedFolders,
 } from '../../harness/fleet.ts'
-import { handsOff, inSandbox, newMachine } from '../../harness/index.ts'
+import { handsOff, inSandbox, newMachine, until } from '../../harness/index.ts'
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
 
 const MANAGERS = [
@@ -195,7 +195,10 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       const box = await newHost()
       await exportTo(box, 'out', format)
       box.mkdir('/var/other place')
-      await asRoot(box, `sleep 1; TZ=Asia/Tokyo TMPDIR='/var/other place' carryover export ${format} --out /var/out`)
+      const second = () => Math.floor(Date.now() / 1000)
+      const built = second()
+      await until(() => second() > built)
+      await asRoot(box, `TZ=Asia/Tokyo TMPDIR='/var/other place' carryover export ${format} --out /var/out`)
       expect(readFileSync(box.path(`/var/out/${file(1)}`))).toEqual(readFileSync(box.path(`out/${file(1)}`)))
     })
 

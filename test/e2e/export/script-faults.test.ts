@@ -104,8 +104,10 @@ inSandbox('the exported sh scripts under faults', () => {
   test('an install beside a removal leaves Claude Code working, and a second run settles it', async () => {
     const box = await prepared()
     const before = snapshot(box)
-    for (const delay of [0, 0.05, 0.15]) {
-      await asRoot(box, `sh out/install.sh & sleep ${delay}; sh out/uninstall.sh; wait`)
+    const install = 'rm -f /tmp/done; { sh out/install.sh; touch /tmp/done; } &'
+    for (const reached of ['', '/marketplaces/carryover', '/marketplaces/carryover/hooks/register.js']) {
+      const wait = reached && `until [ -e ${FOLDER}${reached} ] || [ -e /tmp/done ]; do :; done;`
+      await asRoot(box, `${install} ${wait} sh out/uninstall.sh; wait`)
       await expectClientWorks(box)
       expect((await asRoot(box, 'sh out/install.sh && sh out/uninstall.sh')).code).toBe(0)
       expect(withoutSharedFolders(snapshot(box))).toEqual(withoutSharedFolders(before))
