@@ -12,7 +12,7 @@ import { lookUpIn, missingFrom, type PlacedLeaf, printOf, type Traced, trace } f
 import { SERVER_CACHE } from './places.ts'
 import { brokenPolicy, unreadablePolicy } from './refusals.ts'
 import { shown } from './secrets.ts'
-import { EXCESS_FIX, excessOf, type KeyPath, keyText, valueAt } from './settings.ts'
+import { EXCESS_FIX, excessOf, type KeyPath, keyText, valueAt, withoutAliases } from './settings.ts'
 
 export interface SourcedValue {
   value: unknown
@@ -129,7 +129,10 @@ export function explanationOf(
     const about = refusalsAt(path).map(({ value }) => value)
     const isAboutItem = (one: Refusal): boolean => items !== undefined && one.path.length > path.length
     const itemOf = (one: Refusal): unknown =>
-      valueAt(layers.find(({ place }) => place === one.place)?.settings, one.path.slice(0, path.length + 1))
+      valueAt(
+        withoutAliases(layers.find(({ place }) => place === one.place)?.settings ?? {}),
+        one.path.slice(0, path.length + 1),
+      )
     const byItem = new Map(
       about
         .filter(isAboutItem)

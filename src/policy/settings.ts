@@ -50,6 +50,9 @@ const ALIASES = {
   strictKnownMarketplaces: 'allowedMarketplaces',
 } as const
 
+export const canonicalKey = (key: string): string =>
+  Object.entries(ALIASES).find(([, alias]) => alias === key)?.[0] ?? key
+
 /** The spelling of `key` that counts in this one file: write to that one, or the entries under the other are lost. */
 export function spellingIn(settings: Settings, key: string): string {
   const alias = (ALIASES as Record<string, string>)[key]
@@ -60,12 +63,8 @@ export function spellingIn(settings: Settings, key: string): string {
 export const ignoredAliases = (settings: Settings): [key: string, alias: string][] =>
   Object.entries(ALIASES).filter(([key, alias]) => alias in settings && spellingIn(settings, key) === key)
 
-export function withoutIgnoredAliases(settings: Settings): Settings {
-  const ignored = ignoredAliases(settings).map(([, alias]) => alias)
-  return Object.fromEntries(Object.entries(settings).filter(([key]) => !ignored.includes(key)))
-}
-
-function withoutAliases(settings: Settings): Settings {
+/** Each key under the name by which Claude Code reports it. */
+export function withoutAliases(settings: Settings): Settings {
   const result = { ...settings }
   for (const [key, alias] of Object.entries(ALIASES)) {
     if (!(alias in settings)) continue

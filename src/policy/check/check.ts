@@ -12,6 +12,7 @@ import {
   isNoValue,
   type KeyPath,
   keyText,
+  type Settings,
   spellingIn,
   valueAt,
 } from '../settings.ts'
@@ -135,16 +136,25 @@ function overridden(all: readonly CheckedFile[], { complaints }: Verdicts): Faul
 
 const sentence = (text: string): string => text.replace(/\.?$/, '.')
 
+const asSpelt = (path: KeyPath, file?: { settings: Settings }): KeyPath =>
+  path.map((key, index) => (file && index === 0 ? spellingIn(file.settings, String(key)) : key))
+
 function clientFaults(files: readonly CheckedFile[], { complaints, unknownKeys }: Verdicts): Fault[] {
   const refused = complaints.map(({ place, path, message, fix, isDoubt }): Fault => {
-    const cause = sentence(isDoubt ? message : `Claude Code does not take ${keyText(path)} as written: ${message}`)
+    const key = keyText(
+      asSpelt(
+        path,
+        files.find((file) => file.place === place),
+      ),
+    )
+    const cause = sentence(isDoubt ? message : `Claude Code does not take ${key} as written: ${message}`)
     const code = isDoubt ? 'doubtful-rule' : 'invalid-value'
     return {
       code,
       place,
       path,
       cause,
-      fix: fix ?? `Correct or remove ${path[0] === 'permissions' && path.length > 2 ? 'the rule' : keyText(path)}.`,
+      fix: fix ?? `Correct or remove ${path[0] === 'permissions' && path.length > 2 ? 'the rule' : key}.`,
     }
   })
   const misspelt = unknownKeys.flatMap(({ path, real }) =>
@@ -197,9 +207,8 @@ export async function checkPolicy(host: Host, { layers, broken, unread }: CheckI
   const listed = [...faults.filter(isError), ...faults.filter((fault) => !isError(fault))].slice(0, MOST_FINDINGS)
   const findings = listed.map(({ code, place, path, line, cause, fix }): PolicyFinding => {
     const file = located.get(place)
-    const spelt = file && path?.map((key, index) => (index === 0 ? spellingIn(file.settings, String(key)) : key))
     const severity = isError({ code }) ? 'error' : 'warning'
-    return { severity, code, file: place, line: spelt ? file?.lineOf(spelt) : line, cause, fix }
+    return { severity, code, file: place, line: file && path ? file.lineOf(asSpelt(path, file)) : line, cause, fix }
   })
   const order = [...new Set([...layers, ...faults].map(({ place }) => place))]
   findings.sort(

@@ -1,7 +1,7 @@
 // What `claude doctor` says of a policy that it is given as a user's settings. It runs nothing that they name.
 import type { Judge } from '../judge.ts'
 import { NAMES_COMMAND, withoutSecrets } from '../secrets.ts'
-import { asArray, isDictionary, type KeyPath, type Settings, valueAt, withoutIgnoredAliases } from '../settings.ts'
+import { asArray, isDictionary, type KeyPath, type Settings, valueAt } from '../settings.ts'
 
 export interface Complaint {
   path: KeyPath
@@ -103,7 +103,7 @@ const strictNullsIn = (report: string): Complaint[] =>
 /** Undefined when the client gives no report that can be relied on. */
 export async function complaintsAbout(judge: Judge, settings: Settings): Promise<Complaint[] | undefined> {
   const files = new Map([
-    ['settings.json', JSON.stringify(defused(withoutIgnoredAliases(settings)))],
+    ['settings.json', JSON.stringify(defused(settings))],
     ['canary.json', CANARY],
   ])
   const words = ['--settings', 'canary.json', ...nullsAsPolicy(settings), 'doctor']

@@ -2,7 +2,16 @@
 // fits no type: a real key is then refused, or dropped without a word.
 import type { Judge } from '../judge.ts'
 import { parseSettings } from '../parse.ts'
-import { asArray, asObject, isDictionary, isSameValue, type KeyPath, type Settings, valueAt } from '../settings.ts'
+import {
+  asArray,
+  asObject,
+  canonicalKey,
+  isDictionary,
+  isSameValue,
+  type KeyPath,
+  type Settings,
+  valueAt,
+} from '../settings.ts'
 import { type Complaint, defused } from './complaints.ts'
 
 /** `lenient`: a wrong value is dropped, and not even `claude doctor` says so. */
@@ -203,7 +212,9 @@ export async function misspellings(
   const trials = unknown.slice(0, MOST_UNKNOWN_KEYS).map((path) => {
     const moved = path.length === 1 ? SECTIONS.map((section) => [section, ...path]) : []
     const respelt = slipsOf(path.at(-1) ?? '').map((slip) => [...path.slice(0, -1), slip])
-    return { path, slips: [...moved, ...respelt].map((slip) => ({ path: slip, value: MISFIT })) }
+    // The client answers for an alias under the key that it stands for.
+    const trialOf = (real: string[]) => ({ real, path: real.with(0, canonicalKey(real[0] ?? '')), value: MISFIT })
+    return { path, slips: [...moved, ...respelt].map(trialOf) }
   })
   const kinds = await kindsOf(
     judge,
@@ -212,9 +223,9 @@ export async function misspellings(
   if (!kinds) return undefined
   return trials.flatMap(({ path, slips }) => {
     const isDropTelling = (slip: Trial): boolean => slip.path.length === path.length && !isSieved(path)
-    const real = slips.find(
+    const found = slips.find(
       (slip) => kinds.get(slip) === 'strict' || (kinds.get(slip) === 'lenient' && isDropTelling(slip)),
     )
-    return real ? { path, real: real.path } : []
+    return found ? { path, real: found.real } : []
   })
 }

@@ -3,7 +3,7 @@ import type { Host } from '../../../platforms/platform.ts'
 import type { Layer } from '../diagnosis.ts'
 import { findJudge, type Judge } from '../judge.ts'
 import { overlaps } from '../origins.ts'
-import { type KeyPath, keyText } from '../settings.ts'
+import { type KeyPath, keyText, withoutAliases } from '../settings.ts'
 import { complaintsAbout } from './complaints.ts'
 import { classifyKeys, droppedValues, MOST_UNKNOWN_KEYS, misspellings } from './keys.ts'
 import type { Refusal } from './skipped.ts'
@@ -46,7 +46,9 @@ async function aboutKeys(judge: Judge, layers: readonly Layer[], wantsSpelling: 
 }
 
 export async function askClient(host: Host, given: readonly Layer[], wantsSpelling: boolean): Promise<Verdicts> {
-  const layers = given.filter(({ settings }) => Object.keys(settings).length > 0)
+  const layers = given
+    .filter(({ settings }) => Object.keys(settings).length > 0)
+    .map(({ place, settings }) => ({ place, settings: withoutAliases(settings) }))
   const nothing = { complaints: [], unknownKeys: [], unchecked: [], notes: [] }
   if (layers.length === 0) return nothing
   const judge = await findJudge(host)

@@ -18,7 +18,11 @@ const FAULTY = `{
   "forceLoginMethod": "claude",
   "apendPlugins": [],
   "sandbox": { "network": { "allowedDomain": [], "httpProxyPort": null } },
-  "somethingOfOurOwn": true, "disableBypassPermissionsMode": "disable"
+  "somethingOfOurOwn": true, "disableBypassPermissionsMode": "disable",
+  "additionalMarketplaces": { "acme": { "source": { "source": "github", "repo": "a/b" } } },
+  "allowedMarketplaces": [{ "source": "github", "repo": "a/b" },
+    { "source": "gitlab" }],
+  "allowedMarketplace": []
 }`
 
 const check = async (box, ...words) => {
@@ -45,11 +49,16 @@ inSandbox('policy check', () => {
       '.json:12 warning misspelt-key',
       '.json:13 warning misspelt-key',
       '.json:14 warning misspelt-key',
+      '.json:17 error invalid-value',
+      '.json:18 warning misspelt-key',
       '.d/a.json:2 warning doubtful-rule',
       '.d/b.JSON:undefined warning never-read',
     ])
     const renames = report.findings.filter(({ code }) => code === 'misspelt-key').map(({ fix }) => fix)
-    expect(renames.join(' ')).toMatch(/defaultMode.*to deny.*appendPlugins.*allowedDomains.*under permissions/)
+    expect(renames.join(' ')).toMatch(
+      /defaultMode.*to deny.*appendPlugins.*allowedDomains.*under permissions.*to allowedMarketplaces/,
+    )
+    expect(report.findings.find(({ line }) => line === 17).fix).toBe('Correct or remove allowedMarketplaces[1].source.')
   })
 
   test('a null that voids more than itself is an error, and a file with no known key a warning', async () => {
@@ -151,6 +160,8 @@ inSandbox('policy explain', () => {
       cleanupPeriodDays: 30,
       permissions: { deny: ['WebFetch', 'Bash(ls'] },
       modle: 'opus',
+      additionalMarketplaces: { acme: { source: { source: 'github', repo: 'a/b' } } },
+      allowedMarketplaces: [{ source: 'gitlab' }],
     })
     const { code, stdout } = await box.carryover(['policy', 'explain'])
     expect(code).toBe(0)
@@ -158,6 +169,8 @@ inSandbox('policy explain', () => {
     expect(stdout).toContain('cleanupPeriodDays = 30  [2]\n  beats 7  [1]\n')
     expect(stdout).toContain('permissions.deny:\n  - "WebFetch"  [1]\n  - "Bash(ls"  [2]  not taken as written')
     expect(stdout).toContain('modle = "<hidden>"  [2]  unknown to Claude Code')
+    expect(stdout).toMatch(/^extraKnownMarketplaces\.acme = .*\[2\]$/m)
+    expect(stdout).toContain('  - {"source":"gitlab"}  [2]  not taken as written')
     expect(stdout).toContain('env.TOKEN = "<hidden>"')
     const narrowed = JSON.parse((await box.carryover(['policy', 'explain', 'permissions', '--json'])).stdout)
     expect(narrowed.values.map(({ key }) => key)).toEqual(['permissions.deny'])
