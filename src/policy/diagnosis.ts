@@ -84,6 +84,8 @@ export interface Findings {
   policy: Settings
   /** The layers behind `policy`, lowest precedence first. */
   layers: Layer[]
+  /** `unused`: no server-managed settings apply to this login. `missing`: they can, and so are unknown. */
+  serverCache: 'found' | 'missing' | 'unused'
   /** The sound files of the managed folder in load order, those without keys too. */
   managedFiles: Layer[]
   /** The names in `managed-settings.d` that Claude Code loads, sound or not. */

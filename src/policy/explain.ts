@@ -1,18 +1,17 @@
 // `carryover policy explain`: the policy in force, where each value comes from, and what loses. Secrets are hidden.
-import { asUserSees, type Host } from '../../platforms/platform.ts'
+import type { Host } from '../../platforms/platform.ts'
 import { ProblemError } from '../shared/problem.ts'
 import { type Refusal, refusalsOf, stoppingHook, withoutSkipped } from './check/skipped.ts'
 import { askClient, type Verdicts } from './check/verdicts.ts'
 import type { Findings, Source } from './diagnosis.ts'
 import { inForce } from './in-force.ts'
 import { inspect } from './inspect.ts'
-import { UNASKED_LOGIN } from './login.ts'
 import { lossesOf, summaryOf } from './lost.ts'
 import { lookUpIn, missingFrom, type PlacedLeaf, printOf, type Traced, trace } from './origins.ts'
-import { SERVER_CACHE } from './places.ts'
 import { brokenPolicy, unreadablePolicy } from './refusals.ts'
 import { shown } from './secrets.ts'
 import { EXCESS_FIX, excessOf, type KeyPath, keyText, valueAt, withoutAliases } from './settings.ts'
+import { SERVER_UNKNOWN } from './sources.ts'
 
 export interface SourcedValue {
   value: unknown
@@ -47,6 +46,8 @@ export interface ExplainedSource {
 export interface Explanation {
   /** False where a file stops Claude Code, so that no policy is in force at all. */
   ok: boolean
+  /** Whether server-managed settings can apply, though none are saved. They would outrank `sources`. */
+  isServerUnknown: boolean
   /** Highest rank first. */
   sources: ExplainedSource[]
   values: ExplainedValue[]
@@ -54,7 +55,7 @@ export interface Explanation {
   notes: string[]
 }
 
-function notesOn({ host, broken, unreadable, unseen, helperPlace, winner, login }: Findings): string[] {
+function notesOn({ host, broken, unreadable, unseen, helperPlace, winner, login, serverCache }: Findings): string[] {
   const isLoginKnown = login.kind !== 'unknown'
   return [
     ...[...broken.map(brokenPolicy), ...unreadable.map(unreadablePolicy)].map(({ cause }) => cause),
@@ -62,19 +63,19 @@ function notesOn({ host, broken, unreadable, unseen, helperPlace, winner, login 
     ...(helperPlace
       ? [`The policyHelper in ${helperPlace} replaces all of this. It is never run here, so its policy is unknown.`]
       : []),
-    ...(winner?.kind === 'server'
-      ? [`The server-managed settings are those that Claude Code last fetched for ${host.user.name}.`]
+    ...(serverCache === 'missing' ? [SERVER_UNKNOWN] : []),
+    ...(serverCache === 'found'
+      ? [`The server-managed settings are those that Claude Code last saved for ${host.user.name}.`]
       : []),
+    ...(serverCache === 'unused'
+      ? []
+      : [`It saves none that await the user's consent, though "claude -p" applies them.`]),
     ...(winner?.kind === 'server' && !isLoginKnown ? ['The login is unknown, and some logins do not use them.'] : []),
   ]
 }
 
-/** The login is asked for only where it decides something: whether cached server-managed settings count. */
 async function findingsOf(host: Host): Promise<Findings> {
-  const hasCache = await asUserSees(host)
-    .stat(host.platform.join(host.configFolder, SERVER_CACHE))
-    .catch(() => true)
-  const findings = await inspect(host, hasCache ? {} : { client: { state: 'unknown' }, login: UNASKED_LOGIN })
+  const findings = await inspect(host)
   for (const { place, settings } of findings.sources.flatMap(({ layers }) => layers)) {
     const excess = excessOf(settings)
     if (excess) throw new ProblemError(`${place} ${excess}.`, EXCESS_FIX)
@@ -178,6 +179,7 @@ export function explanationOf(
   )
   return {
     ok: !stopper && findings.broken.every(({ isPassedOver }) => isPassedOver && winner),
+    isServerUnknown: findings.serverCache === 'missing',
     sources: sources.map(described),
     values,
     notes: [...(stopper ? [stopper.cause] : []), ...notesOn(findings), ...skipped, ...unchecked],

@@ -6,7 +6,15 @@ import type { Client, Findings, Login, Source } from './diagnosis.ts'
 import { guardOf } from './guard.ts'
 import { policyKeys } from './in-force.ts'
 import { enablesPlugin } from './install-status.ts'
-import { askLogin, GATEWAY_LOGIN, GATEWAY_PLACE, hasClientRun, UNASKED_LOGIN, UNKNOWN_LOGIN } from './login.ts'
+import {
+  askLogin,
+  GATEWAY_LOGIN,
+  GATEWAY_PLACE,
+  GATEWAY_TOKEN_LOGIN,
+  hasClientRun,
+  UNASKED_LOGIN,
+  UNKNOWN_LOGIN,
+} from './login.ts'
 import { userSettingsFile } from './places.ts'
 import { hasPolicy, rank } from './ranking.ts'
 import { describeBadFile, readLayer } from './read-layer.ts'
@@ -30,17 +38,15 @@ function talksToAnthropic(env: Settings): boolean {
   return isUsualUrl && !PROVIDER_SWITCHES.some((name) => isSwitchedOn(env[name]))
 }
 
-/** The cached server-managed settings, where this login uses them. A gateway serves them from its own address. */
-function served(cache: Source | undefined, login: Login, env: Settings): Source[] {
-  if (!cache || !login.getsServerPolicy) return []
-  if (login !== GATEWAY_LOGIN) return talksToAnthropic(env) ? [cache] : []
-  return [
-    sourceOf(
-      'server',
-      GATEWAY_PLACE,
-      cache.layers.map((layer) => ({ ...layer, place: GATEWAY_PLACE })),
-    ),
-  ]
+/** `claude auth status` tells no such token from a sign-in, which the token overrules. */
+const hasGatewayToken = (env: Settings): boolean =>
+  isSwitchedOn(env.CLAUDE_CODE_USE_GATEWAY) && Boolean(env.ANTHROPIC_BASE_URL && env.ANTHROPIC_AUTH_TOKEN)
+
+/** The cached server-managed settings. A gateway serves them from its own address. */
+function served(cache: Source, login: Login): Source {
+  if (login !== GATEWAY_LOGIN) return cache
+  const layers = cache.layers.map((layer) => ({ ...layer, place: GATEWAY_PLACE }))
+  return sourceOf('server', GATEWAY_PLACE, layers)
 }
 
 async function clientAndLogin(host: Host, known: Known): Promise<{ client: Client; login: Login }> {
@@ -85,15 +91,18 @@ export async function inspect(host: Host, known: Known = {}): Promise<Findings> 
     known.skipsLoginFor && enablesPlugin(known.skipsLoginFor, locally.policy) && !(server && hasPolicy(server))
   // `claude auth status` would run the policy helper.
   const given = isNeedless || locally.helperPlace ? { login: UNASKED_LOGIN, ...known } : known
-  const { client, login } = await clientAndLogin(host, given)
+  const { client, login: told } = await clientAndLogin(host, given)
   const userSettings = { place, settings: own.layer?.settings ?? {}, fault: own.broken ?? own.unreadable }
   const env = { ...host.env, ...asObject(userSettings.settings.env), ...asObject(locally.policy.env) }
-  const onMachine = [...served(server, login, env), ...local]
+  const login = told === GATEWAY_LOGIN && hasGatewayToken(env) ? GATEWAY_TOKEN_LOGIN : told
+  const isServed = login === GATEWAY_LOGIN || (login.getsServerPolicy && talksToAnthropic(env))
+  const onMachine = isServed && server ? [served(server, login), ...local] : local
   const evidence = {
     host,
     client,
     login,
     ...rank([...unlistedSource(known.policy ?? {}, onMachine), ...onMachine]),
+    serverCache: isServed ? (server ? 'found' : 'missing') : 'unused',
     managedFiles: folder.readings.flatMap(({ layer }) => layer ?? []),
     dropIns: folder.dropIns,
     hasManagedMcp: folder.hasManagedMcp,
@@ -101,7 +110,7 @@ export async function inspect(host: Host, known: Known = {}): Promise<Findings> 
     unreadable,
     unseen,
     userSettings,
-  }
+  } satisfies Partial<Findings>
   const notSeen = unseen.map((one) => `${describeBadFile(one)}. A policy there would hide the managed files.`)
   return { ...evidence, guard: guardOf(evidence), unknowns: [...notSeen, ...unknownsOf(evidence)] }
 }

@@ -9,6 +9,8 @@ export const UNASKED_LOGIN: Login = { ...UNKNOWN_LOGIN, name: 'a login that was 
 
 export const GATEWAY_LOGIN: Login = { kind: 'key', name: 'a Claude apps gateway', getsServerPolicy: true }
 
+export const GATEWAY_TOKEN_LOGIN: Login = { kind: 'key', name: 'a token for a gateway', getsServerPolicy: false }
+
 export const GATEWAY_PLACE = 'the managed settings that the Claude apps gateway serves'
 
 const PLANS: Record<string, Login> = {

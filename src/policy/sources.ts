@@ -88,3 +88,6 @@ export async function gatherSources(host: Host): Promise<Gathered> {
 
 /** Stands for the cache's path, since editing the cache fixes nothing. */
 export const SERVER_PLACE = 'the server-managed settings (claude.ai admin console)'
+
+export const SERVER_UNKNOWN =
+  'The server-managed settings are unknown: Claude Code has saved none for this user. Any that exist outrank every other source.'

@@ -14,7 +14,7 @@ import { hostFor, type ImageFlags } from '../shared-flags.ts'
 const STATES = { 'in force': 'In force', merged: 'Merged in', hidden: 'Hidden' }
 
 /** A file goes by its number in the list of sources, which keeps each line short. */
-function explanationText({ sources, values, notes }: Explanation, key?: string): string {
+function explanationText({ isServerUnknown, sources, values, notes }: Explanation, key?: string): string {
   const files = sources.flatMap((source) => source.files)
   const mark = (file: string): string => `[${files.indexOf(file) + 1}]`
   const told = ({ value, file, invalid }: SourcedValue): string =>
@@ -43,10 +43,13 @@ function explanationText({ sources, values, notes }: Explanation, key?: string):
       : [],
   ]
 
-  const nothing = sources.length === 0 ? 'No managed policy was found.' : `The policy in force does not set ${key}.`
+  const absent = sources.length === 0 ? 'No managed policy was found.' : `The policy in force does not set ${key}.`
+  const nothing = isServerUnknown ? `No other source sets ${key ?? 'anything'}.` : absent
+  const doubt = isServerUnknown ? ', unless they hide it' : ''
   const blocks = [
+    isServerUnknown ? ['Unknown: the server-managed settings'] : [],
     sources.flatMap(({ state, name, files }) => [
-      `${STATES[state]}: ${name}`,
+      `${STATES[state]}${state === 'in force' ? doubt : ''}: ${name}`,
       ...files.map((file) => `  ${mark(file)} ${file}`),
     ]),
     values.length > 0 ? values.flatMap(valueLines) : sources.length === 0 || key ? [nothing] : [],

@@ -27,13 +27,16 @@ const isWellFormed = (source: Settings): boolean =>
   Object.entries(ADDRESS_FIELDS).some(([kind, field]) => source.source === kind && typeof source[field] === 'string')
 
 function withoutMarketplace(exam: Exam): CheckResult {
-  const { plugin, layers, hidden, helperPlace, broken, unreadable, userSettings } = exam.diagnosis
+  const { plugin, layers, hidden, helperPlace, broken, unreadable, userSettings, serverCache } = exam.diagnosis
   if (helperPlace) {
     return exam.probe?.verdict === 'reaches'
       ? pass('The policy helper enables it, as the live probe shows.')
       : unknown(`Whether the policy helper enables ${plugin.title} is unknown.`)
   }
   const place = lastLayer([userSettings, ...layers], (settings) => namesPlugin(plugin, settings))?.place
+  if (!place && serverCache === 'missing' && exam.probe?.verdict === 'reaches') {
+    return skip('The live probe reaches it, so the server-managed settings, which are unknown, may install it.')
+  }
   const mayBeInBadFile = broken.length + unreadable.length > 0 || userSettings.fault !== undefined
   const isHidden = hidden.some(({ settings }) => namesPlugin(plugin, settings))
   const cause = place

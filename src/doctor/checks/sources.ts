@@ -1,8 +1,10 @@
 import type { Diagnosis, Source } from '../../policy/diagnosis.ts'
 import { enablesPlugin, namesPlugin } from '../../policy/install-status.ts'
+import { GATEWAY_LOGIN } from '../../policy/login.ts'
 import { lossesOf, summaryOf } from '../../policy/lost.ts'
 import { describeBadFile } from '../../policy/read-layer.ts'
 import { filesHidden } from '../../policy/refusals.ts'
+import { SERVER_UNKNOWN } from '../../policy/sources.ts'
 import { type Check, fail, pass, unknown, warn } from '../check.ts'
 
 function describe(source: Source, { winner, hidden }: Diagnosis): string {
@@ -15,7 +17,7 @@ export const sources: Check = {
   id: 'sources',
   isForecast: true,
   run({ diagnosis, probe }) {
-    const { plugin, winner, hidden, policy, helperPlace, unseen } = diagnosis
+    const { plugin, winner, hidden, policy, helperPlace, unseen, login, serverCache } = diagnosis
     const lines = diagnosis.sources.map((source) => describe(source, diagnosis))
     const silenced = hidden.flatMap(({ layers }) => layers).find(({ settings }) => namesPlugin(plugin, settings))
     if (winner && silenced && !enablesPlugin(plugin, policy) && !helperPlace) {
@@ -25,7 +27,9 @@ export const sources: Check = {
     }
     const doubts = unseen.map((source) => `${describeBadFile(source)}.`)
     if (helperPlace) doubts.push(`The policyHelper in ${helperPlace} replaces all of it with a policy that is unknown.`)
-    const message = [...(winner ? lines : ['No managed policy was found.']), ...doubts].join('\n')
+    if (serverCache === 'missing' && (login.kind === 'organization' || login === GATEWAY_LOGIN))
+      doubts.push(SERVER_UNKNOWN)
+    const message = [...lines, ...doubts].join('\n') || 'No managed policy was found.'
     const losses = helperPlace ? [] : lossesOf(diagnosis).filter(({ lost }) => lost.length > 0)
     if (winner && losses.length > 0) {
       const lost = losses.map((loss) => `Lost from ${loss.source.name}: ${summaryOf(loss.lost)}.`)

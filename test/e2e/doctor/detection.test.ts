@@ -83,12 +83,13 @@ inSandbox('doctor beyond the usual machine', () => {
     expect(report.by.probe.message).toContain('append tier')
   })
 
-  test("a gateway's cached settings hide the files, and the fix names the gateway", async () => {
+  test('with a token for a gateway and no sign-in, cached settings hide nothing', async () => {
     const box = await newMachine()
     installManaged(box)
     box.write('~/.claude/remote-settings.json', { cleanupPeriodDays: 30 })
     const env = { CLAUDE_CODE_USE_GATEWAY: '1', ANTHROPIC_AUTH_TOKEN: 'made-up', ANTHROPIC_API_KEY: undefined }
-    const report = await doctor(box, ['--no-probe'], { env })
-    expectFailure(report, 'sources', 'adds the entries to the managed settings that the Claude apps gateway serves')
+    const report = await doctor(box, ['--strict'], { env })
+    expectHealthy(report)
+    expect(report.by.login.message).toContain('a token for a gateway')
   })
 }, ['root'])
