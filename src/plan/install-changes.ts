@@ -1,5 +1,4 @@
 import { canUsersRead, canUsersWrite } from '../../platforms/platform.ts'
-import { isOlder, versionIn } from '../policy/client.ts'
 import { directorySource, SHARED_FOLDERS } from '../policy/places.ts'
 import { asObject, isSameValue, jsonText, type Settings } from '../policy/settings.ts'
 import type { Pins, Plugin } from '../product/plugin.ts'
@@ -12,6 +11,7 @@ import type { Change, FileChange } from './plan.ts'
 import { MANIFEST, straysIn } from './plugin-files.ts'
 import { backupOf, type EditRecord, otherReceipts, RECEIPT_SCHEMA, type Receipt, readReceipt } from './receipt.ts'
 import type { SettingsFile, Tree } from './tree.ts'
+import { isNewer } from './version.ts'
 import { atOurPlaces, hasForeignSource, isOurFolder, marketplaceIn, mentionsUs, pinRecord } from './without-entries.ts'
 
 /** What setup is to put in a tree. */
@@ -33,9 +33,8 @@ async function isInPlace(tree: Tree, { path, after, isExecutable }: FileChange):
 }
 
 async function refuseDowngrade(tree: Tree, { title, version }: Plugin): Promise<void> {
-  const installed = versionIn((await tree.peekSettings(`${tree.pluginFolder}/${MANIFEST}`))?.version)
-  const ours = versionIn(version)
-  if (!installed || !ours || !isOlder(ours, installed)) return
+  const installed = (await tree.peekSettings(`${tree.pluginFolder}/${MANIFEST}`))?.version
+  if (typeof installed !== 'string' || !/^[\w.+-]{1,64}$/.test(installed) || !isNewer(installed, version)) return
   throw new ProblemError(
     `${tree.pathOf(tree.pluginFolder)} holds ${title} ${installed}, which is newer than this ${version}.`,
     'Use the newer one, or add --allow-downgrade to replace it.',

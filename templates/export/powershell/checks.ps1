@@ -33,10 +33,11 @@ function Get-InstalledVersion {
     if ("$($found.version)" -match '^[0-9A-Za-z._+-]{1,64}$') { $found.version } else { 'unknown' }
 }
 
-# Whether a version comes after ours. Only dotted numbers are compared.
+# Whether a version comes after ours. ! opens a pre-release and # ends a release, so both sort before a further number.
 function Test-Newer([string]$Version) {
-    $theirs, $ours = $Version, '{{version}}' | ForEach-Object { ($_ -replace '[^0-9.].*') -as [version] }
-    $theirs -and $ours -and $theirs -gt $ours
+    $theirs, $ours = $Version, '{{version}}' -replace '\+.*' -replace '^[\d.]*', '$&!' -replace '!$', '#' `
+        -replace '(\.0*)*([!#])', '$2' -replace '\d+', ('0' * 40 + '$&') -replace '0*(\d{40})', '$1'
+    [string]::CompareOrdinal($theirs, $ours) -gt 0
 }
 
 $allowsDowngrade = '1' -eq $(if ($env:CARRYOVER_ALLOW_DOWNGRADE) { $env:CARRYOVER_ALLOW_DOWNGRADE } else { '{{allowsDowngrade}}' })

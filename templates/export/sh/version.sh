@@ -8,10 +8,10 @@ installed_version() {
     grep . || echo unknown
 }
 
-# is_newer VERSION: whether it comes after ours. Only dotted numbers are compared.
+# is_newer VERSION: whether it comes after ours. "!" opens a pre-release and "#" ends a release, so both sort before
+# a further number.
 is_newer() {
-  ours={{version}}
-  set -- "${1%%[!0-9.]*}" "${ours%%[!0-9.]*}"
-  case $1:$2 in *.*:*.*) ;; *) return 1 ;; esac
-  ! printf '%s\n' "$1" "$2" | LC_ALL=C sort -c -t. -k1,1n -k2,2n -k3,3n -k4,4n 2>/dev/null
+  ! printf '%s\n' "$1" {{version}} |
+    LC_ALL=C sed -e 's/+.*//' -e 's/^[0-9.]*/&!/' -e 's/!$/#/' -e 's/\(\.0*\)*\([!#]\)/\2/' \
+      -e "s/[0-9][0-9]*/$(printf %040d 0)&/g" -e 's/0*\([0-9]\{40\}\)/\1/g' | LC_ALL=C sort -c 2>/dev/null
 }

@@ -4,11 +4,13 @@ import { expect, test } from 'vitest'
 import { forFleet } from '../../../src/plan/fleet.ts'
 import { VERSION } from '../../../src/product/identity.ts'
 import { STATUS_FILE } from '../../../src/store/status.ts'
+import checks from '../../../templates/export/powershell/checks.ps1?raw'
 import { AWKWARD, DROP_IN, expectInstalled, exportTo, PLUGIN, pinnedIn, statusNow } from '../../harness/fleet.ts'
 import { inSandbox } from '../../harness/index.ts'
 import { newMachineWithPowerShell, openPowerShell, pwsh, QUICKLY } from '../../harness/powershell.ts'
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport, TINY_PLUGIN } from '../../harness/rollouts.ts'
 import { expectEachVerdict } from '../../harness/verdicts.ts'
+import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
 
 const ROOT = '/project/drive [C]'
 const FOLDER = `${ROOT}/Program Files/ClaudeCode`
@@ -26,7 +28,7 @@ async function prepared(format = 'intune', inputs = {}) {
     expect(outcome.stdout).toMatch(/^.{1,2047}\n$/)
     return outcome
   }
-  return { box, run }
+  return { box, run, ask }
 }
 
 const saying = (code, text) => ({ code, stdout: expect.stringContaining(text) })
@@ -83,7 +85,11 @@ inSandbox('the exported Intune scripts', () => {
 
   test('refuse a downgrade unless told to, and ask for no remediation that would be refused', async () => {
     const [older, newer] = ['0.9.0', '0.10.0'].map((version) => atVersion(TINY_PLUGIN, version))
-    const { box, run } = await prepared('intune', { plugin: older })
+    const { box, run, ask } = await prepared('intune', { plugin: older })
+    const order = await ask(`${checks.replace("'{{version}}'", '$exported')}
+      $all = -split '${PLUGIN_VERSIONS.join(' ')}'
+      foreach ($exported in $all) { -join ($all | ForEach-Object { [int](Test-Newer $_) }) }`)
+    expect(order.stdout).toBe(NEWER_ONES)
     await putExport(box, 'newer', 'intune', { plugin: newer })
     await putExport(box, 'told', 'intune', { plugin: older, allowsDowngrade: true })
     await run('Remediate')

@@ -1,6 +1,7 @@
 import { chmodSync, chownSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { VERSION } from '../../../src/product/identity.ts'
+import versionFunctions from '../../../templates/export/sh/version.sh?raw'
 import {
   AWKWARD,
   asRoot,
@@ -16,6 +17,7 @@ import {
 } from '../../harness/fleet.ts'
 import { handsOff, inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport, TINY_PLUGIN } from '../../harness/rollouts.ts'
+import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
 
 const POLICY = { permissions: { deny: ['WebFetch'] } }
 
@@ -71,6 +73,11 @@ inSandbox('the exported sh scripts', () => {
   test('refuse a downgrade unless told to, and then say so', async () => {
     const box = await newMachine()
     const [older, newer] = ['0.9.0', '0.10.0'].map((version) => atVersion(TINY_PLUGIN, version))
+    const all = PLUGIN_VERSIONS.join(' ')
+    const order = await box.sh(`${versionFunctions.replace('{{version}}', '$ours')}
+      for ours in ${all}; do for one in ${all}; do is_newer $one && printf 1 || printf 0; done; echo; done
+      ours=0; is_newer none || is_newer unknown`)
+    expect(order).toMatchObject({ code: 1, stdout: NEWER_ONES })
     await putExport(box, 'older', 'script', { plugin: older })
     await putExport(box, 'told', 'script', { plugin: older, allowsDowngrade: true })
     await putExport(box, 'newer', 'script', { plugin: newer })
