@@ -10,7 +10,8 @@ import { decode } from '../shared/text.ts'
 import { parsePolicyFile } from './existing/parse.ts'
 import { FORMATS, isPackage } from './formats.ts'
 import { PAGE, readPage } from './page.ts'
-import { CHECKSUMS, parseChecksums, type Rollout } from './rollout.ts'
+import { type Artifact, CHECKSUMS } from './rendering.ts'
+import { parseChecksums, type Rollout } from './rollout.ts'
 
 /**
  * An earlier package or rollback file is kept, to go back to. Any other would pass for a part of the new export.
@@ -103,17 +104,25 @@ async function noUpgradeOver(digests: Map<string, string>, { format, files }: Ro
   return notes
 }
 
+/**
+ * Only a marketplace goes to machines with its modes; scripts run through sh. A run bit that the plugin gained or lost
+ * also changes bytes, so one too many can be put down to the disk, as under WSL. No umask takes the owner's.
+ */
+const lacksRunBit = async (folder: string, { format }: Rollout, { path, mode }: Artifact): Promise<boolean> =>
+  format === 'server' && (mode & 0o100 & ~((await nodeFiles.stat(join(folder, path)))?.access.mode ?? 0)) !== 0
+
 async function look(folder: string, rollout: Rollout): Promise<Survey> {
   const earlier = await earlierIn(folder, rollout)
   const digests = parseChecksums(earlier ? await textOf(join(folder, CHECKSUMS)) : '')
   const untouched = earlier ? await untouchedIn(folder, digests) : new Set<string>()
   const [changed, edited]: [string[], string[]] = [[], []]
-  for (const { path, bytes } of rollout.files) {
+  for (const file of rollout.files) {
+    const { path, bytes } = file
     const content = await contentOf(join(folder, path))
     const wasOurs = untouched.delete(path)
-    if (isSameContent(content ?? null, bytes)) continue
-    changed.push(path)
-    if (content && !wasOurs) edited.push(path)
+    const isSame = isSameContent(content ?? null, bytes)
+    if (!isSame || (await lacksRunBit(folder, rollout, file))) changed.push(path)
+    if (!isSame && content && !wasOurs) edited.push(path)
   }
   const leftovers = [...untouched].filter((path) => !KEPT.test(path))
   return { earlier, changed, edited, leftovers, noUpgrade: await noUpgradeOver(digests, rollout) }

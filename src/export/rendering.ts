@@ -4,6 +4,8 @@ import type { Settings } from '../policy/settings.ts'
 import type { PluginSpec } from '../product/plugin.ts'
 import { type ExportRequest, type PluginRequest, partsOf, subfolderOf } from './request.ts'
 
+export const CHECKSUMS = 'SHA256SUMS'
+
 /** One file of an export. */
 export interface Artifact {
   /** Relative to the output folder, with forward slashes. */

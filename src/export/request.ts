@@ -44,6 +44,8 @@ const REF = /^(?!.*(?:\.\.|\/[./]|\.lock(?:\/|$)))\w(?:[\w./+-]{0,198}[\w+-])?$/
 export function urlFault(url: string): string | undefined {
   if (PASSWORD.test(url)) return 'holds a password or a token, which every user would get. Leave it out.'
   if (!GIT_URL.test(url)) return 'must be a git URL, such as https://HOST/PATH.git or git@HOST:PATH.git.'
+  // No one way to quote it serves both sh and PowerShell, in the command that pushes there.
+  if (/['‘-‛]/.test(url)) return 'holds a quote mark. Percent-encode it, as %27.'
   return url.includes('#') ? 'holds a "#". Give the branch or tag as the ref.' : undefined
 }
 

@@ -2,10 +2,8 @@ import { sha256 } from '../plan/bytes.ts'
 import { FORMATS } from './formats.ts'
 import { checkObstacles } from './obstacles.ts'
 import { pageOf } from './page.ts'
-import { type Artifact, artifact, below, type PolicyDelivery, type Rendering } from './rendering.ts'
+import { type Artifact, artifact, below, CHECKSUMS, type PolicyDelivery, type Rendering } from './rendering.ts'
 import { type ExportRequest, type Format, partsOf, subfolderOf } from './request.ts'
-
-export const CHECKSUMS = 'SHA256SUMS'
 
 /** A whole export, not yet written. */
 export interface Rollout {

@@ -1,6 +1,7 @@
 import { asUserSees, type Host } from '../../../platforms/platform.ts'
 import { forFleet } from '../../plan/fleet.ts'
 import { straysIn } from '../../plan/plugin-files.ts'
+import { markedLike } from '../../plan/version.ts'
 import { isOlder } from '../../policy/client.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { isCarryover } from '../../product/plugin.ts'
@@ -33,7 +34,7 @@ async function stateOf(host: Host, path: string, wanted: Uint8Array, isExecutabl
 export const pluginFiles: Check = {
   id: 'plugin-files',
   async run(exam) {
-    const { diagnosis, install, pluginFolder: folder, plugin } = exam
+    const { diagnosis, install, pluginFolder: folder } = exam
     const { host } = diagnosis
     if (!install.source) return NOT_INSTALLED
     if (!folder)
@@ -42,14 +43,15 @@ export const pluginFiles: Check = {
         'Start Claude Code once, where it can reach the marketplace.',
       )
     const at = (name: string): string => host.platform.join(folder, name)
-    const [found, manifest, mark, strays] = await Promise.all([
+    const manifest = await readLayer(asUserSees(host), at('.claude-plugin/plugin.json'))
+    const plugin = markedLike(exam.plugin, manifest.layer?.settings.version)
+    const [found, mark, strays] = await Promise.all([
       Promise.all(
         [...plugin.files].map(async ([name, bytes]) => ({
           name,
           state: await stateOf(host, at(name), bytes, plugin.executables.has(name)),
         })),
       ),
-      readLayer(asUserSees(host), at('.claude-plugin/plugin.json')),
       bytesAt(host, at('.installed-by')).catch(() => undefined),
       straysIn(
         plugin,
@@ -61,7 +63,7 @@ export const pluginFiles: Check = {
     ])
     const installedBy = /^(?:deb|rpm|ansible|script|intune)$/.exec(mark ? decode(mark).trim() : '')?.[0]
     const fix = filesFix(exam, installedBy)
-    const { files } = installedBy ? forFleet(plugin) : plugin
+    const { files } = mark ? forFleet(plugin) : plugin
     const states = found.filter(({ name }) => files.has(name))
     const named = (wanted: Integrity): string[] =>
       states.filter(({ state }) => state === wanted).map(({ name }) => name)

@@ -1,7 +1,7 @@
 import gitCaution from '../../../templates/export/pages/caution-git.md?raw'
 import steps from '../../../templates/export/pages/server.md?raw'
 import type { MarketplaceSource } from '../../plan/entries.ts'
-import { quote } from '../../plan/shell.ts'
+import { forGit } from '../../plan/version.ts'
 import { marketplaceIn } from '../../plan/without-entries.ts'
 import { MANAGED_FILE } from '../../policy/places.ts'
 import { asObject, jsonText, type Settings, spellingIn } from '../../policy/settings.ts'
@@ -10,7 +10,7 @@ import { ProblemError } from '../../shared/problem.ts'
 import { rollbackOf, wholeDelivery } from '../delivery.ts'
 import { filled } from '../render/install.ts'
 import { assertFits } from '../render/values.ts'
-import { type Artifact, artifact, below, filesOfEach, type Rendering } from '../rendering.ts'
+import { type Artifact, artifact, below, CHECKSUMS, filesOfEach, type Rendering } from '../rendering.ts'
 import { type ExportedPlugin, type ExportRequest, refFault, subfolderOf } from '../request.ts'
 
 /** Without a ref of its own, the export keeps the merged policy's: dropping it would send every push to everyone. */
@@ -35,7 +35,8 @@ function withAutoUpdate(policy: Settings, { plugin: { marketplace } }: ExportedP
   return { ...policy, [key]: { ...marketplaces, [marketplace]: { ...ours, autoUpdate: ours.autoUpdate ?? true } } }
 }
 
-function marketplaceFiles({ plugin: { files, executables } }: ExportedPlugin): Artifact[] {
+async function marketplaceFiles({ plugin }: ExportedPlugin): Promise<Artifact[]> {
+  const { files, executables } = await forGit(plugin)
   // Git for Windows would otherwise change the line ends of what it clones.
   const all = new Map<string, Uint8Array | string>([...files, ['.gitattributes', '* -text\n']])
   return below(
@@ -44,14 +45,20 @@ function marketplaceFiles({ plugin: { files, executables } }: ExportedPlugin): A
   )
 }
 
-function pushCommands(request: ExportRequest, one: ExportedPlugin): string {
+/** One line, so that no shell goes on after a failed step. `ls` fails beside a `marketplace` that is not an export's. */
+function pushCommand(request: ExportRequest, one: ExportedPlugin): string {
   const { url, ref = 'main' } = gitSource(request, one)
   const { title, version } = one.plugin
-  return [
-    `    cd ${subfolderOf(request, one.plugin)}marketplace`,
-    `    git init -b ${ref} && git add -Af && git commit -m '${title} ${version}'`,
-    `    git push ${quote(url)} ${ref}`,
-  ].join('\n')
+  const git = `git -C ${subfolderOf(request, one.plugin)}marketplace`
+  const commands = [
+    `ls ${CHECKSUMS}`,
+    `${git} init -b ${ref}`,
+    `${git} add -Af`,
+    // After a failed push, the line is pasted again with nothing new to commit.
+    `${git} commit --allow-empty -m '${title} ${version}'`,
+    `${git} push '${url}' ${ref}`,
+  ]
+  return `For ${title}:\n\n    ${commands.join(' && ')}`
 }
 
 export async function render(request: ExportRequest): Promise<Rendering> {
@@ -65,7 +72,7 @@ export async function render(request: ExportRequest): Promise<Rendering> {
     return artifact(name, jsonText(policy), existing?.mode)
   }
   const updates = plugins.map(
-    ({ plugin }) => `    claude plugin marketplace update ${plugin.marketplace} && claude plugin update ${plugin.id}`,
+    ({ plugin }) => `claude plugin marketplace update ${plugin.marketplace} && claude plugin update ${plugin.id}`,
   )
   return {
     files: [
@@ -75,9 +82,9 @@ export async function render(request: ExportRequest): Promise<Rendering> {
     ],
     deliveries: [delivery],
     steps: filled(steps, {
-      push: plugins.map((one) => pushCommands(request, one)).join('\n\n'),
+      push: plugins.map((one) => pushCommand(request, one)).join('\n\n'),
       fromGit: plugins.some(({ plugin }) => isCarryover(plugin)) ? `\n${gitCaution}` : '',
-      update: updates.join('\n'),
+      update: `    ${updates.join(' && ')}`,
       rollback: rollback ? 'Paste `rollback.json` into the console.' : "Empty the console's settings.",
     }),
   }

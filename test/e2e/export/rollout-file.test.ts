@@ -80,7 +80,7 @@ inSandbox('--plugin with server-managed settings', () => {
     const flags = ['--plugin', 'it/plugins/audit', '--option', 'level=high', '--source', 'file:///home/dev/audit.git']
     await exportTo(box, 'out', 'server', ...flags, '--no-existing-policy')
     expect(statSync(box.path('out/marketplace/scripts/note')).mode & 0o111).toBe(0o111)
-    const [push] = /^ {4}cd marketplace\n(?: {4}\S.*\n)+/m.exec(box.read('out/README.md'))
+    const [push] = /^ {4}.* push .*/m.exec(box.read('out/README.md'))
     expect((await box.sh(`set -e; git init --bare -b main ~/audit.git; cd out\n${push}`)).code).toBe(0)
     const run = await serverPolicy(box, JSON.parse(box.read('out/managed-settings.json')))
     box.api.story(say('Hello.'))

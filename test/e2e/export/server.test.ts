@@ -3,6 +3,7 @@ import { BRIEF } from '../../harness/api.ts'
 import { exportTo } from '../../harness/fleet.ts'
 import { bash, FULL, fillUp, gate, handoffIn, inSandbox, newMachine, say, VERSIONS } from '../../harness/index.ts'
 import { serverPolicy } from '../../harness/organization.ts'
+import { BUILT_PLUGIN, putExport } from '../../harness/rollouts.ts'
 
 const URL = 'file:///home/dev/marketplace.git'
 
@@ -14,10 +15,14 @@ inSandbox('the exported server-managed settings', () => {
       box.write('console.json', { permissions: { deny: ['WebFetch'] } })
       box.write('~/.gitconfig', '[user]\nname = IT\nemail = it@example.com\n')
       await exportTo(box, 'out', 'server', '--merge', 'console.json', '--source', URL, '--ref', 'stable')
-      const pushAsThePageSays = /(?<=\n\n) {4}cd marketplace\n(?: {4}\S.*\n)+/.exec(box.read('out/README.md'))[0]
+      const [push] = /(?<=^ {4}).* push .*/m.exec(box.read('out/README.md'))
+      // From the wrong folder nothing happens, though it has a marketplace of its own.
+      box.write('marketplace/.env', 'TOKEN=secret')
+      await box.sh(`git init --bare -b main ~/marketplace.git\n${push}`)
       expect(
-        (await box.sh(`set -e; git init --bare -b main ~/marketplace.git; cd out\n${pushAsThePageSays}`)).code,
-      ).toBe(0)
+        ['.git', 'marketplace/.git', '~/marketplace.git/refs/heads/stable'].filter((path) => box.exists(path)),
+      ).toEqual([])
+      for (const _ of [1, 2]) expect((await box.sh(`cd out\n${push}`)).code).toBe(0)
 
       const policy = JSON.parse(box.read('out/managed-settings.json'))
       expect(policy.permissions).toEqual({ deny: ['WebFetch'] })
@@ -44,18 +49,20 @@ inSandbox('the exported server-managed settings', () => {
       box.write('.claude/settings.json', { hooks: { PostCompact } })
       await expectHandoff()
       const { ok, checks } = JSON.parse((await run(['carryover', 'doctor', '--json'])).stdout)
+      expect(checks.find(({ id }) => id === 'plugin-files').status).toBe('pass')
       expect([ok, checks.find(({ id }) => id === 'installed')]).toMatchObject([
         true,
         { status: 'pass', message: expect.stringContaining('summary request') },
       ])
 
-      const manifest = 'out/marketplace/.claude-plugin/plugin.json'
-      box.write(manifest, { ...JSON.parse(box.read(manifest)), version: '99.0.0' })
-      await box.sh(`cd out/marketplace && git commit -am Upgrade && git push ${URL} HEAD:refs/heads/main`)
-      const update = /^ {4}claude plugin .*/m.exec(box.read('out/README.md'))[0]
-      expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.not.stringContaining('99.0.0') })
+      // A change that keeps its version.
+      const changed = { ...BUILT_PLUGIN, files: new Map([...BUILT_PLUGIN.files, ['NEW.md', Buffer.from('New.')]]) }
+      await putExport(box, 'out', 'server', { plugin: changed })
+      await box.sh(`cd out/marketplace && git add -A && git commit -m Upgrade && git push ${URL} HEAD:refs/heads/main`)
+      const update = `${/^ {4}claude plugin .*/m.exec(box.read('out/README.md'))[0]} && find ~/.claude/plugins/cache`
+      expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.not.stringContaining('NEW.md') })
       await box.sh(`cd out/marketplace && git push ${URL} stable`)
-      expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.stringContaining('99.0.0') })
+      expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.stringContaining('NEW.md') })
       await expectHandoff()
     },
   )

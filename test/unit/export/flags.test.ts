@@ -49,6 +49,7 @@ test.each([
 
 test.each([
   ['server', { source: '/srv/c.git' }, 'must be a git URL'],
+  ['server', { source: "https://example.com/it's.git" }, 'holds a quote mark'],
   ['server', { source: '--upload-pack=id' }, 'must be a git URL'],
   ['server', { source: 'https://example.com/a\nb' }, 'must be a git URL'],
   ['server', { source: 'https://me:secret@example.com/c.git' }, /^--source holds a password/],

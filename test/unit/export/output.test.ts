@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
@@ -67,4 +67,17 @@ describe.each(['deb', 'rpm'])('an export over an earlier %s', (format) => {
     }
     expect((await exported({ revision: 5, options: PAUSED })).notes).toEqual([])
   })
+})
+
+test("a marketplace is out of date when a run bit changed or was lost, but not for a umask's or a disk's modes", async () => {
+  const rollout = await rolloutOf('server', { plugin: OTHER_PLUGIN })
+  await writeRollout(folder, rollout, await survey(folder, rollout))
+  for (const { path } of rollout.files) chmodSync(join(folder, path), 0o700)
+  expect((await survey(folder, rollout)).changed).toEqual([])
+  for (const executables of [[], ['bin/run', 'empty']]) {
+    const other = await rolloutOf('server', { plugin: { ...OTHER_PLUGIN, executables: new Set(executables) } })
+    expect((await survey(folder, other)).changed).toContain('marketplace/.claude-plugin/plugin.json')
+  }
+  chmodSync(join(folder, 'marketplace/bin/run'), 0o644)
+  expect(await survey(folder, rollout)).toMatchObject({ changed: ['marketplace/bin/run'], edited: [] })
 })

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readPage } from '../../../src/export/page.ts'
-import { OTHER_PLUGIN, rolloutOf, TINY_PLUGIN, trickyText } from '../../harness/rollouts.ts'
+import { GIT_URL, OTHER_PLUGIN, rolloutOf, TINY_PLUGIN, trickyText } from '../../harness/rollouts.ts'
 
 test('the pins are read from the page of an export by 0.1.0, also with CRLF', () => {
   const page = `# Carryover rollout: script
@@ -28,3 +28,13 @@ test('any pins of any plugins come back from the page', async () => {
     { numRuns: 30 },
   )
 })
+
+test.each(['script', 'intune', 'mobileconfig', 'plist', 'reg', 'ansible', 'server'])(
+  'each block of commands on the %s page is one line, which stops at a failed step',
+  async (format) => {
+    const plugins = [TINY_PLUGIN, OTHER_PLUGIN].map((plugin) => ({ plugin, options: {}, git: { url: GIT_URL } }))
+    const page = (await rolloutOf(format, { plugins })).text('README.md')
+    const blocks = page.match(/(?<=\n\n)(?: {4}\S.*\n+)+/g)
+    expect(blocks.filter((block) => /[\n;|]/.test(block.trim()))).toEqual([])
+  },
+)
