@@ -6,10 +6,11 @@ import postrm from '../../../templates/export/deb/postrm?raw'
 import preinst from '../../../templates/export/deb/preinst?raw'
 import prerm from '../../../templates/export/deb/prerm?raw'
 import steps from '../../../templates/export/pages/deb.md?raw'
+import named from '../../../templates/export/sh/named.sh?raw'
 import { dropInDelivery } from '../delivery.ts'
 import { filledFor } from '../render/install.ts'
 import { buildNatively, packageFiles, packageSlots } from '../render/native-build.ts'
-import { checkScript, refuseDowngrade } from '../render/shell-scripts.ts'
+import { checkScript, fileNameWords, refuseDowngrade } from '../render/shell-scripts.ts'
 import { type Artifact, artifact, below, type Rendering } from '../rendering.ts'
 import type { PluginRequest } from '../request.ts'
 
@@ -19,6 +20,8 @@ function treeOf(request: PluginRequest): Artifact[] {
   const slots = {
     ...packageSlots(request),
     kilobytes: String(files.reduce((sum, { bytes }) => sum + Math.ceil(bytes.length / 1024), 0)),
+    fileNames: fileNameWords(request),
+    isNamed: filledFor(request, named),
     refuseDowngrade: refuseDowngrade(request),
   }
   const sums = files.map(({ path, bytes }) => `${createHash('md5').update(bytes).digest('hex')}  ${path}\n`)

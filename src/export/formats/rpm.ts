@@ -1,6 +1,7 @@
 import { linux } from '../../../platforms/linux.ts'
 import steps from '../../../templates/export/pages/rpm.md?raw'
 import spec from '../../../templates/export/rpm/carryover.spec?raw'
+import clear from '../../../templates/export/rpm/clear.lua?raw'
 import { DROP_IN_FOLDER } from '../../policy/places.ts'
 import { isCarryover } from '../../product/plugin.ts'
 import { dropInDelivery } from '../delivery.ts'
@@ -44,6 +45,10 @@ export async function render(request: PluginRequest): Promise<Rendering> {
     ...slots,
     license: isCarryover(plugin) ? 'MIT' : 'Unspecified',
     staged: `${slots.folder}/${DROP_IN_FOLDER}/.${plugin.slug}.rpm.tmp`,
+    clear: clear.trimEnd(),
+    ownFiles: packageFiles(request)
+      .map(({ path }) => `  ["/${luaText(Buffer.from(path))}"] = true,`)
+      .join('\n'),
     dropInContent: luaText(dropInFile(request, linux).after),
   })
   const bytes = await buildNatively({

@@ -24,11 +24,13 @@ export const packageFiles = (request: PluginRequest): Artifact[] =>
 export const packageSlots = ({
   plugin,
   revision,
-}: PluginRequest): Record<'packageVersion' | 'revision' | 'folder' | 'dropInPath', string> => ({
+}: PluginRequest): Record<'packageVersion' | 'revision' | 'folder' | 'dropInPath' | 'kept', string> => ({
   // Both managers keep the hyphen for the revision, and sort what follows `~` below its release.
   packageVersion: plugin.version.replace('-', '~').replaceAll('-', '.'),
   revision: String(revision),
   folder: linux.managedFolder,
+  // Where the plugin waits out a removal, if another managed file names it.
+  kept: `${layoutOf(plugin).pluginFolder.managed}.kept`,
   dropInPath: `${linux.managedFolder}/${layoutOf(plugin).dropIn}`,
 })
 

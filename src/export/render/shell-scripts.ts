@@ -9,6 +9,7 @@ import files from '../../../templates/export/sh/files.sh?raw'
 import frame from '../../../templates/export/sh/frame.sh?raw'
 import inspect from '../../../templates/export/sh/inspect.sh?raw'
 import install from '../../../templates/export/sh/install.sh?raw'
+import named from '../../../templates/export/sh/named.sh?raw'
 import preconditions from '../../../templates/export/sh/preconditions.sh?raw'
 import uninstall from '../../../templates/export/sh/uninstall.sh?raw'
 import version from '../../../templates/export/sh/version.sh?raw'
@@ -69,9 +70,12 @@ async function script(
   return artifact(path, text, 0o755)
 }
 
+export const fileNameWords = (request: PluginRequest): string =>
+  indented(pluginFileNames(request).map(quote).join(' \\\n'), 4)
+
 const fileChecks = async (request: PluginRequest): Promise<string> =>
   filledFor(request, files, {
-    fileNames: indented(pluginFileNames(request).map(quote).join(' \\\n'), 4),
+    fileNames: fileNameWords(request),
     checks: indented(await shellChecks(planOf(pluginFiles(request))), 2),
     sharedFolders: SHARED_SUBFOLDERS.map((name) => `"$folder/${name}"`).join(' '),
   })
@@ -115,7 +119,7 @@ export async function checkScript(
 }
 
 export const uninstallScript = (request: PluginRequest): Promise<Artifact> =>
-  script('uninstall.sh', request, [filledFor(request, `${preconditions}\n${uninstall}`)])
+  script('uninstall.sh', request, [filledFor(request, `${preconditions}\n${named}\n${uninstall}`)])
 
 /** Tells the Ansible role, as JSON, what it cannot see through its own modules. */
 export async function inspectScript(request: PluginRequest): Promise<Artifact> {

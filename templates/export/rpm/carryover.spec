@@ -24,9 +24,13 @@ local manifest = tonumber(arg[2]) == 1 and io.open("{{folder}}/{{pluginFolder}}/
 if manifest then
   local top = manifest:read("*a"):gsub("^[^{]*{", ""):gsub("%%b{}", "")
   manifest:close()
-  local installed = top:match('"version"%%s*:%%s*"(%%d+%%.%%d[%%d.]*)')
-  local ours = ("{{version}}"):match("^%%d+%%.%%d[%%d.]*")
-  if installed and ours and rpm.vercmp(installed, ours) > 0 then
+  local installed = top:match('"version"%%s*:%%s*"(%%d[%%w._+-]*)"')
+  local function comparable(version)
+    local numbers, rest = version:match("^([%%d.]*)([^+]*)")
+    while numbers:find("%%.0*$") do numbers = numbers:gsub("%%.0*$", "") end
+    return numbers .. (rest == "" and "" or "~" .. rest:gsub("%%-", "."))
+  end
+  if installed and rpm.vercmp(comparable(installed), comparable("{{version}}")) > 0 then
     if os.getenv("CARRYOVER_ALLOW_DOWNGRADE") ~= "1" then
       error("{{title}} " .. installed .. " is installed, so {{version}} would be a downgrade. To go back, set CARRYOVER_ALLOW_DOWNGRADE=1.")
     end
@@ -61,22 +65,49 @@ end
 
 %posttrans -p <lua>
 assert(os.rename("{{staged}}", "{{dropInPath}}"))
+-- What setup or a script installed here is no package's, so rpm leaves it.
+{{clear}}
+clear("{{folder}}/{{kept}}", {})
+clear("{{folder}}/{{pluginFolder}}", {
+{{ownFiles}}
+})
 
 %preun -p <lua>
-if tonumber(arg[2]) == 0 then os.remove("{{dropInPath}}") end
+if tonumber(arg[2]) > 0 then return end
+os.remove("{{dropInPath}}")
+
+local function copy(from, to)
+  if posix.stat(from, "type") ~= "directory" or posix.readlink(from) then return posix.link(from, to) end
+  if posix.mkdir(to) == 0 then posix.chmod(to, "rwxr-xr-x") end
+  for _, name in ipairs(posix.dir(from)) do
+    if name ~= "." and name ~= ".." then copy(from .. "/" .. name, to .. "/" .. name) end
+  end
+end
+local paths = { "{{folder}}/{{managedFile}}" }
+for _, name in ipairs(posix.dir("{{folder}}/{{dropInFolder}}") or {}) do
+  if name:find("^[^.].*%%.json$") then table.insert(paths, "{{folder}}/{{dropInFolder}}/" .. name) end
+end
+for _, path in ipairs(paths) do
+  local file = io.open(path, "rb")
+  local text = file and file:read("*a") or ""
+  if file then file:close() end
+  if text:gsub("%%c", ""):find('{{pluginFolder}}"', 1, true) then
+    -- rpm deletes the package's files whatever names them, so the next scriptlet puts this copy in their place.
+    copy("{{folder}}/{{pluginFolder}}", "{{folder}}/{{kept}}")
+    print("The files of {{title}} stay, because " .. path .. " names them.")
+    print('Take those entries out, or run "carryover uninstall" as root.')
+    break
+  end
+end
 
 %postun -p <lua>
-local function clear(path)
-  if posix.stat(path, "type") == "directory" and not posix.readlink(path) then
-    for _, name in ipairs(posix.dir(path)) do
-      if name ~= "." and name ~= ".." then clear(path .. "/" .. name) end
-    end
-  end
-  os.remove(path)
-end
-if tonumber(arg[2]) == 0 then
-  -- Claude Code, run as root, leaves files of its own beside the plugin.
-  clear("{{folder}}/{{pluginFolder}}")
+if tonumber(arg[2]) > 0 then return end
+-- Claude Code, run as root, leaves files of its own beside the plugin.
+{{clear}}
+clear("{{folder}}/{{pluginFolder}}", {})
+if os.rename("{{folder}}/{{kept}}", "{{folder}}/{{pluginFolder}}") then
+  -- They are still a rollout's files, but no package's.
+  assert(io.open("{{folder}}/{{installedBy}}", "wb")):close()
 end
 
 %files

@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { VERSION } from '../../../src/product/identity.ts'
+import spec from '../../../templates/export/rpm/carryover.spec?raw'
 import {
   AWKWARD,
   asRoot,
@@ -18,6 +19,7 @@ import {
 } from '../../harness/fleet.ts'
 import { handsOff, inSandbox, newMachine, until } from '../../harness/index.ts'
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
+import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
 
 const MANAGERS = [
   {
@@ -98,15 +100,26 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
 
     test('replaces a newer version that a script installed only when told to', async () => {
       const box = await newHost()
-      const newer = atVersion(OTHER_PLUGIN, '1.10.0')
+      const newer = atVersion(OTHER_PLUGIN, '2', { 'skills/new/SKILL.md': '' })
       await putExport(box, 'older', format, { plugin: OTHER_PLUGIN })
       await putExport(box, 'newer', 'script', { plugin: newer })
+      if (format === 'rpm') {
+        const all = `ipairs({ "${PLUGIN_VERSIONS.join('", "')}" })`
+        const order = `${/local function comparable.*?\n {2}end/s.exec(spec)[0]}
+          for _, ours in ${all} do
+            for _, one in ${all} do io.write(rpm.vercmp(comparable(one), comparable(ours)) > 0 and 1 or 0) end
+            io.write("\\n")
+          end`
+        box.write('order.lua', order.replaceAll('%%', '%'))
+        expect((await box.sh(`rpm --eval '%{lua: dofile("order.lua")}'`)).stdout).toBe(`${NEWER_ONES}\n`)
+      }
       await asRoot(box, 'sh newer/install.sh')
       const refusal = { code: 1, stderr: expect.stringContaining('would be a downgrade') }
       expect(await asRoot(box, `${install} older/*.${format}`)).toMatchObject(refusal)
       expectInstalled(box, newer)
       const told = await asRoot(box, `CARRYOVER_ALLOW_DOWNGRADE=1 ${install} older/*.${format}`)
-      expect(told).toMatchObject({ code: 0, stdout: expect.stringContaining('Downgrading audit from 1.10.0') })
+      expect(told).toMatchObject({ code: 0, stdout: expect.stringContaining('Downgrading audit from 2') })
+      expect(box.exists(`${FOLDER}/marketplaces/carryover-audit/skills`)).toBe(false)
       expectInstalled(box, OTHER_PLUGIN)
     })
 
@@ -144,11 +157,13 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       expect(snapshot(box)['.']).toBe('0:0 750 folder')
     })
 
-    test('is left to the package manager by the scripts and by "carryover uninstall"', async () => {
+    test('takes over from setup, is left to the package manager, and leaves the files that setup named', async () => {
       const box = await newHost()
-      await putExport(box, 'out', format)
+      await putExport(box, 'out', format, { plugin: BUILT_PLUGIN })
       await putExport(box, 'scripts', 'script')
-      await asRoot(box, `${install} out/${file(1)}`)
+      await asRoot(box, 'carryover setup --scope managed --target file --yes')
+      chmodSync(box.path(`${FOLDER}/${PLUGIN}/hooks`), 0o777)
+      expect((await asRoot(box, `${install} out/${file(1)} && sh out/check.sh`)).code).toBe(0)
       const before = snapshot(box)
       for (const line of ['sh scripts/install.sh', 'sh scripts/uninstall.sh', 'carryover uninstall --yes']) {
         const { code, stdout, stderr } = await asRoot(box, line)
@@ -156,6 +171,14 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
         expect(stdout + stderr).toContain(remove)
       }
       expect(snapshot(box)).toEqual(before)
+
+      const stay = expect.stringContaining('managed-settings.json names them')
+      expect(await asRoot(box, remove)).toMatchObject({ code: 0, stdout: stay })
+      const { [DROP_IN]: _dropIn, ...rest } = withoutSharedFolders(before)
+      expect(withoutSharedFolders(snapshot(box))).toEqual({ ...rest, [`${PLUGIN}/.installed-by`]: expect.any(String) })
+      expect(JSON.parse((await box.carryover(['doctor', '--json'])).stdout).ok).toBe(true)
+      expect((await asRoot(box, 'carryover uninstall --yes')).code).toBe(0)
+      expect(withoutSharedFolders(snapshot(box))).toEqual({})
     })
 
     test('killed at any rename, never has the policy before the plugin, and a second run finishes', async () => {
