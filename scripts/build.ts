@@ -54,6 +54,7 @@ const forNode: BuildOptions = {
 const forClient: BuildOptions = {
   ...common,
   platform: 'neutral',
+  target: 'esnext',
   charset: 'utf8',
   plugins: [rawText, usedFilesOnly],
 }
@@ -119,6 +120,7 @@ await Promise.all([
   writeManifests(),
 ])
 writePage()
-// These notes are for another bundler, and none follows.
+// esbuild leaves notes for another bundler, and the few comments that stood inside a list or an object.
 const module = 'dist/plugin/hooks/register.js'
-writeFileSync(module, readFileSync(module, 'utf8').replaceAll('/* @__PURE__ */ ', ''))
+const LEFTOVERS = /\/\* @__PURE__ \*\/ |^ +(?:\/\/ .*|\/\*\* .* \*\/)\n/gm
+writeFileSync(module, readFileSync(module, 'utf8').replace(LEFTOVERS, ''))

@@ -1,8 +1,9 @@
 export const slashed = (path: string): string => path.replaceAll('\\', '/')
 
+export const isRelative = (path: string): boolean => !/^(?:[a-z]:)?[\\/]/i.test(path)
+
 /** A path given from `base`, unless it is absolute. The client's own relative paths follow the shell's folder. */
-export const absolute = (path: string, base: string): string =>
-  /^(?:[a-z]:)?[\\/]/i.test(path) ? path : `${base}/${path}`
+export const absolute = (path: string, base: string): string => (isRelative(path) ? `${base}/${path}` : path)
 
 /** A path under the root is given from there. */
 export const relativeTo = (root: string, path: string): string =>

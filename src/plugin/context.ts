@@ -15,7 +15,7 @@ import { followModel, settleThreshold, thresholdInForce } from './threshold.ts'
 import { dueAt, isPaused } from './transfer/machine.ts'
 import { alert, alertOnce, causeOf, log } from './ui/log.ts'
 import { showNearness } from './ui/status.ts'
-import { remeasure, tell } from './ui/tell.ts'
+import { replaceOutcome, tell } from './ui/tell.ts'
 
 /** A context with no more rows than this may have had only its first reply. */
 const OPENING_ROWS = 60
@@ -57,14 +57,13 @@ async function measureStart($: EngineInterface, state: State, tokens: number): P
   const threshold = isAutomatic(state) ? await settleThreshold($, state) : undefined
   if (!saved) return
   const handoff = { ...saved.handoff, tokensAfter: { tokens, isEstimate: false } }
-  remeasure($, handoff)
+  replaceOutcome($, handoff.id, handoff)
   writeAfterPause($, () => publish($, state, { ...saved, handoff }))
   if (state.mode !== 'fresh-session' || !threshold || threshold.tokens >= tokens + WORKING_TOKENS) return
-  const cause = `a fresh session must grow ${figure(WORKING_TOKENS)} tokens from where it starts, so the next comes later`
   await alertOnce(
     $,
     state,
-    `The threshold of ${figure(threshold.tokens)} tokens (${threshold.source}) is too low: ${cause}.`,
+    `The threshold of ${figure(threshold.tokens)} tokens (${threshold.source}) is too low: a fresh session must grow ${figure(WORKING_TOKENS)} tokens from where it starts, so the next comes later.`,
   )
 }
 

@@ -1,7 +1,7 @@
 // The one way that a handoff is made: gather, brief, save, compose. Its callers differ only in how they deliver it.
 import type { EngineInterface } from 'claude-code'
 import type { Brief } from '../handoff/brief/brief.ts'
-import { type Exchange, isReply, keyOf, lastStepOf } from '../handoff/conversation/exchange.ts'
+import { type Exchange, isReply, isRequest, keyOf, lastStepOf } from '../handoff/conversation/exchange.ts'
 import { thinned } from '../handoff/conversation/sizes.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { unnumbered } from '../handoff/ledger/tasks.ts'
@@ -84,7 +84,7 @@ export function draftFor(
   const willDo = (written: Written): boolean =>
     written.brief.focus === focus &&
     isOf(written, exchanges) &&
-    !(isAsked && exchanges.slice(written.length).some((turn) => turn.kind === 'user' && turn.isRequest)) &&
+    !(isAsked && exchanges.slice(written.length).some(isRequest)) &&
     facts.measured - written.brief.tokens <= 2 * SINCE_TOKENS &&
     sinceOf(facts, form, written.brief).cut === 0
   return takeDraft($, state, willDo, wanted)

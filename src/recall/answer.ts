@@ -76,7 +76,7 @@ export async function recall(run: Run, files: Reader, input: Record<string, unkn
   if (!ref && !query) return 'Give a query to search for, or a ref to open.'
   const { items, gaps } = await gatherRun(run, files, ref ? { ref } : { query })
   if (!ref) {
-    if (items.length === 0 && gaps.length === 0) return 'Nothing has left the context yet.'
+    if (items.length === 0 && gaps.length === 0) return "Nothing has left the main conversation's context yet."
     return excerptsText(search(items, query), gaps)
   }
   const offset = Math.max(0, Math.floor(Number(input.offset)) || 0)

@@ -1,7 +1,7 @@
 // Finds handoffs by their names alone, so that nothing written inside a file decides what is read or deleted.
 import { ProblemError } from '../shared/problem.ts'
 import { readHandoff } from './handoffs.ts'
-import { canonical, idOf, nameAsSpelled, projectsFolder, type Store, timeOf } from './paths.ts'
+import { canonical, idOf, nameAsSpelled, projectFolder, type Store, timeOf } from './paths.ts'
 import { type HandoffRecord, readRecord, recordOf } from './record.ts'
 
 const OUR_NAME =
@@ -16,10 +16,14 @@ export function newestFirst(one: string, other: string): number {
 
 export const timeMsOf = (reference: string): number => Date.parse(timeOf(idOf(reference)))
 
-/** The names of each handoff's files in a folder, by `PROJECT/ID`. */
-export async function filesIn({ files }: Store, folder: string, project: string): Promise<Map<string, string[]>> {
+/** The names of each handoff's files in a folder, by default the project's private one, by `PROJECT/ID`. */
+export async function filesIn(
+  store: Store,
+  project: string,
+  folder = projectFolder(store, project),
+): Promise<Map<string, string[]>> {
   const found = new Map<string, string[]>()
-  for (const name of (await files.list(folder))?.sort() ?? []) {
+  for (const name of (await store.files.list(folder))?.sort() ?? []) {
     if (!OUR_NAME.test(name)) continue
     const reference = `${project}/${name.slice(0, name.indexOf('.'))}`
     if (!found.get(reference)?.push(name) && timeMsOf(reference)) found.set(reference, [name])
@@ -35,7 +39,7 @@ export function projectNames(root: string): string[] {
 
 /** Newest first. */
 export async function referencesIn(store: Store, projects: string[]): Promise<string[]> {
-  const all = await Promise.all(projects.map((name) => filesIn(store, `${projectsFolder(store)}/${name}`, name)))
+  const all = await Promise.all(projects.map((name) => filesIn(store, name)))
   return all.flatMap((found) => [...found.keys()]).sort(newestFirst)
 }
 

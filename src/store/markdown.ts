@@ -1,6 +1,6 @@
 // A handoff as a Markdown file, drawn from its data. Nothing in it is masked.
 import type { Brief } from '../handoff/brief/brief.ts'
-import { describeCall, type Exchange } from '../handoff/conversation/exchange.ts'
+import { describeCall, type Exchange, typedIn } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { ledgerText } from '../handoff/ledger/ledger-text.ts'
 import { changeText } from '../handoff/ledger/spec-change.ts'
@@ -30,8 +30,7 @@ export function briefText({ text, unverified = [] }: Pick<Brief, 'text' | 'unver
 
 /** What followed the brief: each text with the words that introduce it. */
 export function toldOf(exchange: Exchange): [label: string, text: string][] {
-  if (exchange.kind !== 'reply')
-    return [[exchange.kind === 'user' && exchange.typed ? 'The user said' : 'Claude Code noted', exchange.text]]
+  if (exchange.kind !== 'reply') return [[typedIn(exchange) ? 'The user said' : 'Claude Code noted', exchange.text]]
   const calls = exchange.calls.map((call): [string, string] => [
     `${call.isError ? 'Failed' : 'Ran'}: ${describeCall(call)}`,
     call.output,

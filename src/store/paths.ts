@@ -12,6 +12,7 @@ export const REFERENCE = /^[A-Za-z0-9-]+\/handoff-\d{8}T\d{6}Z(?:-\d+)?$/
 
 export const stateFolder = (configFolder: string): string => `${configFolder}/carryover`
 export const projectsFolder = ({ configFolder }: Store): string => `${stateFolder(configFolder)}/projects`
+export const projectFolder = (store: Store, project: string): string => `${projectsFolder(store)}/${project}`
 export const sessionsFolder = ({ configFolder }: Store): string => `${stateFolder(configFolder)}/sessions`
 /** Holds `TOKEN.json` for each served link, in the shape of a session's pointer. */
 export const linksFolder = ({ configFolder }: Store): string => `${stateFolder(configFolder)}/viewer/links`

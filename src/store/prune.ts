@@ -5,6 +5,7 @@ import { filesIn, newestFirst, recordFor, referencesIn, timeMsOf } from './listi
 import {
   hasSharedFolder,
   linksFolder,
+  projectFolder,
   projectName,
   projectOf,
   projectsFolder,
@@ -44,7 +45,7 @@ async function pathsIn(store: Store, folder: string): Promise<string[]> {
 /** The names of all private folders. A link among them is not followed. */
 export async function allProjects(store: Store): Promise<string[]> {
   const names = (await store.files.list(projectsFolder(store))) ?? []
-  const kinds = await Promise.all(names.map((name) => store.files.kindOf(`${projectsFolder(store)}/${name}`)))
+  const kinds = await Promise.all(names.map((name) => store.files.kindOf(projectFolder(store, name))))
   return names.filter((_, index) => kinds[index] === 'folder')
 }
 
@@ -63,7 +64,7 @@ export async function sharedFilesOf(
   isWanted: (reference: string) => boolean,
 ): Promise<[string, string][]> {
   const found: [string, string][] = []
-  const all = (await hasSharedFolder(store, root)) ? await filesIn(store, sharedFolder(root), projectName(root)) : []
+  const all = (await hasSharedFolder(store, root)) ? await filesIn(store, projectName(root), sharedFolder(root)) : []
   for (const [reference, names] of all) {
     for (const name of isWanted(reference) ? names : []) {
       const path = `${sharedFolder(root)}/${name}`
@@ -90,10 +91,10 @@ export async function findDoomed(store: Store, scope: Scope): Promise<Doomed> {
   const handoffs = new Map<string, Doomed['handoffs'][number]>()
   const roots = new Set(scope.roots)
   for (const project of scope.projects) {
-    const folder = `${projectsFolder(store)}/${project}`
+    const folder = projectFolder(store, project)
     const root = await rootKept(store, project)
     if (root) roots.add(root)
-    for (const [reference, names] of await filesIn(store, folder, project)) {
+    for (const [reference, names] of await filesIn(store, project)) {
       if (!isBefore(reference, scope.beforeMs)) continue
       const record = await recordFor(store, reference)
       handoffs.set(reference, { reference, record, paths: names.map((name) => `${folder}/${name}`) })
@@ -161,7 +162,7 @@ export async function deleteDoomed(
       await writeJson(store, rootFile(store, project), { format: 1, root })
     else await store.files.remove(rootFile(store, project))
     // A folder's name tells the project's path, so an empty one goes too.
-    await store.files.remove(`${projectsFolder(store)}/${project}`).catch(() => {})
+    await store.files.remove(projectFolder(store, project)).catch(() => {})
   }
   if (touched.length > 0) await redraw(touched)
 }

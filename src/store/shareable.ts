@@ -1,10 +1,10 @@
 // The copy that may leave the machine. No list of patterns knows every credential, so what the brief or a task says is
 // held against where it could have come from: whatever the user typed, and the commands and their output.
-import { callsIn, type Exchange } from '../handoff/conversation/exchange.ts'
+import { callsIn, type Exchange, typedIn } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { changeText } from '../handoff/ledger/spec-change.ts'
 import { counted, oneLine, paragraphs, section } from '../handoff/markdown.ts'
-import { absolute, withoutRoot } from '../handoff/paths.ts'
+import { isRelative, relativeTo, withoutRoot } from '../handoff/paths.ts'
 import { credentialsIn, isOdd, replacer, textsIn, typedCredentialsIn } from '../shared/mask.ts'
 import { briefText, headingOf } from './markdown.ts'
 import { type CopyWork, workOf } from './work.ts'
@@ -18,6 +18,8 @@ const SHORTEST_QUOTE = 14
 /** In scripts without spaces, each character. Punctuation and markup around a word are no part of it. */
 const WORD = /[\u3040-\u9fff]|[\p{L}\p{N}](?:[^\s\u3000-\u9fff]{0,200}[^\s\u3000-\u9fff\p{P}\p{S}])?/gu
 const QUOTED = /`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」/g
+/** Their output is the project's own code or the task list, unless they are given a path outside. */
+const OF_PROJECT = /^(?:Read|Write|\w*Edit|Grep|Glob|Todo|Task[CULG])/
 const HOME = /(?<![\w.])(?:\/home\/|\/Users\/|\/root\b|[a-z]:[\\/]+Users[\\/]+)[^\s"'`)]*/gi
 
 /** The stretches of a text that repeat a sentence of the sources, or a good part of one. */
@@ -73,13 +75,19 @@ export interface Privacy {
   home: string
 }
 
-/** What the user typed, the commands with their output, and everything else that was said or read. */
-function sourcesOf({ ledger, brief }: Handoff, exchanges: Exchange[]): Record<'typed' | 'ran' | 'used', string[]> {
+/** What the user typed; commands, output and reports; and all that was said or read, the project's own files too. */
+function sourcesOf(
+  { ledger, brief, setting }: Handoff,
+  exchanges: Exchange[],
+): Record<'typed' | 'ran' | 'used', string[]> {
   const calls = callsIn(exchanges)
   const turns = exchanges.filter((exchange) => exchange.kind === 'user')
-  const said = [...ledger.words, ...ledger.retracted, ...turns.filter(({ typed }) => typed)].map(({ text }) => text)
-  const commands = calls.map(({ input, output }) => input.command && [input.command, output])
-  const ownCommands = turns.map(({ text }) => text.includes('<bash-') && text.split(/<\/?bash-\w+>/))
+  const said = [...ledger.words, ...ledger.retracted, ...turns.filter(typedIn)].map(({ text }) => text)
+  const outputs = calls.map(({ tool, input, output }) => {
+    const path = `${input.file_path ?? input.notebook_path ?? input.path ?? '.'}/`
+    return !(OF_PROJECT.test(tool) && isRelative(relativeTo(setting.root, path))) && [input.command, output]
+  })
+  const told = turns.map(({ text }) => !text.startsWith('<system-reminder>') && text.split(/<\/?[\w-]+>/))
   return {
     typed: textsIn([
       brief.focus,
@@ -89,7 +97,12 @@ function sourcesOf({ ledger, brief }: Handoff, exchanges: Exchange[]): Record<'t
       said,
       ledger.jobs.map(({ prompt }) => prompt),
     ]),
-    ran: textsIn([commands, ownCommands, ledger.commands.map(({ command, error }) => [command, error])]),
+    ran: textsIn([
+      outputs,
+      told,
+      ledger.commands.map(({ command, error }) => [command, error]),
+      ledger.agents.map(({ report }) => report),
+    ]),
     used: textsIn([calls.map(({ input, output }) => [input, output]), exchanges.map(({ text }) => text)]),
   }
 }
@@ -127,9 +140,7 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   const cleanSubject = cleaner([...credentials, ...takenFrom(subjects, typed, isPublic)])
   const cleanName = replacer(given, MARK)
   const fileLines = (files: CopyWork['files']): string[] =>
-    files
-      .filter(({ path }) => absolute(path, '') !== path)
-      .map(({ path, note }) => cleanName(path) + (note && ` (${note})`))
+    files.filter(({ path }) => isRelative(path)).map(({ path, note }) => cleanName(path) + (note && ` (${note})`))
   const text = paragraphs(
     headingOf(handoff),
     `A shareable copy. Prompts, commands, output and credentials are left out, and marked ${MARK}.`,

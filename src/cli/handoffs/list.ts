@@ -1,6 +1,6 @@
 import { oneLine } from '../../shared/text.ts'
 import { filesIn, newestFirst, recordFor } from '../../store/listing.ts'
-import { idOf, projectsFolder, timeOf } from '../../store/paths.ts'
+import { idOf, projectFolder, timeOf } from '../../store/paths.ts'
 import { sharedFilesOf } from '../../store/prune.ts'
 import { EXIT, type ExitCode } from '../command.ts'
 import { type Project, projectsOf, thisProject } from './project.ts'
@@ -11,8 +11,8 @@ export async function entriesOf(project: Project): Promise<ListedHandoff[]> {
   const { store, root } = project
   const entries: ListedHandoff[] = []
   for (const name of await projectsOf(project)) {
-    const folder = `${projectsFolder(store)}/${name}`
-    for (const [reference, names] of await filesIn(store, folder, name))
+    const folder = projectFolder(store, name)
+    for (const [reference, names] of await filesIn(store, name))
       entries.push({ reference, paths: names.map((one) => `${folder}/${one}`) })
   }
   const byId = new Map(entries.toReversed().map((entry) => [idOf(entry.reference), entry]))

@@ -4,7 +4,7 @@ import { configFolderOf, exists, nodeFiles, ownText } from '../../../platforms/n
 import { PAGE_FILE } from '../../product/identity.ts'
 import { decode } from '../../shared/text.ts'
 import { filesIn, projectNames } from '../../store/listing.ts'
-import { canonical, fileOf, idOf, projectsFolder, type Store, sharedFolder } from '../../store/paths.ts'
+import { canonical, fileOf, idOf, projectFolder, type Store, sharedFolder } from '../../store/paths.ts'
 import { allProjects } from '../../store/prune.ts'
 import { readRecord } from '../../store/record.ts'
 
@@ -31,7 +31,7 @@ export async function thisProject(): Promise<Project> {
   const store = { files: nodeFiles, configFolder: configFolderOf() }
   const handoffFolders = (root: string): string[] => [
     sharedFolder(root),
-    ...projectNames(root).map((name) => `${projectsFolder(store)}/${name}`),
+    ...projectNames(root).map((name) => projectFolder(store, name)),
   ]
   const found = await nearest(process.cwd(), (folder) => [...handoffFolders(folder), `${folder}/.git`])
   return { store, root: found && (await anyExists(handoffFolders(found))) ? found : process.cwd() }
@@ -71,9 +71,7 @@ export async function projectsOf({ store, root }: Project, isWide = true): Promi
   const tops = isWide && top ? await worktreesOf(top) : []
   const names = new Set([root, ...tops].flatMap(projectNames))
   for (const name of await allProjects(store)) {
-    const references = names.has(name)
-      ? []
-      : [...(await filesIn(store, `${projectsFolder(store)}/${name}`, name)).keys()]
+    const references = names.has(name) ? [] : [...(await filesIn(store, name)).keys()]
     let other: string | undefined
     for (const reference of references) other ??= (await readRecord(store, reference))?.root
     if (!other) continue

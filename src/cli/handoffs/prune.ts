@@ -17,6 +17,9 @@ function ageMs(age: string): number {
   return Number(count) * unitMs
 }
 
+const IN_USE =
+  'A conversation that began from one of these loses the pins, words and recall from before it at its next handoff.'
+
 export async function run(flags: { olderThan: string; allProjects?: boolean; yes?: boolean }): Promise<ExitCode> {
   const beforeMs = Date.now() - ageMs(flags.olderThan)
   const project = await thisProject()
@@ -31,6 +34,7 @@ export async function run(flags: { olderThan: string; allProjects?: boolean; yes
   }
   if (handoffs.length > 0)
     console.log(`Handoffs ${which}:\n\n${tableOf(handoffs, flags.allProjects ? undefined : root)}\n`)
+  if (handoffs.length > 0) console.log(`${IN_USE}\n`)
   const count = counted(handoffs.length, 'handoff') + (notes.length > 0 ? ` and ${counted(notes.length, 'draft')}` : '')
   if (!flags.yes) {
     requirePerson()

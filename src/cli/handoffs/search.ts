@@ -5,19 +5,19 @@ import { gatherRun, type Run } from '../../recall/run.ts'
 import { type Excerpt, search } from '../../recall/search.ts'
 import { oneLine, printable } from '../../shared/text.ts'
 import { readHandoff, readRun } from '../../store/handoffs.ts'
-import { projectNames, referencesIn } from '../../store/listing.ts'
-import type { Store } from '../../store/paths.ts'
+import { referencesIn } from '../../store/listing.ts'
 import { EXIT, type ExitCode, UsageError } from '../command.ts'
-import { thisProject } from './project.ts'
+import { type Project, projectsOf, thisProject } from './project.ts'
 
 /** A project has many runs, and the command has no hook's time limit. */
 const MOST_BYTES = 2 ** 30
 
 /** All of the project's runs as one. */
-async function runsOf(store: Store, root: string): Promise<Run> {
+async function runsOf(project: Project): Promise<Run> {
+  const { store } = project
   const ends: Handoff[] = []
   const handoffs = new Map<string, Run['handoffs'][number]>()
-  for (const reference of await referencesIn(store, projectNames(root))) {
+  for (const reference of await referencesIn(store, await projectsOf(project))) {
     if (handoffs.has(reference)) continue
     const end = await readHandoff(store, reference)
     if (end) ends.unshift(end.handoff)
@@ -44,7 +44,7 @@ export async function run(words: string[], flags: { json?: boolean }): Promise<E
   const query = words.join(' ').trim()
   if (!query) throw new UsageError('The query is empty. Give words to search for, or a ref.')
   const { store, root } = await thisProject()
-  const runs = await runsOf(store, root)
+  const runs = await runsOf({ store, root })
   const gather = (ref?: string) => gatherRun(runs, store.files, ref ? { ref } : { query }, MOST_BYTES)
   // A commit's hash can look like a ref.
   const opened = /^[0-9a-f]{8}$/.test(query) ? await gather(query) : undefined

@@ -1,4 +1,4 @@
-import { type Exchange, isReply } from '../conversation/exchange.ts'
+import { type Exchange, isReply, typedIn } from '../conversation/exchange.ts'
 import { counted, fenced, oneLine, paragraphs, section } from '../markdown.ts'
 import { fitWithin } from '../message/fit.ts'
 import { narrate, ranLine } from '../message/narration.ts'
@@ -14,8 +14,6 @@ interface Digest {
   /** How many exchanges the writer does not see at all. */
   unseen: number
 }
-
-const typedIn = (exchange: Exchange): string => (exchange.kind === 'user' && exchange.typed) || ''
 
 /** Every prompt, and a line for each of the newest other exchanges that there is room for. */
 function outlineOf(exchanges: readonly Exchange[], budget: number): Digest {

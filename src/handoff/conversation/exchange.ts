@@ -42,6 +42,12 @@ export type Exchange = Reply | UserTurn | Recap
 
 export const isReply = (exchange: Exchange): exchange is Reply => exchange.kind === 'reply'
 
+/** The user's own words in it, or none. */
+export const typedIn = (exchange: Exchange): string => (exchange.kind === 'user' && exchange.typed) || ''
+
+export const isRequest = (exchange: Exchange): exchange is UserTurn & { isRequest: true } =>
+  exchange.kind === 'user' && Boolean(exchange.isRequest)
+
 /** Whether the message of this handoff is among them. */
 export const hasRecap = (exchanges: readonly Exchange[], reference: string): boolean =>
   exchanges.some((one) => one.kind === 'recap' && one.reference === reference)

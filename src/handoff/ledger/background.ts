@@ -43,11 +43,16 @@ export function shellsAfter(before: readonly Running[], exchanges: readonly Exch
 const REPORT_CHARACTERS = 400
 const PROMPT_CHARACTERS = 200
 const MOST_AGENTS = 50
+/** What the client puts before a report. */
+const PREFACE = /^[\s\S]{0,2000}?^\[Subagent hand-back\].*\s*/m
 const WAKEUP = 'wakeup'
 
 /** The agents that an exchange shows to have finished: in a notice, or in the result of a call that waited for one. */
 function finishedIn(exchange: Exchange): Ledger['agents'] {
-  const reported = (text: string, ref: string) => ({ report: startOf(text, REPORT_CHARACTERS, ref), ref })
+  const reported = (text: string, ref: string) => ({
+    report: startOf(text.replace(PREFACE, ''), REPORT_CHARACTERS, ref),
+    ref,
+  })
   if (exchange.kind === 'reply') {
     return exchange.calls.flatMap(({ id, tool, input, output, record, isError }) => {
       if (!/^(?:Agent|Task)$/.test(tool) || isError || /^(?:Async agent launched|Spawned)/.test(output)) return []

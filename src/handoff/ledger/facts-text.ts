@@ -93,7 +93,7 @@ function agentsSideOf(ledger: Ledger, root: string): List[] {
 function byCopy(ledger: Ledger, heading: string, items: { top?: string; line: string }[]): List[] {
   const isOne = ledger.copies.length <= 1 && items.every(({ top }) => top === ledger.copies[0]?.top)
   return [...groupedBy(items, ({ top }) => top)].map(([top, some]) => [
-    isOne ? heading : `${heading}, ${top ? `in ${flat(top)}` : 'elsewhere'}`,
+    isOne || !top ? heading : `${heading}, in ${flat(top)}`,
     some.map(({ line }) => line),
   ])
 }

@@ -1,5 +1,5 @@
 // What the agent is to do: its tasks, its plan and its goal.
-import { type Call, type Exchange, recordIn, stringIn } from '../conversation/exchange.ts'
+import { type Call, type Exchange, recordIn, stringIn, typedIn } from '../conversation/exchange.ts'
 import type { Ledger, Task } from './ledger.ts'
 
 const isOpen = ({ status }: Task): boolean => status !== 'completed' && status !== 'deleted'
@@ -46,8 +46,6 @@ export function planAfter(before: Ledger['plan'], calls: readonly Call[], announ
 
 /** The goal as the user last set or cleared it. Only the transcript file says whether it has been met. */
 export function goalAfter(before: string | undefined, exchanges: readonly Exchange[]): string | undefined {
-  const typed = exchanges
-    .flatMap((turn) => (turn.kind === 'user' && turn.typed?.match(/^\/goal ([\s\S]+)/)?.[1]) || [])
-    .at(-1)
+  const typed = exchanges.flatMap((turn) => typedIn(turn).match(/^\/goal ([\s\S]+)/)?.[1] ?? []).at(-1)
   return /^(?:clear|stop|off|reset|none|cancel)$/i.test(typed ?? '') ? undefined : (typed ?? before)
 }

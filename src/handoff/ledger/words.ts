@@ -1,5 +1,13 @@
 // What the user said, and what they said it to.
-import { type Call, describeCall, type Exchange, isReply, recordIn, stringIn } from '../conversation/exchange.ts'
+import {
+  type Call,
+  describeCall,
+  type Exchange,
+  isReply,
+  isRequest,
+  recordIn,
+  stringIn,
+} from '../conversation/exchange.ts'
 import { refOfCall, refOfText } from '../ref.ts'
 import { clip, fairCap, tokensOf } from '../tokens.ts'
 import { type Ledger, latestOfEach, startOf, type Word } from './ledger.ts'
@@ -109,7 +117,7 @@ function clipped(word: Word, tokens: number): Word {
 
 /** The user's side of the ledger. A repeated message counts once, and pastes too large to store are clipped. */
 export function wordsAfter(before: Ledger, exchanges: readonly Exchange[]): Partial<Ledger> {
-  const request = exchanges.find((exchange) => exchange.kind === 'user' && exchange.isRequest)
+  const request = exchanges.find(isRequest)
   // After a compaction whose transcript is gone, no later prompt may pass for the first.
   const isLost = exchanges[0]?.kind === 'recap'
   const text = before.firstPrompt ?? (isLost ? '' : request?.kind === 'user' ? request.typed : undefined)
@@ -124,7 +132,7 @@ export function wordsAfter(before: Ledger, exchanges: readonly Exchange[]): Part
   )
   const sizes = distinct.map((word) => tokensOf(word.text))
   const cap = fairCap(sizes, MOST_STORED_TOKENS)
-  const last = exchanges.findLast((exchange) => isReply(exchange) || (exchange.kind === 'user' && exchange.isRequest))
+  const last = exchanges.findLast((exchange) => isReply(exchange) || isRequest(exchange))
   return {
     firstPrompt: text && firstPrompt.text,
     firstPromptRef: firstPrompt.ref,

@@ -1,5 +1,5 @@
 // Cuts exchanges down to a budget, for where they are told as text.
-import { type Call, type Exchange, isReply } from '../conversation/exchange.ts'
+import { type Call, type Exchange, isReply, typedIn } from '../conversation/exchange.ts'
 import { refOfCall, refOfText } from '../ref.ts'
 import { clip, fairCap, sum, tokensOf } from '../tokens.ts'
 
@@ -27,7 +27,7 @@ function rewriteStrings(value: unknown, rewrite: (text: string) => string): unkn
 
 /** The exchange with each text that may be clipped put through `rewrite`, always in the same order. */
 function rewritten(exchange: Exchange, isNewest: boolean, rewrite: Rewrite): Exchange {
-  const whole = (exchange.kind === 'user' && exchange.typed) || exchange.text
+  const whole = typedIn(exchange) || exchange.text
   const text = rewrite(exchange.text, 'speech', refOfText(whole))
   if (exchange.kind === 'user') return { ...exchange, text, typed: exchange.typed && text }
   if (!isReply(exchange)) return { ...exchange, text }

@@ -1,7 +1,7 @@
 // A handoff as the model is given it.
 import { type Brief, numbersText } from '../brief/brief.ts'
 import { envelop, openEnvelope } from '../conversation/envelope.ts'
-import { callsIn, type Exchange, isReply, wasStopped } from '../conversation/exchange.ts'
+import { callsIn, type Exchange, isReply, isRequest, wasStopped } from '../conversation/exchange.ts'
 import type { Handoff } from '../handoff.ts'
 import { LEDGER_TOKENS, ledgerText, SKILLS_TOKENS, skillsText } from '../ledger/ledger-text.ts'
 import { changeText } from '../ledger/spec-change.ts'
@@ -56,8 +56,7 @@ export function briefText({ text, writer, unseen, unverified = [] }: Brief, budg
 function nextMoveAfter(since: readonly Exchange[], isMidTurn: boolean): string {
   const last = since.findLastIndex(isReply)
   const reply = since[last]
-  if (since.slice(last + 1).some((turn) => turn.kind === 'user' && turn.isRequest))
-    return "The user's last message has not been answered yet. Answer it now."
+  if (since.slice(last + 1).some(isRequest)) return "The user's last message has not been answered yet. Answer it now."
   if (!isMidTurn && wasStopped(since))
     return 'The user stopped you there. Do not take the work up again until they say so.'
   if (isMidTurn || (reply && isReply(reply) && reply.calls.length > 0))

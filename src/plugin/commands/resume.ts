@@ -20,6 +20,7 @@ const MOST_FILE_BYTES = 64 * 1024
 const MOST_READ = 40
 /** How many of the project's newest conversations are looked at for a fork. */
 const MOST_SEARCHED = 10
+const ROW = /"uuid":"([\w-]+)","timestamp"/g
 
 async function fromFile($: EngineInterface, name: string): Promise<CommandRunResult> {
   try {
@@ -83,7 +84,8 @@ async function fromHandoff($: EngineInterface, state: State, old: Saved): Promis
   const leftOut = sequels
     .filter((other) => other.exchanges.some((one) => isReply(one) && !times.has(one.at)))
     .map((one) => ` Left out: what followed in conversation ${/([\w-]+)\.jsonl$/.exec(one.transcript)?.[1]}.`)
-  const from = transcript ? { transcript } : handoff.source
+  // What that conversation says from now on is another run.
+  const from = transcript ? { transcript, row: await lastRecorded($, transcript, ROW) } : handoff.source
   const source = { ...from, session: here.session, transcript: here.transcript && (from.transcript ?? here.transcript) }
   const recap: Exchange = { kind: 'recap', text: '', reference }
   const conversation = { exchanges: [recap, ...exchanges] as Exchange[], skills: [], reminders: [], attached: [] }

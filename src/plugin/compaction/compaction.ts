@@ -162,7 +162,9 @@ export async function compact(
         await tell($, { kind: 'stopped' })
       })
     } else {
-      if (compaction.outcome.is === 'answered') await abandon($, state, compaction.outcome.made.saved)
+      const { outcome } = compaction
+      if (outcome.is === 'answered') await abandon($, state, outcome.made.saved)
+      if (outcome.is === 'sent-on' && !next.signal.aborted) recordFallback($, outcome.reason)
       if (isLatest) await tell($, { kind: 'stopped' })
     }
     endPause()

@@ -18,7 +18,10 @@ const GOAL_STATUS = /"type":"goal_status","met":(true|false)/g
 /** A shell ends with the process that started it, and after a handoff and a resume nothing in the conversation says so. */
 async function ofThisProcess($: EngineInterface, shells: Ledger['background']): Promise<Ledger['background']> {
   if (shells.length === 0) return shells
-  const { CLAUDE_PID: process } = await $.process.hookEnv()
+  // A container uses the same process id each time. A variable outlasts a reload, but a nested client inherits it.
+  const mark = (await $.env.get('CARRYOVER_PROCESS')) ?? `${Date.now()}`
+  await $.env.set('CARRYOVER_PROCESS', mark)
+  const process = `${(await $.process.hookEnv()).CLAUDE_PID} ${mark}`
   return shells.filter((shell) => (shell.process ?? process) === process).map((shell) => ({ ...shell, process }))
 }
 

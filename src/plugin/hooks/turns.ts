@@ -1,5 +1,7 @@
 // The events of prompts, turns and a conversation's end.
+
 import type { EngineInterface, On, PromptSubmitInput, TurnCompleteInput, TurnStartInput } from 'claude-code'
+import { typedIn } from '../../handoff/conversation/exchange.ts'
 import { readUserText } from '../../handoff/conversation/user-text.ts'
 import { waitsForPrompt } from '../../handoff/message/message.ts'
 import { afterReply, filesWritten, resetContext } from '../context.ts'
@@ -48,7 +50,7 @@ async function onTurnStart($: EngineInterface, state: State, { turnId, text, age
   // A handoff that waits for the next task stays in the conversation, and its turn sends nothing.
   if (!heldBy(state.transfer) && !waitsForPrompt(text)) return
   // A prompt that was already in the queue starts a turn before the clear. It is for the new session.
-  const typed = readUserText(text).flatMap((turn) => (turn.kind === 'user' && turn.typed) || [])
+  const typed = readUserText(text).map(typedIn).filter(Boolean)
   advanceTransfer(state, { is: 'held', more: { typed } })
   await $.turn.abort({ turnId }).catch(() => {})
 }

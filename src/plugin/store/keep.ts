@@ -7,8 +7,8 @@ import { type Snapshot, snapshotOf } from '../../store/difference.ts'
 import { createHandoff, idsAt, type RunHandoff, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
 import { filesIn, projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
-import { fileOf, projectName, projectsFolder, sessionsFolder } from '../../store/paths.ts'
-import { DAY_MS } from '../../store/prune.ts'
+import { fileOf, projectName, sessionsFolder } from '../../store/paths.ts'
+import { allProjects, DAY_MS } from '../../store/prune.ts'
 import { type HandoffRecord, readRecord } from '../../store/record.ts'
 import {
   type NoteKind,
@@ -149,7 +149,7 @@ async function publishUnfinished($: EngineInterface, where: Where): Promise<stri
   const [session, project] = [await $.session.id(), projectName(await $.session.root())]
   const opener = (await readPointer(store, pointerFile(store, session)))?.reference
   const problems: string[] = []
-  for (const [reference, names] of await filesIn(store, `${projectsFolder(store)}/${project}`, project)) {
+  for (const [reference, names] of await filesIn(store, project)) {
     const isLeft = !recent.has(reference) && !names.some((name) => name.endsWith('.html'))
     const saved = isLeft ? await readHandoff(store, reference) : undefined
     if (!saved || (saved.handoff.source.session !== session && reference !== opener)) continue
@@ -201,13 +201,13 @@ export async function recentHandoffs(
   return projectRecords(storeOf($, where), await $.session.root(), most, Date.now() - days * DAY_MS)
 }
 
-/** One of the user's own handoffs: by its id or the start of one in this project, or by its private file in any. */
+/** One of the user's own handoffs: by the start of its id in this project, or by its whole id or its private file in any. */
 export async function findHandoff($: EngineInterface, where: Where, name: string): Promise<Saved | undefined> {
   const store = storeOf($, where)
-  const other = /[\\/]carryover[\\/]projects[\\/]([A-Za-z0-9-]+)[\\/][^\\/]+$/.exec(name)?.[1]
-  const reference = referenceNamed(
-    await referencesIn(store, other ? [other] : projectNames(await $.session.root())),
-    name,
-  )
+  const named = async (projects: string[]) => referenceNamed(await referencesIn(store, projects), name)
+  const isPrivate = /carryover.projects/.test(name)
+  const reference =
+    (!isPrivate && (await named(projectNames(await $.session.root())))) ||
+    ((isPrivate || /^[\w-]+Z[-\d]*$/.test(name)) && (await named(await allProjects(store))))
   return reference ? loadHandoff($, where, reference) : undefined
 }

@@ -51,7 +51,13 @@ async function share(
   const store = storeOf($, where)
   const { handoff, reference } = saved
   const earlier = (await readRecord(store, handoff.previous))?.withheld ?? []
-  const { text, withheld } = shareableOf(handoff, { exchanges, withheld: earlier, home: await homeFolder($) })
+  // The writer also read what the previous message told.
+  const told = (await readData(store, handoff.previous ?? ''))?.handoff.since ?? []
+  const { text, withheld } = shareableOf(handoff, {
+    exchanges: [...told, ...exchanges],
+    withheld: earlier,
+    home: await homeFolder($),
+  })
   const lost = noting(problems, 'The handoff is saved, but the project has no shareable copy of it')
   const inProject =
     where.options.storage === 'project' ? await writeIntoProject(store, saved, text).catch(lost) : undefined

@@ -31,7 +31,7 @@ export type TransferEvent =
   /** `failedAt` is the context's size, where it did not succeed. */
   | { is: 'ended'; failedAt?: number }
 
-const NOTHING: Held = { typed: [], commands: [], news: [] }
+export const NOTHING_HELD: Held = { typed: [], commands: [], news: [] }
 
 export const NO_TRANSFER: Transfer = { is: 'idle', notBefore: 0, unattended: 0 }
 
@@ -44,7 +44,7 @@ export function transferAfter(transfer: Transfer, event: TransferEvent): Transfe
     return { is: 'idle', notBefore: event.failedAt === undefined ? 0 : event.failedAt + WORKING_TOKENS, unattended }
   }
   if (!('held' in transfer)) {
-    if (event.is === 'begun') return { is: 'writing', held: event.held ?? NOTHING, stop: event.stop, unattended }
+    if (event.is === 'begun') return { is: 'writing', held: event.held ?? NOTHING_HELD, stop: event.stop, unattended }
     if (event.is === 'left') return { ...NO_TRANSFER, unattended }
     return event.is === 'refused' ? { is: 'refusing', unattended } : transfer
   }

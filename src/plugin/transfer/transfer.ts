@@ -15,7 +15,7 @@ import { settleThreshold } from '../threshold.ts'
 import { alert, causeOf } from '../ui/log.ts'
 import { showStatus } from '../ui/status.ts'
 import { tell } from '../ui/tell.ts'
-import { type Held, heldBy, type TransferEvent, transferAfter } from './machine.ts'
+import { type Held, heldBy, NOTHING_HELD, type TransferEvent, transferAfter } from './machine.ts'
 
 /** A handoff that is saved while its conversation is still there. */
 interface Prepared extends Delivered {
@@ -38,14 +38,22 @@ function storePending($: EngineInterface, state: State, prepared: Prepared): Pro
   return saveNote($, state, 'pending', prepared.saved.handoff.source, pending)
 }
 
+async function loadPending($: EngineInterface, state: State): Promise<{ prepared: Prepared; held: Held } | undefined> {
+  const session = await $.env.get('CARRYOVER_PENDING')
+  return session ? loadNote($, state, 'pending', session) : undefined
+}
+
 /** Keeps a prompt for the new session, and gives the line that says so. */
 export async function holdPrompt($: EngineInterface, state: State, e: PromptSubmitInput): Promise<string> {
+  // The client puts a prompt that is dropped back into the box. Only there can its images wait.
+  const isTyped = e.origin.kind === 'composer'
+  if (isTyped && e.attachments) return 'Press Enter again after the handoff.'
   const own = e.command ? { commands: [{ command: e.command.name, args: e.command.args }] } : { typed: [e.text] }
   advanceTransfer(state, { is: 'held', more: isFromUser(e) ? own : { news: [e.text] } })
-  const session = state.transfer.is === 'clearing' && (await $.env.get('CARRYOVER_PENDING'))
-  const pending = session && (await loadNote<{ prepared: Prepared }>($, state, 'pending', session))
+  const pending = state.transfer.is === 'clearing' && (await loadPending($, state))
   if (pending) await storePending($, state, pending.prepared)
-  if (!isFromUser(e)) return 'A notification is kept for the new session.'
+  if (isTyped && !(await $.prompt.read()).text) $.clock.after(0, () => $.prompt.fill({ text: '' }))
+  if (!isFromUser(e)) return 'A notification waits for the handoff.'
   return `Your message is kept for the new session.${e.attachments ? ' Attach its images again there.' : ''}`
 }
 
@@ -54,26 +62,25 @@ export function callOff({ transfer }: State): void {
   if ('stop' in transfer) transfer.stop.abort()
 }
 
-/** Stops holding. The news goes to whichever conversation there is now; the rest is returned. */
-async function release($: EngineInterface, state: State, failedAt?: number): Promise<Omit<Held, 'news'>> {
-  for (const text of heldBy(state.transfer)?.news ?? []) {
-    await $.session.append({ message: { type: 'user', content: [{ type: 'text', text }] } }).catch(() => {})
-  }
-  const held = heldBy(state.transfer) ?? { typed: [], commands: [] }
+/** Stops holding, and gives what was held. */
+function release(state: State, failedAt?: number): Held {
+  const held = heldBy(state.transfer) ?? NOTHING_HELD
   advanceTransfer(state, { is: 'ended', failedAt })
   return held
 }
 
-function runHeld($: EngineInterface, commands: Held['commands']): void {
-  for (const { command, args } of commands) defer(() => $.command.run({ command, args }))
+/** News is submitted, not only stored: it must wake Claude, and be in the transcript for the ledger and recall. */
+function runHeld($: EngineInterface, { news, commands }: Held): void {
+  for (const text of news) defer(() => $.prompt.submit({ text }))
+  for (const command of commands) defer(() => $.command.run(command))
 }
 
 /** With no new session to take them, the held prompts go to the present one after all. */
 async function giveUp($: EngineInterface, state: State, hasFailed: boolean): Promise<void> {
   await tell($, { kind: 'stopped' })
-  const { typed, commands } = await release($, state, hasFailed ? await measuredSize($) : undefined)
-  if (typed.length > 0) defer(() => $.prompt.submit({ text: typed.join('\n\n'), asUser: true }))
-  runHeld($, commands)
+  const held = release(state, hasFailed ? await measuredSize($) : undefined)
+  if (held.typed.length > 0) defer(() => $.prompt.submit({ text: paragraphs(...held.typed), asUser: true }))
+  runHeld($, held)
 }
 
 async function clear($: EngineInterface, state: State, { handoff, reference }: Prepared['saved']): Promise<void> {
@@ -96,23 +103,23 @@ async function clear($: EngineInterface, state: State, { handoff, reference }: P
 }
 
 async function seed($: EngineInterface, state: State, { message, saved, nextTask }: Prepared): Promise<void> {
-  const { typed, commands } = await release($, state)
+  const held = release(state)
   const { file, handoff } = saved
   try {
-    const { drop } = await $.prompt.submit({ text: paragraphs(message, ...typed), asUser: true })
+    const { drop } = await $.prompt.submit({ text: paragraphs(message, ...held.typed), asUser: true })
     if (drop !== undefined) throw new Error(drop)
-    runHeld($, commands)
     $.ui.log(`Handed off to a new session.${file ? ` The handoff is at ${file}` : ''}`)
     if (nextTask) await $.prompt.fill({ text: nextTask, mode: 'append' })
     if (handoff.ledger.goal)
       await alert($, state, 'The new session knows your goal, but a clear ends /goal: set it again to have it checked.')
   } catch (error) {
     await $.prompt
-      .fill({ text: paragraphs(file ? `Read ${file} and go on from there.` : message, ...typed, nextTask) })
+      .fill({ text: paragraphs(file ? `Read ${file} and go on from there.` : message, ...held.typed, nextTask) })
       .catch(() => {})
     const fix = file ? `Ask Claude to read ${file}, or go back with /resume.` : 'It is in the prompt box.'
     await alert($, state, `The new session did not get the handoff (${causeOf(error)}). ${fix}`)
   }
+  runHeld($, held)
 }
 
 async function forgetPending($: EngineInterface, state: State, session: string): Promise<void> {
@@ -203,8 +210,7 @@ export async function startOnRequest($: EngineInterface, state: State, focus: st
 /** The old copy lives until its hooks have returned, so this is tried at the start and at the end of a turn or a session. */
 export async function resumePending($: EngineInterface, state: State): Promise<void> {
   if (heldBy(state.transfer) || !state.isInteractive) return
-  const session = await $.env.get('CARRYOVER_PENDING')
-  const pending = session && (await loadNote<{ prepared: Prepared; held: Held }>($, state, 'pending', session))
+  const pending = await loadPending($, state)
   if (!pending || heldBy(state.transfer)) return
   begin(state, pending.held)
   advanceTransfer(state, { is: 'saved', isAsked: true })

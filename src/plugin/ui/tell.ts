@@ -1,23 +1,29 @@
 import type { EngineInterface } from 'claude-code'
 import { oneLine } from '../../shared/text.ts'
 import { isServed } from '../../viewer/links.ts'
-import type { News, Summary } from './news.ts'
-import { drawsPanel, outcomeOf, panel, STEP_NAMES } from './news.ts'
+import { drawsPanel, type News, outcomeOf, type Progress, panel, STEP_NAMES, type Summary } from './news.ts'
 
 const DONE_MS = 10_000
 const ATTENTION_TOAST_MS = 30_000
 
-function showOnPanel($: EngineInterface, news: News): void {
-  if (news.kind === 'attention') panel.notices = [...new Set([...panel.notices, oneLine(news.text)])]
-  else if (news.kind !== 'stopped') panel.progress = news
-  else if (panel.progress?.kind === 'step') panel.progress = undefined
+function showProgress($: EngineInterface, progress?: Progress): void {
+  panel.progress = progress
   $.ui.invalidate('ui.render')
-  if (news.kind !== 'done') return
-  $.clock.after(DONE_MS, () => {
-    if (panel.progress?.kind !== 'done' || panel.progress.outcome.id !== news.outcome.id) return
-    panel.progress = undefined
-    $.ui.invalidate('ui.render')
-  })
+}
+
+/** Changes or takes away a handoff's outcome, if the panel still shows it. */
+export function replaceOutcome($: EngineInterface, id: string, outcome?: Summary): void {
+  const { progress } = panel
+  if (progress?.kind === 'done' && progress.outcome.id === id) showProgress($, outcome && { ...progress, outcome })
+}
+
+function showOnPanel($: EngineInterface, news: News): void {
+  let { progress } = panel
+  if (news.kind === 'attention') panel.notices = [...new Set([...panel.notices, oneLine(news.text)])]
+  else if (news.kind !== 'stopped') progress = news
+  else if (progress?.kind === 'step') progress = undefined
+  showProgress($, progress)
+  if (news.kind === 'done') $.clock.after(DONE_MS, () => replaceOutcome($, news.outcome.id))
 }
 
 function lineOf(news: Exclude<News, { kind: 'stopped' }>): string {
@@ -57,11 +63,4 @@ export function tellAtStart($: EngineInterface, isInteractive: boolean, text: st
 
 export function logWaiting($: EngineInterface): void {
   for (const text of unlogged.splice(0)) $.ui.log(text)
-}
-
-/** Puts the measured size in place of the estimate, if the panel still shows that handoff. */
-export function remeasure($: EngineInterface, outcome: Summary): void {
-  if (panel.progress?.kind !== 'done' || panel.progress.outcome.id !== outcome.id) return
-  panel.progress = { ...panel.progress, outcome }
-  $.ui.invalidate('ui.render')
 }

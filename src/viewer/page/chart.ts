@@ -1,3 +1,4 @@
+import { thinned } from '../../handoff/conversation/sizes.ts'
 import type { HandoffRecord } from '../../store/record.ts'
 import { shortCount } from '../sizes.ts'
 
@@ -9,10 +10,9 @@ const AFTER = 0.2
 
 /** The context's sizes from the previous handoff up to this one. */
 function climbTo(record: HandoffRecord, previous: HandoffRecord | undefined, most: number): number[] {
-  const step = Math.ceil(record.growth.length / most)
-  const thinned = record.growth.filter((_, at) => at % step === 0)
-  const [start, end] = [previous?.tokensAfter.tokens ?? thinned[0], record.tokensBefore.tokens]
-  return [start ?? end, ...thinned.filter((size) => size !== start && size !== end), end]
+  const sizes = thinned(record.growth, most)
+  const [start, end] = [previous?.tokensAfter.tokens ?? record.growth[0], record.tokensBefore.tokens]
+  return [start ?? end, ...sizes.filter((size) => size !== start && size !== end), end]
 }
 
 /** The context's size up to a handoff, with as much room for each handoff. The words are HTML, so they keep their size. */

@@ -51,6 +51,7 @@ inSandbox('falling back', () => {
     expect(dev.api.last.text).toContain('early-1')
     expect(dev.api.from('haiku')).toHaveLength(1)
     expect(dev.box.list('~/.claude/carryover/projects')).toEqual([])
+    expect(dev.box.read('~/.claude/carryover/status.txt')).toMatch(/^fallbacks=[1-9]/m)
   })
 
   test('after a resume there is nothing to fork, and Haiku gets a full digest with the previous brief', async () => {

@@ -249,7 +249,7 @@ inSandbox('fresh sessions', () => {
     expect(sessionsOf(dev)).toBe(1)
   })
 
-  test('a prompt typed during the handoff reaches the new session once, and the next ledger', async () => {
+  test('a prompt typed during the handoff reaches the new session once, and one with an image waits in the box', async () => {
     const { dev, terminal, begin } = await working({ isGuarded: true }, ...fillUp(), ...fillUp(), say('Finished.'))
     const writer = gate()
     dev.api.script('fork', say(BRIEF, { after: writer.opened }))
@@ -257,10 +257,42 @@ inSandbox('fresh sessions', () => {
     await terminal.sees('Write the brief')
     await terminal.enter('Leave the lexer alone.')
     await terminal.sees('Your message is kept')
+    dev.box.write('shot.png', Buffer.from(PIXEL, 'base64'))
+    await terminal.press('-l', '\x1b[200~/project/shot.png\x1b[201~')
+    await terminal.sees(/❯.\[Image #1\]/)
+    await terminal.pressUntil('Enter', 'Press Enter again')
     writer.open()
     await terminal.sees('Finished.')
     expect(dev.api.from('main')[2].text.match(/Leave the lexer alone\./g)).toHaveLength(1)
     expect(sectionOf(handoffIn(dev.api.last), "The user's words")).toContain('Leave the lexer alone.')
+    dev.api.story(say('Seen.'))
+    await terminal.pressUntil('Enter', 'Seen.')
+    expect(JSON.stringify(dev.api.last.body.messages)).toContain('"type":"image"')
+  })
+
+  test("an agent's report that comes during the handoff reaches the new session, its ledger and recall", async () => {
+    const agent = call('Agent', { description: 'Survey', prompt: 'Survey.', run_in_background: true })
+    const { dev, terminal, begin } = await working({}, agent, bash('true', { tokens: FULL }))
+    const [report, writer] = [gate(), gate()]
+    dev.api.script('subagent', say('A zebra has stripes.', { after: report.opened }))
+    dev.api.script('fork', say(BRIEF, { after: writer.opened }))
+    dev.api.usual.main = ({ text }) => say(text.includes('zebra') ? 'Heard.' : 'Waiting.')
+    await begin()
+    await terminal.sees('Write the brief')
+    report.open()
+    await until(() => transcriptsOf(dev).includes('<task-notification>'))
+    writer.open()
+    await terminal.sees('Heard.')
+    expect(dev.api.last.text).toMatch(/<\/carryover-handoff[\s\S]*<status>completed/)
+
+    dev.api.story(...fillUp(), call('mcp__carryover__recall', { query: 'zebra' }), say('Recalled.'))
+    await terminal.enter('Go on.')
+    await terminal.sees('Recalled.')
+    const handoff = handoffIn(dev.api.last)
+    expect(sectionOf(handoff, 'Finished agents')).toContain('A zebra has stripes.')
+    expect(sectionOf(handoff, "The user's words")).not.toContain('zebra')
+    expect(handoff).not.toContain('Still running')
+    expect(dev.api.last.text.split('A record of what happened')[1]).toContain('A zebra has stripes.')
   })
 
   test('a task that ends during the handoff is reported in the new session', async () => {

@@ -27,11 +27,17 @@ inSandbox('what is in force, from one handoff to the next', () => {
 
   test('a shell of an earlier process is not listed as running', async () => {
     const dev = await newDeveloper()
-    dev.api.story(...fillUp(), say('One.'))
+    dev.api.story(bash('printf $CLAUDE_PID > /tmp/pid'), ...fillUp(), say('One.'))
     await dev.asks('Go.')
     const [name] = dev.box.list('~/.claude/carryover').filter((one) => one.endsWith('.data.json'))
     const data = JSON.parse(dev.box.read(`~/.claude/carryover/${name}`))
-    const background = [{ id: 'b1', kind: 'shell', what: 'npm run dev', process: '999999' }]
+    // In a container, as here, the next process gets the same id.
+    const background = ['999999', dev.box.read('/tmp/pid')].map((process, id) => ({
+      id: `b${id}`,
+      kind: 'shell',
+      what: 'npm run dev',
+      process,
+    }))
     data.ledger.fields.push(['background', { is: background }], ['goal', { is: 'The stored ledger was read' }])
     dev.box.write(`~/.claude/carryover/${name}`, data)
     const shell = call('Bash', { command: 'until [ -e stop ]; do sleep 0.1; done', run_in_background: true })

@@ -102,7 +102,12 @@ inSandbox('without a terminal', () => {
     await dev.asks('Port the parser.')
     const [id] = /handoff-\d+T\d+Z/.exec(dev.files()[0]) ?? ['']
     await starts(dev, 2, `/handoff-resume ${id.slice(8, -1)}`)
+    await dev.asks('Meanwhile, drop the ostrich table.')
+    dev.api.story(call('mcp__carryover__recall', { query: 'ostrich parser' }))
     await goesOn(dev, 2, 'Go on.')
+    const recalled = dev.api.last.text.split('A record of what happened')[1]
+    expect(recalled).toContain('Port the parser.')
+    expect(recalled).not.toContain('ostrich')
     expect(handoffIn(dev.api.last)).toContain('Finished after it.')
     expect(dev.api.last.text.match(/<carryover-handoff/g)).toHaveLength(1)
 

@@ -185,7 +185,11 @@ inSandbox('where a handoff is kept', () => {
     dev.api.story(call('EnterWorktree', { name: 'side' }), ...fillUp())
     await dev.asks('Go.')
     expect([dev.files().length, dev.files('.')]).toEqual([1, []])
-    expect((await dev.box.carryover(['handoffs'])).stdout).toMatch(/worktree-side +\.claude\/worktrees\/side/)
+    const { stdout } = await dev.box.carryover(['handoffs'])
+    expect(stdout).toMatch(/worktree-side +\.claude\/worktrees\/side/)
+    const [id] = /handoff-\w+/.exec(stdout)
+    expect((await dev.runs(['-p', `/handoff-resume ${id}`])).stdout).toContain(`Claude has ${id}`)
+    expect((await dev.box.carryover(['handoffs', 'search', 'scripted goal'])).stdout).toContain('The scripted goal.')
   })
 
   test('conversations that hand off in the same second each keep their own file', async () => {

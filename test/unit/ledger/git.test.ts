@@ -115,7 +115,7 @@ test.each([
   const told = await project.told(project.root + shell)
   expect(itemsOf(told, /^Edited files, in ~\/project$/)).toEqual(['a.ts (uncommitted)'])
   expect(itemsOf(told, /^Edited files, in .*\/f$/)).toEqual(['.trees/f/a.ts (committed)'])
-  expect(itemsOf(told, /^Edited files, elsewhere$/)).toEqual(['~/plan.md'])
+  expect(itemsOf(told, /^Edited files$/)).toEqual(['~/plan.md'])
   expect(itemsOf(told, /^Commits, in ~\/project$/)).toEqual(['Here'])
   expect(itemsOf(told, /^Commits, in .*\/f$/)).toEqual(['There'])
   expect(told).toMatch(/~\/project, on branch work\n.*~\/project\/.trees\/f, on branch feature/)

@@ -81,6 +81,12 @@ test("the agent's side stays small, and keeps the usual command, the failure and
   expect(tokensOf(textOf(ledgerOf([early, busy]), { budget: 1000 }))).toBeLessThanOrEqual(1000)
 })
 
+test("a report starts where the client's preface ends", () => {
+  const preface = `  <tools-used-before-summary>Bash</tools-used-before-summary>\n  \n[Subagent hand-back] ${'A caution. '.repeat(45)}`
+  const ledger = ledgerOf([[called('Agent', { description: 'Survey' }, `${preface}\n  Three stripes.`)]])
+  expect(ledger.agents.map(({ report }) => report)).toEqual(['Three stripes.'])
+})
+
 test('a job stands until it is cancelled, and a new wakeup replaces the last', () => {
   const create = (id: string) =>
     called('CronCreate', { cron: '3 3 * * *', prompt: `Check ${id}` }, `Scheduled recurring job ${id} (daily)`)

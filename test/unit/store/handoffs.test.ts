@@ -273,6 +273,16 @@ test('a deleted project is not made again, and a run goes on in a renamed one', 
   expect(third.shareable).toBe(`${site.root}/.carryover/handoff/${THIRD}.md`)
 })
 
+test('output that the previous message told is left out of the next shareable copy', async () => {
+  const site = temporarySite(onTestFinished)
+  const calls = [
+    { id: 'a', tool: 'Bash', input: { command: 'cat n' }, output: 'use Zq5fakeOut9', isError: false, record: {} },
+  ]
+  const after = await store(site, FIRST, { since: [{ kind: 'reply', text: '', calls }] })
+  const { shareable } = await store(site, SECOND, { after, brief: { text: '## Goal\nConnect with Zq5fakeOut9.' } })
+  expect(site.read(shareable)).toContain('Connect with [private].')
+})
+
 test.each(['.carryover', '.carryover/handoff'])('a link at %s loses only the shareable copy', async (link) => {
   const site = newSite()
   mkdirSync(`${site.top}/elsewhere`)

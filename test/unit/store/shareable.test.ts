@@ -289,6 +289,28 @@ test('prompts, commands, output and home paths are left out where the brief quot
   expect(shared(brief, { withheld }).text).not.toMatch(/npm test|make deploy|db\.internal/)
 })
 
+const NOTE = 'use Zq5fakeOut9 for the database'
+const noticeOf = (text) => ({
+  kind: 'user',
+  text: `<task-notification>\n<result>${text}</result>\n</task-notification>`,
+})
+
+test.each([
+  ['a file outside the project', { exchanges: [ran('/tmp/tasks/b1.output', NOTE, 'Read')] }],
+  ['a file beside the project', { exchanges: [ran(`${ROOT}2/notes.txt`, NOTE, 'Read')] }],
+  ["a subagent's report", { exchanges: [ran(undefined, NOTE, 'Agent')] }],
+  ["a background agent's report", { exchanges: [noticeOf(NOTE)] }],
+  ['a report in the ledger', { agents: [{ id: 'a', what: '', status: 'completed', report: NOTE, ref: 'r' }] }],
+  ['recall', { exchanges: [ran(undefined, NOTE, 'mcp__carryover__recall')] }],
+])('output is left out that came by %s', (_, source) => {
+  expect(shared('## Goal\nConnect with Zq5fakeOut9.', source).text).toContain('Connect with [private].')
+})
+
+test("code that was read from the project's own files stays", () => {
+  const line = 'const s3Client2 = connect(region, options)'
+  expect(shared(`## State\n\`${line}\``, { exchanges: [ran(`${ROOT}/a.ts`, line, 'Read')] }).text).toContain(line)
+})
+
 test("a path that repeats the root's name stays, one beside the root goes, and a task is whole", () => {
   const detail = `${'Keep the old ids. '.repeat(90)}The end.`
   const ledger = {
