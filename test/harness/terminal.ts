@@ -7,15 +7,21 @@ export interface Terminal {
   screen(...flags: string[]): Promise<string>
   /** Waits until the screen shows this, and gives the screen. */
   sees(wanted: string | RegExp, timeoutMs?: number): Promise<string>
+  /** Waits until this is gone from the screen. The scrollback does not count. */
+  loses(unwanted: string | RegExp): Promise<void>
   /** Presses keys by their tmux names. */
   press(...keys: string[]): Promise<void>
-  /** Presses a key until the screen shows this. A dialog ignores keys at first, and does not show when it stops. */
+  /** Answers a dialog that is on the screen with a key, again if need be, until the screen shows this. */
   pressUntil(key: string, wanted: string | RegExp): Promise<void>
+  /** Empties Claude Code's prompt box. */
+  clearPrompt(): Promise<void>
   /** Types a line and Enter, and waits until the program has taken it. */
   enter(line: string): Promise<void>
 }
 
 const PATIENCE_MS = 30_000
+/** The client ignores an answer in a dialog's first 150 ms. That goes by its clock, and nothing shows when it is over. */
+const DIALOG_DEAF_MS = 250
 
 /** Waits until `check` gives something truthy. */
 export async function until<Value>(
@@ -30,6 +36,9 @@ export async function until<Value>(
     await sleep(20)
   }
 }
+
+const holdsText = (screen: string, text: string | RegExp): boolean =>
+  typeof text === 'string' ? screen.includes(text) : text.test(screen)
 
 let opened = 0
 
@@ -49,7 +58,7 @@ export async function openTerminal(
   const script = `/bench/terminal-${++opened}.sh`
   box.write(script, `trap : INT\nbwrap ${quoted.join(' ')}\necho "[exit $?]"\nexec tail -f /dev/null\n`)
   const size = ['-x', String(columns), '-y', String(rows)]
-  const tmux = startTmux(box.path(`${script}.sock`), [...size, 'sh', box.path(script)])
+  const tmux = await startTmux(box.path(`${script}.sock`), [...size, 'sh', box.path(script)])
 
   /** Looks again at each output, until `holds`. */
   async function watch(holds: () => Promise<boolean>, what: string, timeoutMs = PATIENCE_MS): Promise<void> {
@@ -78,18 +87,25 @@ export async function openTerminal(
       let screen = ''
       const shows = async () => {
         screen = await terminal.screen()
-        return typeof wanted === 'string' ? screen.includes(wanted) : wanted.test(screen)
+        return holdsText(screen, wanted)
       }
       await watch(shows, String(wanted), timeoutMs)
       return screen
     },
+    loses: (unwanted) =>
+      watch(async () => !holdsText(await terminal.screen('-S', '0'), unwanted), `itself without ${unwanted}`),
     async press(...keys) {
       await tmux.ask('send-keys', ...keys)
     },
     async pressUntil(key, wanted) {
-      await until(() => terminal.press(key).then(() => terminal.sees(wanted, 2000).catch(() => ''))).catch(() =>
+      await sleep(DIALOG_DEAF_MS)
+      await until(() => terminal.press(key).then(() => terminal.sees(wanted, 5000).catch(() => ''))).catch(() =>
         terminal.sees(wanted, 0),
       )
+    },
+    async clearPrompt() {
+      await terminal.press('C-u')
+      await watch(() => isBeforeCursor('─❯'), 'an empty prompt')
     },
     async enter(line) {
       // Keys that arrive together would be taken for a paste.

@@ -14,11 +14,11 @@ export interface Tmux {
 const quoted = (word: string): string =>
   `"${Array.from(Buffer.from(word), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`
 
-export function startTmux(socket: string, session: string[]): Tmux {
+export async function startTmux(socket: string, session: string[]): Promise<Tmux> {
   const flags = ['-u', '-f', '/dev/null', '-S', socket, '-C']
   const client = spawn('tmux', [...flags, 'new-session', ...session], { stdio: ['pipe', 'pipe', 'inherit'] })
   const closed = once(client, 'close')
-  const pane = new EventEmitter().setMaxListeners(0)
+  const notices = new EventEmitter().setMaxListeners(0)
   const asked: { resolve: (lines: string[]) => void; reject: (error: Error) => void }[] = []
   let answer: { mark: string; lines: string[] } | undefined
 
@@ -26,7 +26,7 @@ export function startTmux(socket: string, session: string[]): Tmux {
     const [, kind, mark] = /^%(begin|end|error) (\d+ \d+ 1)$/.exec(line) ?? []
     if (!answer) {
       if (kind === 'begin') answer = { mark, lines: [] }
-      else if (line.startsWith('%output')) pane.emit('output')
+      else notices.emit(line.split(' ', 1)[0])
     } else if (mark !== answer.mark) answer.lines.push(line)
     else {
       if (kind === 'end') asked.shift()?.resolve(answer.lines)
@@ -35,13 +35,14 @@ export function startTmux(socket: string, session: string[]): Tmux {
     }
   })
 
+  await once(notices, '%session-changed')
   return {
     ask: (...words) =>
       new Promise((resolve, reject) => {
         asked.push({ resolve, reject })
         client.stdin.write(`${words.map(quoted).join(' ')}\n`)
       }),
-    nextOutput: (signal) => once(pane, 'output', { signal }).catch(() => {}),
+    nextOutput: (signal) => once(notices, '%output', { signal }).catch(() => {}),
     close() {
       client.stdin.end('kill-server\n')
       return closed

@@ -83,7 +83,7 @@ inSandbox('faults during a handoff', () => {
     const terminal = await dev.opensTerminal()
     await terminal.enter('Begin.')
     await until(() => dev.box.exists('/tmp/in'))
-    await terminal.pressUntil('Escape', /Interrupted|cancel/i)
+    await terminal.pressUntil('Escape', /Interrupted|canceled/)
     await terminal.enter('Go on.')
     await terminal.sees('Done.')
     const [, used] = /state="[^/]+\/([^"]+)"/.exec(dev.api.last.text) ?? []
@@ -110,7 +110,7 @@ inSandbox('faults during a handoff', () => {
     await terminal.pressUntil('Up', /❯ Try a wrong turn\.[\s\S]*\(current\)/)
     await terminal.pressUntil('Enter', 'Restore conversation')
     await terminal.pressUntil('Enter', /─\n❯.Try a wrong turn/)
-    await terminal.press('C-u')
+    await terminal.clearPrompt()
     await terminal.enter('Take the right turn.')
     await terminal.sees('Finished.')
 

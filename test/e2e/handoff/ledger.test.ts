@@ -46,6 +46,7 @@ const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQD
 async function rejects(terminal: Terminal, reason: string): Promise<void> {
   await terminal.pressUntil('Up', /❯ \d\. No/)
   await terminal.press('Tab')
+  await terminal.sees(/❯ \d\. No, (?:and )?tell/)
   await terminal.enter(reason)
 }
 
@@ -191,7 +192,7 @@ inSandbox('the ledger', () => {
     await terminal.pressUntil('Up', /Rewind[\s\S]*❯ Never log a password/)
     await terminal.pressUntil('Enter', /Never log a password[\s\S]*Summarize from here/)
     await terminal.pressUntil('2', 'Conversation summarized')
-    await terminal.press('C-u')
+    await terminal.clearPrompt()
     await says('Now add the profile page.', 'Profiled.', ...fillUp(), say('Profiled.'))
 
     expect(dev.api.from('main').at(-2).text).not.toContain('Never log')

@@ -1,7 +1,7 @@
 // What Carryover says unasked: how near a handoff is, and that the prompt cache has gone cold.
 import { expect, test } from 'vitest'
 import { BRIEF } from '../../harness/api.ts'
-import { bash, gate, inSandbox, newDeveloper, SESSION, say, until } from '../../harness/index.ts'
+import { bash, gate, inSandbox, newDeveloper, SESSION, say } from '../../harness/index.ts'
 
 const COLD = 'The prompt cache has gone cold: the next turn re-reads 150,000 tokens. /handoff avoids that.'
 
@@ -38,11 +38,12 @@ inSandbox('notices', () => {
     await terminal.enter('/handoff-preview')
     await terminal.sees('The scripted next step.')
     await terminal.press('Escape')
-    await until(async () => !(await terminal.screen()).includes('would carry'))
+    await terminal.loses('would carry')
     await terminal.enter('/handoff-save')
     await terminal.sees(/To share.*\/project\/\.carryover\/handoff\/handoff-.*\.md/)
     await terminal.enter('/handoff')
-    expect(await terminal.sees('Second.')).not.toContain('Handoff in')
+    await terminal.sees('Second.')
+    await terminal.loses('Handoff in')
     expect(dev.askers.filter((asker) => asker !== 'main')).toEqual(['fork'])
   })
 

@@ -205,7 +205,7 @@ inSandbox('in a terminal', () => {
     await terminal.sees('no longer holds. Said: Write it in Java.')
     await says('/handoff-preview', /would carry about [\d,]+ tokens[\s\S]*Never push to main[\s\S]*Retracted/)
     await terminal.press('Escape')
-    await until(async () => !(await terminal.screen()).includes('would carry'))
+    await terminal.loses('would carry')
     expect(dev.askers).toEqual(['main', 'main'])
     await says('/handoff', 'Second session.')
     await says('Now the lexer.', 'The lexer is written.')
@@ -223,7 +223,8 @@ inSandbox('in a terminal', () => {
     await terminal.sees('later messages. Say what to do next.')
     expect(dev.askers).toHaveLength(asked)
     dev.api.story(say('Going on.'))
-    expect(await says('Go on.', 'Going on.')).not.toContain('goes on from')
+    await says('Go on.', 'Going on.')
+    await terminal.loses('goes on from')
 
     const resumed = handoffIn(dev.api.last)
     expect(resumed).toMatch(/to Rust[\s\S]*Pinned[^#]*Never push[\s\S]*Retracted[^#]*Java[\s\S]*The lexer is written/)

@@ -36,8 +36,7 @@ for (const [name, [command, setup]] of Object.entries(SHELLS)) {
         await terminal.sees(`carryover ${completed}`)
       }
       await terminal.press('C-u', 'carryover ', 'Tab', 'Tab')
-      const screen = await terminal.sees('uninstall')
-      for (const { name } of COMMANDS) expect(screen).toContain(name)
+      for (const { name } of COMMANDS) await expect(terminal.sees(name)).resolves.toContain(name)
     })
   }, ['tmux', command[0]])
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { build } from 'esbuild'
 import { expect, test } from 'vitest'
-import { inSandbox, newMachine, openTerminal, until, VERSIONS } from '../../harness/index.ts'
+import { inSandbox, newMachine, openTerminal, VERSIONS } from '../../harness/index.ts'
 
 const DRIVER = '/tmp/driver'
 
@@ -39,13 +39,13 @@ inSandbox('the panel in a terminal', () => {
     await tell({ kind: 'stopped' })
     for (const text of ['one\x1b[2J', 'two', 'two', 'three', 'four']) await tell({ kind: 'attention', text })
     await terminal.enter('/clear')
-    await until(async () => !(await terminal.screen('-S', '0')).includes('/news'))
+    await terminal.loses('/news')
     const screen = await terminal.sees('0: Dismiss (1 more)')
     expect(screen).toMatch(/Carryover: one\ufffd\[2J.*\s+! Carryover: two\s+! Carryover: three\s/)
     expect(screen).not.toContain('handing off')
     await terminal.press('0')
     await terminal.sees(/! Carryover: four.*\s+0: Dismiss\s/)
     await terminal.press('0')
-    await until(async () => !(await terminal.screen()).includes('Dismiss'))
+    await terminal.loses('Dismiss')
   })
 }, ['tmux'])

@@ -9,7 +9,6 @@ async function prompted(dev, prompt) {
   return terminal
 }
 
-const isGone = (terminal, text) => until(async () => !(await terminal.screen('-S', '0')).includes(text))
 const pageOf = (dev) => `file://${dev.files()[0].replace(/md$/, 'html')}`
 
 inSandbox('the panel during real handoffs', () => {
@@ -24,7 +23,8 @@ inSandbox('the panel during real handoffs', () => {
       const terminal = await prompted(dev, 'Do the long task.')
       await terminal.sees(/Carryover is handing off.*\s+● Write the brief…/)
       brief.open()
-      expect(await terminal.sees(/✓ Handed off: ~?230k → ~[\d.]+k tokens \(estimated\)/)).toContain(pageOf(dev))
+      await terminal.sees(/✓ Handed off: ~?230k → ~[\d.]+k tokens \(estimated\)/)
+      await terminal.sees(pageOf(dev))
       reply.open()
       await terminal.sees(/✓ Handed off: ~?230k → 21k tokens/)
       // The message is folded, as the client's own summary is.
@@ -55,7 +55,8 @@ inSandbox('the panel during real handoffs', () => {
     await terminal.enter('/handoff')
     await terminal.sees(/● Write the brief…\s+○ Clear the conversation\s+○ Start the new session/)
     brief.open()
-    expect(await terminal.sees('✓ Handed off')).toContain(pageOf(dev))
+    await terminal.sees('✓ Handed off')
+    await terminal.sees(pageOf(dev))
     expect(dev.files('.carryover/handoff')).toHaveLength(1)
   })
 
@@ -77,6 +78,6 @@ inSandbox('the panel during real handoffs', () => {
       /! Carryover: .*facts only[\s\S]*! Carryover: .*too low[\s\S]*! Carryover: .*paused[\s\S]*0: Dismiss/,
     )
     await terminal.press('0')
-    await isGone(terminal, 'Carryover:')
+    await terminal.loses('Carryover:')
   })
 }, ['tmux'])
