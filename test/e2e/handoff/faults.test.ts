@@ -83,7 +83,8 @@ inSandbox('faults during a handoff', () => {
     const terminal = await dev.opensTerminal()
     await terminal.enter('Begin.')
     await until(() => dev.box.exists('/tmp/in'))
-    await terminal.pressUntil('Escape', /Interrupted|canceled/)
+    await terminal.press('Escape')
+    await terminal.sees('Interrupted')
     await terminal.enter('Go on.')
     await terminal.sees('Done.')
     const [, used] = /state="[^/]+\/([^"]+)"/.exec(dev.api.last.text) ?? []
