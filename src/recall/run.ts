@@ -8,7 +8,7 @@ import { counted } from '../handoff/markdown.ts'
 import { refOfCall } from '../handoff/ref.ts'
 import { type Item, itemOfCall, itemOfText, itemsOf, ledgerItems } from './items.ts'
 import { sieveFor } from './sieve.ts'
-import { MOST_BYTES, piecesOf, type Reader, readTranscript, type Source } from './transcript.ts'
+import { type Caller, MOST_BYTES, piecesOf, type Reader, readTranscript } from './transcript.ts'
 
 /** Of one saved output. */
 const MOST_SAVED_BYTES = 16 * 2 ** 20
@@ -54,8 +54,8 @@ export async function gatherRun(
   { query, ref }: Wanted,
   mostBytes = MOST_BYTES,
 ): Promise<RunItems> {
-  const sieve = sieveFor<Item & { from?: Source }>(query ?? '')
-  function takes(call: Call, from: Source): boolean {
+  const sieve = sieveFor<Item & { from?: Caller }>(query ?? '')
+  function takes(call: Call, from: Caller): boolean {
     // It can hold the user's words, or name a saved output.
     if (wordsInResult(call).length > 0 || SAVED.test(call.output.slice(0, 1000))) return false
     if (!query) return Boolean(ref) && ref !== refOfCall(call.id)

@@ -14,7 +14,7 @@ const PIECE_BYTES = 2 ** 20
 export type Reader = Pick<Files, 'read' | 'stat'>
 
 /** The row that made a call. */
-export type Source = Pick<Entry, 'uuid' | 'reply' | 'at'>
+export type Caller = Pick<Entry, 'uuid' | 'reply' | 'at'>
 
 export interface Transcript {
   /** The live branch, oldest first and across compactions, each with its ISO time. */
@@ -22,7 +22,7 @@ export interface Transcript {
   /** How many of the exchanges came before the last compaction. */
   compacted: number
   /** For a call that was taken, whether it came before the last compaction; undefined if it is not on the branch. */
-  isCompacted(from: Source): boolean | undefined
+  isCompacted(from: Caller): boolean | undefined
   damagedLines: number
   /** Of the file, in bytes. */
   size: number
@@ -153,7 +153,7 @@ export async function readTranscript(
   path: string,
   newest?: string,
   mostBytes = MOST_BYTES,
-  takes?: (call: Call, from: Source) => boolean,
+  takes?: (call: Call, from: Caller) => boolean,
 ): Promise<Transcript | undefined> {
   const stat = await files.stat(path)
   if (stat?.kind !== 'file') return undefined

@@ -53,6 +53,12 @@ test('only platforms/ asks which OS, and only the plugin knows the client', () =
   expect(outside('plugin', /from 'claude-code'/)).toEqual([])
 })
 
+test('no two types have one name', () => {
+  const names = sources.flatMap(({ text }) => text.match(/(?<=^(?:export )?(?:interface|type|class) )\w+/gm) ?? [])
+  expect(names.length).toBeGreaterThan(100)
+  expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([])
+})
+
 test('no file imports itself through others, not even for a type', () => {
   const imports = new Map(sources.map((source) => [source.path, importsOf(source)]))
   const cycles: string[] = []

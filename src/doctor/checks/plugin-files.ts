@@ -1,8 +1,7 @@
 import { asUserSees, type Host } from '../../../platforms/platform.ts'
 import { forFleet } from '../../plan/fleet.ts'
 import { straysIn } from '../../plan/plugin-files.ts'
-import { markedLike } from '../../plan/version.ts'
-import { isOlder } from '../../policy/client.ts'
+import { isNewer, markedLike } from '../../plan/version.ts'
 import { readLayer } from '../../policy/read-layer.ts'
 import { isCarryover } from '../../product/plugin.ts'
 import { decode } from '../../shared/text.ts'
@@ -72,9 +71,9 @@ export const pluginFiles: Check = {
 
     if (named('unreadable').length > 0) return failure('You cannot read these files in', named('unreadable'))
     if (named('missing').length === states.length) return fail({ cause: `The plugin is missing from ${folder}.`, fix })
-    const version = /^\d+\.\d+\.\d+[\w.+-]*$/.exec(String(manifest.layer?.settings.version))?.[0] ?? plugin.version
+    const version = /^\d[\w.+-]*$/.exec(String(manifest.layer?.settings.version))?.[0] ?? plugin.version
     const wanted = isCarryover(plugin) ? 'this command' : 'the one that --plugin names'
-    if (isOlder(version, plugin.version)) {
+    if (isNewer(plugin.version, version)) {
       return warn({
         cause: `The plugin in ${folder} is outdated: it is ${version}, and ${wanted} is ${plugin.version}.`,
         fix,

@@ -57,6 +57,7 @@ inSandbox('a brief written ahead', () => {
     const dev = await newDeveloper()
     await dev.box.sh('git init -q')
     const write = call('Write', { file_path: '/project/early.ts', content: 'A line' }, { tokens: NEAR + 1 })
+    // A model takes time to reply, in which the facts are gathered. The result must be right however far that got.
     dev.api.story(bash('true'), bash('true', { tokens: NEAR }), afterDrafts(dev, 1, write), { ...last, after: 200 })
     await dev.asks('Go.')
     expect(dev.log).toContain('writer draft, from 230')
