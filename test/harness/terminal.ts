@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { RunOptions, Sandbox } from './sandbox.ts'
-import { startTmux } from './tmux.ts'
+import { AWAIT_CLOSE, startTmux } from './tmux.ts'
 
 export interface Terminal {
   /** The screen and its scrollback; with `-e`, the colours too. */
@@ -56,7 +56,7 @@ export async function openTerminal(
   })
   const quoted = box.bwrapArguments(command, options).map((word) => `'${word.replaceAll("'", "'\\''")}'`)
   const script = `/bench/terminal-${++opened}.sh`
-  box.write(script, `trap : INT\nbwrap ${quoted.join(' ')}\necho "[exit $?]"\nexec tail -f /dev/null\n`)
+  box.write(script, `trap : INT\nbwrap ${quoted.join(' ')}\necho "[exit $?]"\n${AWAIT_CLOSE}\n`)
   const size = ['-x', String(columns), '-y', String(rows)]
   const tmux = await startTmux(box.path(`${script}.sock`), [...size, 'sh', box.path(script)])
 
@@ -115,6 +115,6 @@ export async function openTerminal(
       await watch(async () => !(await isBeforeCursor(line)), `${line} as taken`)
     },
   }
-  box.onClose(() => terminal.sees(/\[exit \d+\]/).finally(tmux.close))
+  box.onClose(tmux.close)
   return terminal
 }

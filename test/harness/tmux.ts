@@ -8,8 +8,12 @@ export interface Tmux {
   ask(...words: string[]): Promise<string[]>
   /** Settles when the program next writes to its terminal. */
   nextOutput(signal: AbortSignal): Promise<unknown>
+  /** Settles once the session's script has come to `AWAIT_CLOSE`, and the server has ended. */
   close(): Promise<unknown>
 }
+
+/** The last line of a session's script. It keeps the screen there to look at. */
+export const AWAIT_CLOSE = 'tmux wait-for close'
 
 const quoted = (word: string): string =>
   `"${Array.from(Buffer.from(word), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`
@@ -44,7 +48,7 @@ export async function startTmux(socket: string, session: string[]): Promise<Tmux
       }),
     nextOutput: (signal) => once(notices, '%output', { signal }).catch(() => {}),
     close() {
-      client.stdin.end('kill-server\n')
+      client.stdin.write('wait-for -S close\n')
       return closed
     },
   }
