@@ -3,17 +3,27 @@ import type { Exit } from '../../platforms/machine.ts'
 import type { Host } from '../../platforms/platform.ts'
 import type { Problem } from '../shared/problem.ts'
 import { clientProblem, commandOf, findClient } from './client.ts'
+import type { Layer } from './diagnosis.ts'
 import { rank } from './ranking.ts'
 import { brokenPolicy } from './refusals.ts'
+import { NAMES_COMMAND } from './secrets.ts'
+import { asObject } from './settings.ts'
 import { gatherSources } from './sources.ts'
 
 export interface Judge {
   version?: string
+  /** The file of this machine's own policy that a session would act on. Where there is one, none may be started. */
+  activePlace?: string
   /** Runs the client in a new config folder that holds these files, and that is its working folder too. */
   run(words: string[], files: ReadonlyMap<string, Uint8Array | string>, input?: string): Promise<Exit | undefined>
 }
 
 const LOGIN_VARIABLE = /^(?:ANTHROPIC|CLAUDE|OTEL)/i
+
+/** Even a bare session runs a policy's hooks, plugins and helpers, and sends its telemetry. `claude doctor` does not. */
+const isActive = ({ settings }: Layer): boolean =>
+  Object.keys(settings).some((key) => key === 'hooks' || key === 'enabledPlugins' || NAMES_COMMAND.test(key)) ||
+  Object.keys(asObject(settings.env)).some((name) => LOGIN_VARIABLE.test(name))
 
 /** The judge, or why there is none. */
 export async function findJudge(host: Host): Promise<Judge | Problem> {
@@ -38,6 +48,7 @@ export async function findJudge(host: Host): Promise<Judge | Problem> {
   }
   return {
     version: 'version' in client ? client.version : undefined,
+    activePlace: local.flatMap(({ layers }) => layers).find(isActive)?.place,
     run: (words, files, input) =>
       host.machine.run([commandOf(client) ?? 'claude', ...words], {
         env,

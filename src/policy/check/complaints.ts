@@ -101,14 +101,23 @@ const strictNullsIn = (report: string): Complaint[] =>
   )
 
 /** Undefined when the client gives no report that can be relied on. */
+export async function doctorReport(
+  judge: Judge,
+  files: Iterable<[string, string]>,
+  flags: string[] = [],
+): Promise<string | undefined> {
+  const words = ['--settings', 'canary.json', ...flags, 'doctor']
+  const report = (await judge.run(words, new Map([...files, ['canary.json', CANARY]])))?.stdout.replaceAll('\r', '')
+  return /^- .*canary\.json › model: /m.test(report ?? '') ? report : undefined
+}
+
 export async function complaintsAbout(judge: Judge, settings: Settings): Promise<Complaint[] | undefined> {
-  const files = new Map([
-    ['settings.json', JSON.stringify(defused(settings))],
-    ['canary.json', CANARY],
-  ])
-  const words = ['--settings', 'canary.json', ...nullsAsPolicy(settings), 'doctor']
-  const report = (await judge.run(words, files))?.stdout.replaceAll('\r', '') ?? ''
-  if (!/^- .*canary\.json › model: /m.test(report)) return undefined
+  const report = await doctorReport(
+    judge,
+    [['settings.json', JSON.stringify(defused(settings))]],
+    nullsAsPolicy(settings),
+  )
+  if (!report) return undefined
   const rulePath = ruleFinder(settings)
   const faults = [...report.matchAll(/^- .*?[\\/]settings\.json(?: › (.*?))?: (.*)(?:\n +Suggested fix: (.*))?/gm)].map(
     ([, dotted = '', message = '', fix]) => invalid(settings, rulePath, dotted, message, fix),

@@ -12,7 +12,7 @@ import {
   type Settings,
   valueAt,
 } from '../settings.ts'
-import { type Complaint, defused } from './complaints.ts'
+import { type Complaint, defused, doctorReport } from './complaints.ts'
 
 /** `lenient`: a wrong value is dropped, and not even `claude doctor` says so. */
 type Kind = 'strict' | 'lenient' | 'unknown'
@@ -31,7 +31,10 @@ const SLOTS = [
   { file: '.claude/settings.local.json', source: 'localSettings' },
 ]
 
-/** `--bare` starts no hook, plugin or MCP server, and with no prompt no model is asked. */
+const slotFileOf = (place: unknown): string | undefined =>
+  /(?:\.claude\/)?[^/]*$/.exec(String(place).replaceAll('\\', '/'))?.[0]
+
+/** `--bare` starts nothing that these files name, and with no prompt no model is asked. */
 const WORDS = '-p --bare --input-format stream-json --output-format stream-json --verbose --no-session-persistence'
 const REQUEST = `${JSON.stringify({ type: 'control_request', request_id: '1', request: { subtype: 'get_settings' } })}\n`
 
@@ -55,9 +58,21 @@ function fileOf(trials: Trial[]): string {
   return JSON.stringify(top)
 }
 
+/** An answer in a session's form. It shows no dropped value, so a lenient key passes for unknown. */
+async function doctorsAnswer(judge: Judge, files: Map<string, string>): Promise<Settings | undefined> {
+  const report = await doctorReport(judge, files)
+  if (!report) return undefined
+  const errors = Array.from(report.matchAll(/^- (.*\.json) › (.*?): /gm), ([, file, path]) => ({ file, path }))
+  const sources = SLOTS.filter(({ file }) => !errors.some((error) => slotFileOf(error.file) === file)).map(
+    ({ file, source }) => ({ source, settings: JSON.parse(files.get(file) ?? '') }),
+  )
+  return { errors, sources }
+}
+
 async function answerTo(judge: Judge, trials: Trial[]): Promise<Settings | undefined> {
   const atDepth = (index: number): Trial[] => trials.filter(({ path }) => path.length === index + 1)
   const files = new Map(SLOTS.map(({ file }, index) => [file, fileOf(atDepth(index))]))
+  if (judge.activePlace) return doctorsAnswer(judge, files)
   const lines = (await judge.run(WORDS.split(' '), files, REQUEST))?.stdout.split('\n')
   const parsed = parseSettings(lines?.find((line) => line.startsWith('{"type":"control_response"')) ?? '')
   const answer = 'settings' in parsed ? asObject(valueAt(parsed.settings, ['response', 'response'])) : {}
@@ -76,16 +91,12 @@ async function kindsOf(judge: Judge, trials: Trial[], rounds = 4): Promise<Map<T
   const errors = asArray(answer.errors).map(asObject)
   const kinds = new Map<Trial, Kind>()
   for (const [index, { file, source }] of SLOTS.entries()) {
-    const isInFile = (place: unknown): boolean => {
-      const tail = /(?:\.claude\/)?[^/]*$/.exec(String(place).replaceAll('\\', '/'))?.[0]
-      return tail === file
-    }
     const cut = (path: unknown): string =>
       String(path)
         .split(/[.[]/)
         .slice(0, index + 1)
         .join('.')
-    const refused = new Set(errors.filter((error) => isInFile(error.file)).map(({ path }) => cut(path)))
+    const refused = new Set(errors.filter((error) => slotFileOf(error.file) === file).map(({ path }) => cut(path)))
     const kept = asArray(answer.sources)
       .map(asObject)
       .find((one) => one.source === source)?.settings

@@ -32,6 +32,7 @@ async function inTurns<Item, Value>(items: readonly Item[], work: (item: Item) =
 }
 
 async function aboutKeys(judge: Judge, layers: readonly Layer[], wantsSpelling: boolean) {
+  if (judge.activePlace && !wantsSpelling) return { dropped: [], unknown: [] }
   const kinds = await classifyKeys(
     judge,
     layers.map(({ settings }) => settings),
@@ -75,6 +76,11 @@ export async function askClient(host: Host, given: readonly Layer[], wantsSpelli
   const notes = all
     .filter(({ isUnjudged }) => isUnjudged)
     .map(({ path, place }) => `Claude Code judges ${keyText(path)} in ${place} only once it is installed.`)
+  if (judge.activePlace) {
+    unchecked.push(
+      `Unknown keys, and values that are dropped silently, were not all found: that takes a session, which would act on ${judge.activePlace}. Run "carryover policy check" on an unmanaged machine, such as in CI.`,
+    )
+  }
   const why = "Claude Code gave no answer; this machine's own policy may keep it from starting"
   if (!keys) unchecked.push(`The spelling of keys, and values that are dropped silently, were not checked. ${why}.`)
   else if (wantsSpelling && keys.unknown.length > MOST_UNKNOWN_KEYS) {
@@ -85,7 +91,7 @@ export async function askClient(host: Host, given: readonly Layer[], wantsSpelli
   return {
     client: reports.some(Boolean) ? judge.version : undefined,
     complaints: all.filter(({ isUnjudged }) => !isUnjudged),
-    unknownKeys: keys?.unknown ?? [],
+    unknownKeys: keys?.unknown.filter((one) => !judge.activePlace || 'real' in one) ?? [],
     unchecked,
     notes,
   }

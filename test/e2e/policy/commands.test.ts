@@ -121,6 +121,42 @@ inSandbox('policy check', () => {
     expect(box.exists('/tmp/ran')).toBe(false)
   })
 
+  test("nothing that the machine's own policy names is run or reached either, and slips are still found", async () => {
+    const box = await newMachine()
+    box.write('/tmp/mark', '#!/bin/sh\n', 0o755)
+    const hooks = [{ hooks: [{ type: 'command', command: '/tmp/mark' }] }]
+    const market = '/etc/claude-code/acme'
+    const listing = { name: 'acme', owner: { name: 'Acme' }, plugins: [{ name: 'lint', source: './' }] }
+    box.write(`${market}/.claude-plugin/marketplace.json`, listing)
+    box.write(`${market}/hooks/hooks.json`, { hooks: { SessionStart: hooks } })
+    const idle = {
+      extraKnownMarketplaces: {
+        acme: { source: { source: 'directory', path: market } },
+        far: { source: { source: 'git', url: 'http://127.0.0.1:8787/a.git' } },
+      },
+      managedMcpServers: { docs: { type: 'http', url: 'https://localhost:8787' } },
+      statusLine: hooks[0].hooks[0],
+    }
+    const env = { CLAUDE_CODE_ENABLE_TELEMETRY: '1', OTEL_LOGS_EXPORTER: 'otlp', OTEL_METRICS_EXPORTER: 'otlp' }
+    box.write('p.json', { modle: 'opus', forceLoginMethod: 'claudeai', permissions: { denny: [], ask: 'Bash' } })
+    for (const active of [
+      {},
+      { hooks: { SessionStart: hooks, SessionEnd: hooks }, processWrapper: '/tmp/mark' },
+      { enabledPlugins: { 'lint@acme': true } },
+      { env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' } },
+    ]) {
+      box.write(POLICY, { ...idle, ...active })
+      const commands = 'carryover policy explain >/dev/null && carryover policy check p.json --json'
+      const { stdout } = await box.sh(
+        `strace -f --seccomp-bpf -e trace=connect,execve -o /tmp/calls sh -c '${commands}'`,
+      )
+      const { findings, unchecked } = JSON.parse(stdout)
+      expect(findings.map(({ fix }) => fix).join()).toMatch(/^Rename it to model.*to deny.*permissions\.ask\.$/)
+      expect(unchecked).toEqual(Object.keys(active).length > 0 ? [expect.stringContaining(`act on ${POLICY}`)] : [])
+      expect(box.read('/tmp/calls')).not.toMatch(/AF_INET|\/tmp\/mark/)
+    }
+  })
+
   test('a property list is judged too, export refuses what is an error, and without a client it says what it left', async () => {
     const box = await newMachine()
     box.write('p.plist', build({ model: 'opus', permissions: { deny: 'WebFetch' } }))
