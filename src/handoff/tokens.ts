@@ -41,7 +41,7 @@ export function fairCap(sizes: readonly number[], budget: number): number {
     if (size > share) return share
     left -= size
   }
-  return Number.POSITIVE_INFINITY
+  return Infinity
 }
 
 /** The last lines that fit the budget together. */

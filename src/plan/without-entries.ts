@@ -1,4 +1,4 @@
-import { layoutOf } from '../policy/places.ts'
+import { pluginFolderOf } from '../policy/places.ts'
 import { asArray, asObject, isObject, isSameValue, type Settings } from '../policy/settings.ts'
 import type { Pins, PluginSpec } from '../product/plugin.ts'
 import { marketplacesKey } from './entries.ts'
@@ -24,7 +24,7 @@ export const mentionsUs = (plugin: PluginSpec, settings: Settings): boolean =>
 /** Whether a marketplace entry names a folder that setup fills, on this machine or on one that shares the file. */
 export function isOurFolder(plugin: Pick<PluginSpec, 'slug'>, marketplace: unknown, scope: Plan['scope']): boolean {
   const { path } = asObject(asObject(marketplace).source)
-  return typeof path === 'string' && path.replaceAll('\\', '/').endsWith(`/${layoutOf(plugin).pluginFolder[scope]}`)
+  return typeof path === 'string' && path.replaceAll('\\', '/').endsWith(`/${pluginFolderOf(plugin.slug)[scope]}`)
 }
 
 export const marketplaceIn = (plugin: Pick<PluginSpec, 'marketplace'>, settings: Settings): unknown =>

@@ -3,7 +3,7 @@ import type { EngineInterface, ModelUsage } from 'claude-code'
 import { isReply } from '../handoff/conversation/exchange.ts'
 import { readConversation } from '../handoff/conversation/read.ts'
 import { WORKING_TOKENS } from '../handoff/threshold.ts'
-import { figure, tokensOf } from '../handoff/tokens.ts'
+import { figure } from '../handoff/tokens.ts'
 import { measuredSize, newestRows } from './client/conversation.ts'
 import { afterPause } from './client/pause.ts'
 import { forgetDraft, writeAhead } from './draft/draft.ts'
@@ -114,23 +114,12 @@ export interface Delivered extends Made {
 }
 
 /** Writes the handoff's files and page, and gives the path of the shareable one. */
-export async function announce(
-  $: EngineInterface,
-  state: State,
-  { saved, message, exchanges, pauseMs, usage }: Delivered,
-): Promise<string | undefined> {
+export async function announce($: EngineInterface, state: State, delivered: Delivered): Promise<string | undefined> {
+  const { saved, exchanges } = delivered
   const { handoff, file } = saved
   const { id, mode, brief, tokensBefore } = handoff
-  const { writer } = brief
-  log($, state, `Handoff ${id}: ${mode}, writer ${writer}, from ${tokensBefore.tokens} tokens.`)
-  recordHandoff($, {
-    writer,
-    mode,
-    tokensBefore: tokensBefore.tokens,
-    handoffTokens: tokensOf(message),
-    pauseMs,
-    usage,
-  })
+  log($, state, `Handoff ${id}: ${mode}, writer ${brief.writer}, from ${tokensBefore.tokens} tokens.`)
+  recordHandoff($, handoff, delivered)
   const { link, shareable, problems } = await publish($, state, saved, exchanges)
   for (const problem of problems) await alert($, state, problem)
   await tell($, mode === 'saved' ? { kind: 'stopped' } : { kind: 'done', outcome: handoff, file, link })

@@ -1,10 +1,13 @@
 // What an admin can see of the plugin: its status file, and events for the organization's collector. Both hold numbers
 // and fixed words alone. They are written off the caller's time, and a failure to write them stops nothing.
+
 import type { EngineInterface, ModelUsage, TelemetryAttribute } from 'claude-code'
 import type { Handoff } from '../handoff/handoff.ts'
+import { tokensOf } from '../handoff/tokens.ts'
 import { asObject } from '../policy/settings.ts'
 import { PLUGIN_ID, VERSION } from '../product/identity.ts'
 import { isSwitchedOn } from '../product/options.ts'
+import { ignore } from '../shared/problem.ts'
 import {
   EMPTY_CACHE_BYTES,
   MAX_STATUS_BYTES,
@@ -25,11 +28,7 @@ export interface StartEvidence {
 }
 
 export interface HandoffEvidence {
-  writer: Handoff['brief']['writer']
-  mode: Handoff['mode']
-  /** The context before the handoff, and the handoff's message. */
-  tokensBefore: number
-  handoffTokens: number
+  message: string
   pauseMs: number
   /** What writing the brief took. */
   usage?: ModelUsage
@@ -89,23 +88,29 @@ async function describeStart($: EngineInterface, { isManaged, hasHook, isOff }: 
   // The client fetches its server-managed settings while it starts, so it may have loaded us under the ones before.
   const isJustFetched = hasServer && time - server.mtimeMs < 60_000
   const described = (old: PluginStatus): PluginStatus => ({
-    ...{ version: VERSION, client, ...found, serverBytes },
+    version: VERSION,
+    client,
+    ...found,
+    serverBytes,
     ...(hasHook && isJustFetched && old.serverBytes !== serverBytes && { hook: 'unsure' }),
   })
   await Promise.allSettled([send($, 'start', found), countEvent($, 'start', time, described)])
 }
 
 export function recordStart($: EngineInterface, start: StartEvidence): void {
-  $.session.waitUntil(describeStart($, start).catch(() => {}))
+  $.session.waitUntil(describeStart($, start).catch(ignore))
 }
 
-export function recordHandoff($: EngineInterface, handoff: HandoffEvidence): void {
-  const { writer, mode, tokensBefore, handoffTokens, pauseMs, usage } = handoff
+export function recordHandoff(
+  $: EngineInterface,
+  handoff: Handoff,
+  { message, pauseMs, usage }: HandoffEvidence,
+): void {
   recordEvent($, 'handoff', {
-    writer,
-    mode,
-    tokens_before: tokensBefore,
-    handoff_tokens: handoffTokens,
+    writer: handoff.brief.writer,
+    mode: handoff.mode,
+    tokens_before: handoff.tokensBefore.tokens,
+    handoff_tokens: tokensOf(message),
     pause_ms: Math.round(pauseMs),
     brief_input_tokens: usage?.input_tokens ?? 0,
     brief_output_tokens: usage?.output_tokens ?? 0,

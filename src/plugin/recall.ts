@@ -1,8 +1,10 @@
 // The tool with which Claude searches what has left its context.
+
 import type { EngineInterface, On } from 'claude-code'
 import { openEnvelope } from '../handoff/conversation/envelope.ts'
 import { recall } from '../recall/answer.ts'
 import { runAt } from '../recall/run.ts'
+import { ignore } from '../shared/problem.ts'
 import { conversationNow, newestRows } from './client/conversation.ts'
 import { clientFiles } from './client/files.ts'
 import { previousHandoff } from './facts/ledger.ts'
@@ -35,7 +37,7 @@ export function registerRecall($: EngineInterface): Promise<unknown> {
       isReadOnly: true,
       isConcurrencySafe: true,
     })
-    .catch(() => {})
+    .catch(ignore)
   return registered
 }
 

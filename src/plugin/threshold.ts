@@ -1,4 +1,5 @@
 // Owns the threshold in force, and keeps the client's window at it.
+
 import type { EngineInterface } from 'claude-code'
 import type { Numbers } from '../handoff/brief/brief.ts'
 import {
@@ -9,6 +10,7 @@ import {
   withRoomToWork,
 } from '../handoff/threshold.ts'
 import { figure } from '../handoff/tokens.ts'
+import { ignore } from '../shared/problem.ts'
 import { readWindow, releaseWindow, setWindow, type WindowReading } from './client/window.ts'
 import type { State } from './state.ts'
 import { alertOnce, log } from './ui/log.ts'
@@ -36,7 +38,7 @@ let changed: Promise<unknown> = Promise.resolve()
 /** One change at a time: a reading taken while our window is being moved would pass for the user's choice. */
 function inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
   const result = changed.then(change)
-  changed = result.catch(() => {})
+  changed = result.catch(ignore)
   return result
 }
 

@@ -27,8 +27,13 @@ export interface Layout {
   stagedScript: string
 }
 
+export const pluginFolderOf = (slug: string): Layout['pluginFolder'] => ({
+  managed: `marketplaces/${slug}`,
+  user: `${slug}/marketplace`,
+})
+
 export const layoutOf = ({ slug }: Pick<PluginSpec, 'slug'>): Layout => ({
-  pluginFolder: { managed: `marketplaces/${slug}`, user: `${slug}/marketplace` },
+  pluginFolder: pluginFolderOf(slug),
   dropIn: `${DROP_IN_FOLDER}/50-${slug}.json`,
   installedBy: `marketplaces/${slug}/.installed-by`,
   receipt: `${slug}/receipt.json`,

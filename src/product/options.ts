@@ -72,16 +72,20 @@ export const OPTION_RULES: { [Name in OptionName]?: OptionRule<Options[Name]> } 
   viewer: [(value) => value === '' || isAddress(value), 'blank, host:port or tailscale:PORT'],
 }
 
-/** What an option must be, as the end of a sentence, or undefined when the value is good. */
-export function expectationMissed(row: OptionRow, value: unknown, rule?: OptionRule): string | undefined {
-  const { options, min = -Infinity, max = Infinity } = row
-  const type = row.type === 'number' || row.type === 'boolean' ? row.type : 'string'
-  if (row.multiple && Array.isArray(value)) return value.map((one) => expectationMissed(row, one)).find(Boolean)
+function kindMissed({ type, options }: OptionRow, value: unknown, rule?: OptionRule): string | undefined {
   if (options) return options.includes(value) ? undefined : `one of ${options.join(', ')}`
   if (typeof value !== type) return type === 'boolean' ? 'true or false' : `a ${type}`
+  return rule && !rule[0](value as never) ? rule[1] : undefined
+}
+
+/** What any plugin's option must be, as the end of a sentence, or undefined when the value is good. */
+export function expectationMissed(row: OptionRow, value: unknown, rule?: OptionRule): string | undefined {
+  const { min = -Infinity, max = Infinity } = row
+  const type = row.type === 'number' || row.type === 'boolean' ? row.type : 'string'
+  if (row.multiple && Array.isArray(value)) return value.map((one) => expectationMissed(row, one)).find(Boolean)
   if (typeof value === 'number' && value < min) return `at least ${min}`
   if (typeof value === 'number' && value > max) return `at most ${max}`
-  return rule && !rule[0](value as never) ? rule[1] : undefined
+  return kindMissed({ ...row, type }, value, rule)
 }
 
 /** The options in force: each bad value gives way to its default and is named in `problems`. */
@@ -89,7 +93,7 @@ export function readOptions(given: Readonly<Record<string, unknown>>): { options
   const problems: string[] = []
   const entries = (Object.keys(OPTION_ROWS) as OptionName[]).map((name) => {
     const value = given[name] ?? OPTION_ROWS[name].default
-    const expected = expectationMissed(OPTION_ROWS[name], value, OPTION_RULES[name])
+    const expected = kindMissed(OPTION_ROWS[name], value, OPTION_RULES[name])
     if (!expected) return [name, value]
     problems.push(
       `The option ${name} is ${JSON.stringify(value)} but must be ${expected}. Using its default; change it in /config.`,

@@ -3,7 +3,7 @@ import { type Call, describeCall, type Exchange } from '../handoff/conversation/
 import type { Handoff } from '../handoff/handoff.ts'
 import { LEDGER_REF, type Word } from '../handoff/ledger/ledger.ts'
 import { ledgerText } from '../handoff/ledger/ledger-text.ts'
-import { refOf } from '../handoff/ledger/pins.ts'
+import { PIN, refOf } from '../handoff/ledger/pins.ts'
 import { wordsIn } from '../handoff/ledger/words.ts'
 import { paragraphs } from '../handoff/markdown.ts'
 import { refOfCall, refOfText } from '../handoff/ref.ts'
@@ -58,7 +58,7 @@ export function itemsOf(exchange: Exchange & { at: string }): Item[] {
   const { text, at } = exchange
   // The ledger knows a pin by its text alone.
   const words = wordsIn([exchange]).map(({ text, about }) => ({
-    ...itemOfText('user', text.replace(/^\/handoff-pin (?!--remove)/, ''), at),
+    ...itemOfText('user', PIN.exec(text)?.[2] ?? text, at),
     about,
   }))
   if (exchange.kind === 'reply') {

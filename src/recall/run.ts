@@ -6,6 +6,7 @@ import { latestOfEach } from '../handoff/ledger/ledger.ts'
 import { wordsInResult } from '../handoff/ledger/words.ts'
 import { counted } from '../handoff/markdown.ts'
 import { refOfCall } from '../handoff/ref.ts'
+import { ignore } from '../shared/problem.ts'
 import { type Item, itemOfCall, itemOfText, itemsOf, ledgerItems } from './items.ts'
 import { sieveFor } from './sieve.ts'
 import { type Caller, MOST_BYTES, piecesOf, type Reader, readTranscript } from './transcript.ts'
@@ -71,7 +72,7 @@ export async function gatherRun(
     if (!name) return item
     // Any tool can print those words, so the path is built here and stays among the client's saved outputs.
     const path = transcript.replace(/[^\\/]*$/, `${session}/tool-results/${name}`)
-    const stat = await files.stat(path).catch(() => undefined)
+    const stat = await files.stat(path).catch(ignore)
     const size = stat?.kind === 'file' ? stat.size : 0
     const most = Math.min(size, room, MOST_SAVED_BYTES)
     let saved = ''

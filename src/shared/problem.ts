@@ -13,3 +13,6 @@ export class ProblemError extends Error {
     this.fix = fix
   }
 }
+
+/** For `catch`, where a failure changes nothing. */
+export const ignore = (): undefined => {}

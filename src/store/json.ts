@@ -1,11 +1,12 @@
 // Stored values. A file that is damaged or too large counts as missing.
+import { ignore } from '../shared/problem.ts'
 import type { Store } from './paths.ts'
 
 /** The most that the client reads or writes in one call. A larger value goes on in `NAME.1`, `NAME.2` and so on. */
 export const PART_BYTES = 4 * 1024 * 1024
 const MOST_PARTS = 16
 
-const decoder = new TextDecoder()
+const partOf = (path: string, part: number): string => (part ? `${path}.${part}` : path)
 
 function partsOf(value: unknown): (string | Uint8Array)[] {
   const text = JSON.stringify(value)
@@ -22,11 +23,11 @@ export async function createJson(store: Store, path: string, value: unknown): Pr
   const [first = '', ...rest] = partsOf(value)
   try {
     if (!(await files.create(path, first))) return false
-    for (const [index, part] of rest.entries()) await files.write(`${path}.${index + 1}`, part)
+    for (const [index, part] of rest.entries()) await files.write(partOf(path, index + 1), part)
     return true
   } catch (error) {
     // A full disk leaves the name with nothing in it. What another process has written there is whole.
-    if (!(await readJson(store, path))) await removeJson(store, path).catch(() => {})
+    if (!(await readJson(store, path))) await removeJson(store, path).catch(ignore)
     throw error
   }
 }
@@ -38,20 +39,20 @@ export async function replaceFile({ files }: Store, path: string, data: string |
     await files.create(staged, data)
     await files.rename(staged, path)
   } catch (error) {
-    await files.remove(staged).catch(() => {})
+    await files.remove(staged).catch(ignore)
     throw error
   }
 }
 
 export async function writeJson(store: Store, path: string, value: unknown): Promise<void> {
   for (const [index, part] of [...partsOf(value).entries()].reverse()) {
-    await replaceFile(store, index > 0 ? `${path}.${index}` : path, part)
+    await replaceFile(store, partOf(path, index), part)
   }
 }
 
 export async function removeJson({ files }: Store, path: string): Promise<void> {
   await files.remove(path)
-  for (let part = 1; await files.kindOf(`${path}.${part}`); part++) await files.remove(`${path}.${part}`)
+  for (let part = 1; await files.kindOf(partOf(path, part)); part++) await files.remove(partOf(path, part))
 }
 
 export async function readJson<Shape>(
@@ -59,15 +60,14 @@ export async function readJson<Shape>(
   path: string,
 ): Promise<Partial<Shape> | undefined> {
   try {
-    let bytes = (await files.read(path, { length: PART_BYTES })) ?? new Uint8Array()
-    for (let part = 1; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
-      const more = (await files.read(`${path}.${part}`, { length: PART_BYTES })) ?? []
-      const joined = new Uint8Array(bytes.length + more.length)
-      joined.set(bytes)
-      joined.set(more, bytes.length)
-      bytes = joined
+    const decoder = new TextDecoder()
+    let text = ''
+    for (let part = 0, stream = true; stream && part < MOST_PARTS; part++) {
+      const bytes = await files.read(partOf(path, part), { length: PART_BYTES })
+      stream = bytes?.length === PART_BYTES
+      text += decoder.decode(bytes, { stream })
     }
-    return bytes.length > 0 ? Object(JSON.parse(decoder.decode(bytes))) : undefined
+    return text ? Object(JSON.parse(text)) : undefined
   } catch {
     return undefined
   }

@@ -1,7 +1,17 @@
 // Finds handoffs by their names alone, so that nothing written inside a file decides what is read or deleted.
 import { ProblemError } from '../shared/problem.ts'
 import { readHandoff } from './handoffs.ts'
-import { canonical, idOf, nameAsSpelled, projectFolder, type Store, timeOf } from './paths.ts'
+import {
+  canonical,
+  idOf,
+  nameAsSpelled,
+  projectFolder,
+  projectOf,
+  projectsFolder,
+  type Store,
+  sharedFolder,
+  timeOf,
+} from './paths.ts'
 import { type HandoffRecord, readRecord, recordOf } from './record.ts'
 
 const OUR_NAME =
@@ -37,10 +47,30 @@ export function projectNames(root: string): string[] {
   return [...new Set([spelling, spelling.replace(/^[A-Z]:/, (drive) => drive.toLowerCase())])].map(nameAsSpelled)
 }
 
+/** The names of all private folders. A link among them is not followed. */
+export async function allProjects(store: Store): Promise<string[]> {
+  const names = (await store.files.list(projectsFolder(store))) ?? []
+  const kinds = await Promise.all(names.map((name) => store.files.kindOf(projectFolder(store, name))))
+  return names.filter((_, index) => kinds[index] === 'folder')
+}
+
 /** Newest first. */
 export async function referencesIn(store: Store, projects: string[]): Promise<string[]> {
   const all = await Promise.all(projects.map((name) => filesIn(store, name)))
   return all.flatMap((found) => [...found.keys()]).sort(newestFirst)
+}
+
+/** A root's private folders, with those from before it was renamed: their root is gone, and their shareable copies are here. */
+export async function projectsAt(store: Store, root: string): Promise<string[]> {
+  const names = projectNames(root)
+  const strays = await filesIn(store, '', sharedFolder(root)).catch(() => new Map())
+  for (const reference of strays.size ? await referencesIn(store, names) : []) strays.delete(`/${idOf(reference)}`)
+  for (const reference of strays.size ? await referencesIn(store, await allProjects(store)) : []) {
+    const name = projectOf(reference)
+    const old = strays.has(`/${idOf(reference)}`) && !names.includes(name) && (await readRecord(store, reference))?.root
+    if (old && !(await store.files.stat(old))) names.push(name)
+  }
+  return names
 }
 
 /** A process that ended right after a handoff has left its data, and no record. */
@@ -58,7 +88,7 @@ export async function projectRecords(
   sinceMs = 0,
 ): Promise<HandoffRecord[]> {
   const records: HandoffRecord[] = []
-  for (const reference of await referencesIn(store, projectNames(root))) {
+  for (const reference of await referencesIn(store, await projectsAt(store, root))) {
     if (records.length >= most || timeMsOf(reference) < sinceMs) break
     const record = await recordFor(store, reference)
     if (record) records.push(record)

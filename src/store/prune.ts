@@ -1,4 +1,5 @@
 // What `keepDays`, `cleanupPeriodDays` and `carryover handoffs prune` delete, and how.
+import { ignore } from '../shared/problem.ts'
 import { readData, readHandoff, storeWhole } from './handoffs.ts'
 import { readJson, removeJson, writeJson } from './json.ts'
 import { filesIn, newestFirst, recordFor, referencesIn, timeMsOf } from './listing.ts'
@@ -40,13 +41,6 @@ export interface Doomed {
 
 async function pathsIn(store: Store, folder: string): Promise<string[]> {
   return ((await store.files.list(folder)) ?? []).map((name) => `${folder}/${name}`)
-}
-
-/** The names of all private folders. A link among them is not followed. */
-export async function allProjects(store: Store): Promise<string[]> {
-  const names = (await store.files.list(projectsFolder(store))) ?? []
-  const kinds = await Promise.all(names.map((name) => store.files.kindOf(projectFolder(store, name))))
-  return names.filter((_, index) => kinds[index] === 'folder')
 }
 
 const rootFile = (store: Store, project: string): string => `${projectsFolder(store)}/${project}/root.json`
@@ -162,7 +156,7 @@ export async function deleteDoomed(
       await writeJson(store, rootFile(store, project), { format: 1, root })
     else await store.files.remove(rootFile(store, project))
     // A folder's name tells the project's path, so an empty one goes too.
-    await store.files.remove(projectFolder(store, project)).catch(() => {})
+    await store.files.remove(projectFolder(store, project)).catch(ignore)
   }
   if (touched.length > 0) await redraw(touched)
 }

@@ -1,7 +1,7 @@
 // All that Carryover has stored for a user, for `uninstall --purge` and for doctor.
-import { referencesIn } from './listing.ts'
+import { allProjects, referencesIn } from './listing.ts'
 import { hasSharedFolder, type Store, sharedFolder, stateFolder } from './paths.ts'
-import { allProjects, rootKept, sharedFilesOf } from './prune.ts'
+import { rootKept, sharedFilesOf } from './prune.ts'
 import { readRecord } from './record.ts'
 
 /** The projects that handoffs were made in and that have a folder of ours, with one that the caller knows of. */

@@ -12,11 +12,6 @@ export interface Neighbours {
   next: HandoffRecord[]
 }
 
-async function readRecords(store: Store, references: Iterable<string>): Promise<HandoffRecord[]> {
-  const records = await Promise.all([...new Set(references)].map((reference) => readRecord(store, reference)))
-  return records.filter((record) => record !== undefined)
-}
-
 /** As far as they are still kept. */
 export async function neighboursOf(store: Store, record: HandoffRecord): Promise<Neighbours> {
   const earlier: HandoffRecord[] = []
@@ -27,6 +22,9 @@ export async function neighboursOf(store: Store, record: HandoffRecord): Promise
   }
   // Format 1 did not record what came next.
   const others = record.oldFolder ? await referencesIn(store, [projectOf(record.reference)]) : []
-  const later = await readRecords(store, [...others.reverse(), ...record.next])
-  return { earlier, next: later.filter(({ previous }) => previous === record.reference) }
+  const later = [...new Set([...others.reverse(), ...record.next])].map((one) => readRecord(store, one))
+  return {
+    earlier,
+    next: (await Promise.all(later)).filter((one): one is HandoffRecord => one?.previous === record.reference),
+  }
 }

@@ -1,5 +1,6 @@
 // The copy that may leave the machine. No list of patterns knows every credential, so what the brief or a task says is
 // held against where it could have come from: whatever the user typed, and the commands and their output.
+import type { Brief } from '../handoff/brief/brief.ts'
 import { callsIn, type Exchange, typedIn } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { changeText } from '../handoff/ledger/spec-change.ts'
@@ -18,8 +19,9 @@ const SHORTEST_QUOTE = 14
 /** In scripts without spaces, each character. Punctuation and markup around a word are no part of it. */
 const WORD = /[\u3040-\u9fff]|[\p{L}\p{N}](?:[^\s\u3000-\u9fff]{0,200}[^\s\u3000-\u9fff\p{P}\p{S}])?/gu
 const QUOTED = /`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」/g
-/** Their output is the project's own code or the task list, unless they are given a path outside. */
-const OF_PROJECT = /^(?:Read|Write|\w*Edit|Grep|Glob|Todo|Task[CULG])/
+/** Their output is the project's own code, the plan or the task list, unless they are given a path outside. */
+const OF_PROJECT = /^(?:Read|Write|\w*Edit|Grep|Glob|Todo|Task[CULG]|ExitPlanMode)/
+const OUTSIDE = /^(?:[a-z]:|[~\\/])|\.\.[\\/]/i
 const HOME = /(?<![\w.])(?:\/home\/|\/Users\/|\/root\b|[a-z]:[\\/]+Users[\\/]+)[^\s"'`)]*/gi
 
 /** The stretches of a text that repeat a sentence of the sources, or a good part of one. */
@@ -67,11 +69,17 @@ function listed(heading: string, items: string[]): string {
   return section(`## ${heading}`, lines.map((line) => `- ${oneLine(line, Infinity)}`).join('\n'))
 }
 
+/** The client's own summary repeats every prompt, and with no writer the text is an earlier one. */
+export const accountOf = (brief?: Brief): Brief | undefined =>
+  brief?.writer === 'built-in' || brief?.writer === 'facts' ? undefined : brief
+
 export interface Privacy {
   /** The conversation that was handed off. */
   exchanges: readonly Exchange[]
   /** What the previous shareable copy left out: its source may be gone from the conversation. */
   withheld: string[]
+  /** The brief of that copy. Recall may have shown it again, which makes it no tool's output. */
+  sharedBrief?: string
   home: string
 }
 
@@ -84,8 +92,9 @@ function sourcesOf(
   const turns = exchanges.filter((exchange) => exchange.kind === 'user')
   const said = [...ledger.words, ...ledger.retracted, ...turns.filter(typedIn)].map(({ text }) => text)
   const outputs = calls.map(({ tool, input, output }) => {
-    const path = `${input.file_path ?? input.notebook_path ?? input.path ?? '.'}/`
-    return !(OF_PROJECT.test(tool) && isRelative(relativeTo(setting.root, path))) && [input.command, output]
+    const path = input.file_path ?? input.notebook_path ?? input.path ?? '.'
+    const isOutside = path !== ledger.plan?.path && OUTSIDE.test(relativeTo(setting.root, `${path}/`))
+    return (isOutside || !OF_PROJECT.test(tool)) && [input.command, output]
   })
   const told = turns.map(({ text }) => !text.startsWith('<system-reminder>') && text.split(/<\/?[\w-]+>/))
   return {
@@ -117,8 +126,7 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   const isPublic = (word: string): boolean =>
     known.includes(word) || ledger.commits.some(({ hash }) => word.startsWith(hash.slice(0, 7)))
 
-  // The client's own summary repeats every prompt, and with no writer the text is an earlier one.
-  const account = brief.writer === 'built-in' || brief.writer === 'facts' ? undefined : brief
+  const account = accountOf(brief)
   const tasks = [...ledger.todos, ...ledger.tasks].map(
     ({ status, text, detail }) => `[${status}] ${text}${detail ? `: ${detail}` : ''}`,
   )
@@ -128,7 +136,8 @@ export function shareableOf(handoff: Handoff, privacy: Privacy): { text: string;
   const given = typed.flatMap(typedCredentialsIn)
   const found = [...typed, ...used, prose, subjects].flatMap(credentialsIn).filter((word) => !isPublic(word))
   const credentials = [...given, ...found]
-  const taken = new Set([...credentials, ...privacy.withheld, ...takenFrom(prose, [...typed, ...ran], isPublic)])
+  const output = takenFrom(prose, ran, isPublic).filter((piece) => !privacy.sharedBrief?.includes(piece))
+  const taken = new Set([...credentials, ...privacy.withheld, ...takenFrom(prose, typed, isPublic), ...output])
   const withheld = [...taken].filter((piece) => prose.includes(piece))
 
   const cleaner = (pieces: string[]): ((text: string) => string) => {

@@ -20,12 +20,10 @@ export interface ServerState {
 export type Launch = { origin: string } | { failure: string }
 
 /** 128 random bits, in 22 characters. */
-export function newToken(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16))
-  return btoa(String.fromCharCode(...bytes))
+export const newToken = (): string =>
+  btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(16))))
     .replaceAll('+', '-')
     .replaceAll('/', '_')
     .slice(0, 22)
-}
 
 export const isServed = (link: string): boolean => link.startsWith('http://')

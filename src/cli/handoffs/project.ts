@@ -3,9 +3,8 @@ import { dirname, resolve, sep } from 'node:path'
 import { configFolderOf, exists, nodeFiles, ownText } from '../../../platforms/node/files.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
 import { decode } from '../../shared/text.ts'
-import { filesIn, projectNames } from '../../store/listing.ts'
-import { canonical, fileOf, idOf, projectFolder, type Store, sharedFolder } from '../../store/paths.ts'
-import { allProjects } from '../../store/prune.ts'
+import { allProjects, filesIn, projectNames, projectsAt } from '../../store/listing.ts'
+import { canonical, projectFolder, type Store, sharedFolder } from '../../store/paths.ts'
 import { readRecord } from '../../store/record.ts'
 
 export interface Project {
@@ -53,15 +52,6 @@ async function worktreesOf(top: string): Promise<string[]> {
   return [top, ...marks.flatMap((mark) => (mark ? dirname(mark) : []))].map(canonical)
 }
 
-/** Whether a folder has a copy of one of these that its own handoffs do not account for. */
-async function hasMovedCopy({ store, root }: Project, ids: string[]): Promise<boolean> {
-  for (const id of ids) {
-    const records = projectNames(root).map((name) => fileOf(store, `${name}/${id}`, '.json'))
-    if ((await exists(`${sharedFolder(root)}/${id}.md`)) && !(await anyExists(records))) return true
-  }
-  return false
-}
-
 /**
  * The names of the private folders that hold a project's handoffs, also from before it was renamed. With `isWide`, those
  * of the repository's worktrees and subfolders too.
@@ -69,14 +59,12 @@ async function hasMovedCopy({ store, root }: Project, ids: string[]): Promise<bo
 export async function projectsOf({ store, root }: Project, isWide = true): Promise<string[]> {
   const top = await topOf(root)
   const tops = isWide && top ? await worktreesOf(top) : []
-  const names = new Set([root, ...tops].flatMap(projectNames))
-  for (const name of await allProjects(store)) {
+  const names = new Set([...(await projectsAt(store, root)), ...tops.flatMap(projectNames)])
+  for (const name of tops.length > 0 ? await allProjects(store) : []) {
     const references = names.has(name) ? [] : [...(await filesIn(store, name)).keys()]
     let other: string | undefined
     for (const reference of references) other ??= (await readRecord(store, reference))?.root
-    if (!other) continue
-    const wasRenamed = !(await exists(other)) && (await hasMovedCopy({ store, root }, references.map(idOf)))
-    if (wasRenamed || tops.includes(canonical((await topOf(other)) ?? ''))) names.add(name)
+    if (other && tops.includes(canonical((await topOf(other)) ?? ''))) names.add(name)
   }
   return [...names]
 }

@@ -1,6 +1,7 @@
 import { counted } from '../../handoff/markdown.ts'
 import { oneLine } from '../../shared/text.ts'
-import { allProjects, DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
+import { allProjects } from '../../store/listing.ts'
+import { DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
 import { draw } from '../../viewer/draw.ts'
 import { confirm, requirePerson } from '../ask.ts'
 import { EXIT, type ExitCode, UsageError } from '../command.ts'

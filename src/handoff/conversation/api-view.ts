@@ -38,7 +38,7 @@ const PLAN_PATH = /(?:create your plan at|plan file (?:already )?exists (?:from 
 const RESTORED_SKILL = /### Skill: (.+)\nPath: .*\n\n([\s\S]*?)(?=\n\n---\n\n### Skill: |\n*<\/system-reminder>)/g
 
 const isMedia = (block: ApiBlock): boolean => block.type === 'image' || block.type === 'document'
-const blocksIn = ({ content = [] }: ApiBlock): readonly ApiBlock[] =>
+export const blocksIn = ({ content = [] }: ApiBlock): readonly ApiBlock[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content
 
 function listAt<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {

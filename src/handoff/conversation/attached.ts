@@ -1,13 +1,11 @@
-import type { ApiBlock, ApiMessage } from './rows.ts'
+import { blocksIn } from './api-view.ts'
+import type { ApiMessage } from './rows.ts'
 import { closed } from './user-text.ts'
 
 const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g
 /** A new session is given these again, or they are among the exchanges already. */
 const GIVEN_ANYWAY =
   /^(?:<system-reminder>\s*)?(?:The following (?:deferred tools|skills) are|Available agent types|# Environment|# MCP Server Instructions|Attribution for git|Today's date|You are powered by|The user sent a new message|<carryover-|\[Image: source:|<local-command-|<command-name>|Tool loaded\.$)/
-
-const textsIn = ({ content = [] }: ApiBlock): string[] =>
-  typeof content === 'string' ? [content] : content.flatMap(({ text }) => text ?? [])
 
 /**
  * What the client attached to the newest step, which no row shows and no reply has read: mentioned files, a command's
@@ -24,8 +22,8 @@ export function attachedToNewest(
     .flatMap((block) => {
       if (!block.tool_use_id) return block.text?.trim() || []
       const output = outputOf(block.tool_use_id)
-      return textsIn(block).flatMap(
-        (text) =>
+      return blocksIn(block).flatMap(
+        ({ text = '' }) =>
           closed(text, 'system-reminder')
             .match(REMINDER)
             ?.filter((found) => !output.includes(found)) ?? [],

@@ -25,7 +25,7 @@ type List = [heading: string, items: string[], cut?: number]
 
 /** Where the lists do not fit whole, each description is first cut to this many characters. */
 const SHORT_DETAIL = 200
-const WHOLE = Number.POSITIVE_INFINITY
+const WHOLE = Infinity
 /** Of the commands, the agents' reports and the files read. */
 const AGENTS_SIDE_TOKENS = 2400
 /** Of what only git shows. */

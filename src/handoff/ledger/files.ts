@@ -105,3 +105,13 @@ export function withCopies(ledger: Ledger, copies: readonly CopyFacts[], calls: 
     references: latestOfEach([...commits.flatMap(({ subject }) => referencesIn(subject)), ...ledger.references]),
   }
 }
+
+/** The ledger of a project whose folder has been renamed. The user's words stay as they were. */
+export const moved = (ledger: Ledger, from: string, to: string): Ledger => ({
+  ...JSON.parse(JSON.stringify(ledger), (key, value) =>
+    /^(?:\d+|top|path)$/.test(key) && slashed(`${value}/`).startsWith(`${slashed(from)}/`)
+      ? to + value.slice(from.length)
+      : value,
+  ),
+  pins: ledger.pins,
+})

@@ -7,7 +7,8 @@ export const MOST_PINS = 30
 /** Of all pins together. */
 export const MOST_PIN_CHARACTERS = 4000
 
-const PIN = /^\/handoff-pin (?:--remove\b\s*(\S*)|([\s\S]+))/
+/** The ref to remove, or the rule. */
+export const PIN = /^\/handoff-pin (?:--remove(?!\S)\s*(\S*)|([\s\S]+))/
 
 type Said = Pick<Ledger, 'words' | 'pins' | 'retracted'>
 

@@ -57,10 +57,15 @@ export function worthsOf(words: readonly (Word & { sentences: Sentence[] })[]): 
   ])
   const counts = new Map<string, number>()
   for (const term of terms.flat()) counts.set(term, (counts.get(term) ?? 0) + 1)
+  // A sentence that is repeated needs to stay only once.
+  const lastSaidIn = new Map(words.flatMap(({ sentences }, index) => sentences.map(({ text }) => [text.trim(), index])))
   return words.map(({ sentences, isRemark }, index) => {
     const own = terms[index] ?? []
     const rarities = own.map((term) => 1 - Math.log(counts.get(term) ?? 1) / Math.log(words.length + 1))
-    const weight = sentences.reduce((most, one) => Math.max(most, one.weight), 0)
+    const weight = sentences.reduce(
+      (most, one) => (one.weight > most && lastSaidIn.get(one.text.trim()) === index ? one.weight : most),
+      0,
+    )
     const isNew = index >= words.length - NEWEST
     // "yes" is rare and says little, so fewer than four words count as four.
     return weight + (3 * sum(rarities)) / Math.max(own.length, 4) + (isRemark ? 1 : 0) + (isNew ? 4 : 0)

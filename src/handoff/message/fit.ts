@@ -18,12 +18,8 @@ export interface Fit {
 type Part = 'speech' | 'newest output' | 'input' | 'older output'
 type Rewrite = (text: string, part: Part, ref: string) => string
 
-function rewriteStrings(value: unknown, rewrite: (text: string) => string): unknown {
-  if (typeof value === 'string') return rewrite(value)
-  if (Array.isArray(value)) return value.map((item) => rewriteStrings(item, rewrite))
-  if (typeof value !== 'object' || value === null) return value
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, rewriteStrings(item, rewrite)]))
-}
+const rewriteStrings = (input: Call['input'], rewrite: (text: string) => string): Call['input'] =>
+  JSON.parse(JSON.stringify(input), (_, value) => (typeof value === 'string' ? rewrite(value) : value))
 
 /** The exchange with each text that may be clipped put through `rewrite`, always in the same order. */
 function rewritten(exchange: Exchange, isNewest: boolean, rewrite: Rewrite): Exchange {
@@ -33,7 +29,7 @@ function rewritten(exchange: Exchange, isNewest: boolean, rewrite: Rewrite): Exc
   if (!isReply(exchange)) return { ...exchange, text }
   const calls = exchange.calls.map((call) => ({
     ...call,
-    input: rewriteStrings(call.input, (value) => rewrite(value, 'input', refOfCall(call.id))) as Call['input'],
+    input: rewriteStrings(call.input, (value) => rewrite(value, 'input', refOfCall(call.id))),
     output: rewrite(call.output, isNewest ? 'newest output' : 'older output', refOfCall(call.id)),
     record: {},
   }))

@@ -1,8 +1,10 @@
 // The user's folders and files, as the client gives them to a plugin.
+
 import type { EngineInterface, FsBytes, FsEntry, FsStat } from 'claude-code'
 import { type Files, type Stat, unlessMissing } from '../../../platforms/files.ts'
 import { absolute } from '../../handoff/paths.ts'
 import type { Options } from '../../product/options.ts'
+import { ignore } from '../../shared/problem.ts'
 import { decode } from '../../shared/text.ts'
 import type { Store } from '../../store/paths.ts'
 
@@ -27,7 +29,7 @@ export function writeFile($: EngineInterface, path: string, data: string | Uint8
 
 /** Undefined also for what cannot be read. */
 export function lookAt($: EngineInterface, path: string, options?: { resolve: true }): Promise<FsStat | undefined> {
-  return $.fs.stat(path, options).catch(() => undefined)
+  return $.fs.stat(path, options).catch(ignore)
 }
 
 /** None for a folder that cannot be read. */

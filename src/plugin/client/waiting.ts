@@ -1,6 +1,8 @@
 // A hook is cut off after some seconds of its own time, and awaiting another hook's work counts as its own. Time in a
 // call on `$` does not. So a hook waits by calling a second hook of ours, which holds each call a while.
+
 import type { EngineInterface } from 'claude-code'
+import { ignore } from '../../shared/problem.ts'
 
 const HOLD_MS = 2000
 const BLIND_HOLD_MS = 50
@@ -9,7 +11,7 @@ let awaited: Promise<unknown> | undefined
 
 export async function hold($: EngineInterface): Promise<void> {
   // After a reload the caller can be the old copy, whose work this one does not know.
-  const pause = $.clock.sleep(awaited ? HOLD_MS : BLIND_HOLD_MS).catch(() => {})
+  const pause = $.clock.sleep(awaited ? HOLD_MS : BLIND_HOLD_MS).catch(ignore)
   await Promise.race([awaited ?? pause, pause])
 }
 

@@ -42,22 +42,19 @@ export async function readWindow($: EngineInterface, model: string): Promise<Win
 export async function setWindow($: EngineInterface, tokens: number, reserve = USUAL_RESERVE): Promise<void> {
   const { window, percent } = windowFor(tokens, reserve)
   await releaseWindow($)
+  const marker: Marker = {
+    window: { ours: `${window}`, theirs: await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW') },
+    percent: { ours: percent?.toString(), theirs: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE') },
+  }
   await Promise.all([
-    $.env.set('CARRYOVER_WINDOW', JSON.stringify(await replaced($, String(window), percent?.toString()))),
-    $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', String(window)),
-    $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', percent?.toString()),
+    $.env.set('CARRYOVER_WINDOW', JSON.stringify(marker)),
+    $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', marker.window.ours),
+    $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', marker.percent.ours),
   ])
 }
 
 /** For each variable, our value and the one that it takes the place of. */
 type Marker = Record<'window' | 'percent', { ours?: string; theirs?: string }>
-
-async function replaced($: EngineInterface, window: string, percent: string | undefined): Promise<Marker> {
-  return {
-    window: { ours: window, theirs: await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW') },
-    percent: { ours: percent, theirs: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE') },
-  }
-}
 
 /** Puts back what was there before. A value that someone has changed since is theirs, and stays. */
 export async function releaseWindow($: EngineInterface): Promise<void> {

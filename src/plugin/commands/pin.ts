@@ -1,7 +1,7 @@
 // `/handoff-pin`. It stores nothing: the ledger reads its answers in the conversation.
 import type { CommandRunResult, EngineInterface } from 'claude-code'
 import { PINNED, TAKEN_BACK } from '../../handoff/conversation/user-text.ts'
-import { pinRefusal, refOf } from '../../handoff/ledger/pins.ts'
+import { PIN, pinRefusal, refOf } from '../../handoff/ledger/pins.ts'
 import { oneLine } from '../../shared/text.ts'
 import { titleOf } from '../../store/record.ts'
 import { conversationNow } from '../client/conversation.ts'
@@ -13,7 +13,7 @@ const MOST_LISTED = 200
 
 export async function pin($: EngineInterface, state: State, args: string): Promise<CommandRunResult> {
   const { pins, words, firstPrompt = '', firstPromptRef } = (await gather($, state, conversationNow($))).ledger
-  let ref = /^--remove\b\s*(\S*)/.exec(args)?.[1]
+  let ref = PIN.exec(`/handoff-pin ${args}`)?.[1]
   if (args && ref === undefined) {
     const refusal = pinRefusal(pins, args)
     if (refusal) throw new Error(`Not pinned. ${refusal}`)

@@ -1,4 +1,5 @@
 // A handoff in place. The client runs its own compaction, and Carryover answers its request for a summary.
+
 import type { EngineInterface, Next, SessionCompactInput, SessionCompactResult } from 'claude-code'
 import type { Brief } from '../../handoff/brief/brief.ts'
 import { inFrame } from '../../handoff/conversation/envelope.ts'
@@ -6,6 +7,7 @@ import { callsIn, lastStepOf } from '../../handoff/conversation/exchange.ts'
 import type { Conversation } from '../../handoff/conversation/read.ts'
 import { paragraphs } from '../../handoff/markdown.ts'
 import { withBurstClipped } from '../../handoff/message/burst.ts'
+import { ignore } from '../../shared/problem.ts'
 import { conversationNow } from '../client/conversation.ts'
 import { beginPause } from '../client/pause.ts'
 import { newMark } from '../client/summary-request.ts'
@@ -129,8 +131,8 @@ export async function compact(
   const reading = known?.then(({ conversation }) => conversation) ?? conversationNow($, e.messages)
   // The reply that crossed the threshold may be about to start a draft.
   const facts = Promise.all([known ?? gather($, state, reading), repliesObserved()]).then(([found]) => found)
-  for (const work of [facts, reading]) work.catch(() => {})
-  const clipped = known ? undefined : await clippedIfNeeded($, state, e, reading).catch(() => undefined)
+  for (const work of [facts, reading]) work.catch(ignore)
+  const clipped = known ? undefined : await clippedIfNeeded($, state, e, reading).catch(ignore)
   const compaction: Compaction = {
     mark: newMark(),
     instructions: e.instructions || asked?.focus || undefined,

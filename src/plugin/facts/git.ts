@@ -1,4 +1,5 @@
 // Asks git and the disk what has become of a run's files and commits.
+
 import type { EngineInterface } from 'claude-code'
 import type { Call } from '../../handoff/conversation/exchange.ts'
 import { type CopyFacts, copyOf, groupedBy, pathKey, withCopies } from '../../handoff/ledger/files.ts'
@@ -14,6 +15,7 @@ import {
 } from '../../handoff/ledger/git-output.ts'
 import { type FileState, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { absolute, relativeTo, slashed } from '../../handoff/paths.ts'
+import { ignore } from '../../shared/problem.ts'
 import { entriesOf, lookAt } from '../client/files.ts'
 
 const GIT_LIMIT_MS = 5000
@@ -31,7 +33,7 @@ const folderOf = (path: string): string => path.slice(0, Math.max(0, slashed(pat
 async function git($: EngineInterface, folder: string, args: string[]): Promise<string | undefined> {
   // Windows looks for a program in the current folder first, so that is never the repository.
   const init = { cwd: $.plugin.root, env: GIT_ENVIRONMENT, timeoutMs: GIT_LIMIT_MS }
-  const run = await $.process.run([...GIT, '-C', folder, ...args], init).catch(() => undefined)
+  const run = await $.process.run([...GIT, '-C', folder, ...args], init).catch(ignore)
   // A search of the configuration that finds nothing exits with 1.
   if (args === FILTER_ARGUMENTS) return run && run.exitCode <= 1 && !run.isStdoutTruncated ? run.stdout : undefined
   return run?.exitCode === 0 ? run.stdout : undefined

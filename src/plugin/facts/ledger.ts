@@ -4,12 +4,14 @@ import { callsIn, type Exchange, hasRecap } from '../../handoff/conversation/exc
 import type { Conversation } from '../../handoff/conversation/read.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { extendLedger } from '../../handoff/ledger/extend.ts'
-import { copyOf } from '../../handoff/ledger/files.ts'
+import { copyOf, moved } from '../../handoff/ledger/files.ts'
 import { emptyLedger, type Ledger, latestOfEach } from '../../handoff/ledger/ledger.ts'
 import { needsTranscript, withRemoved } from '../../handoff/ledger/removed.ts'
 import type { Saved } from '../../store/handoffs.ts'
+import { projectsAt } from '../../store/listing.ts'
+import { projectName } from '../../store/paths.ts'
 import { lastRecorded } from '../client/files.ts'
-import { handoffOfSession, loadHandoff, recordedIn, type Where } from '../store/keep.ts'
+import { handoffOfSession, loadHandoff, recordedIn, storeOf, type Where } from '../store/keep.ts'
 import { gitFacts, withGit } from './git.ts'
 
 /** The client ends a goal without a word in the conversation. Only the transcript's file records it. */
@@ -28,7 +30,8 @@ async function ofThisProcess($: EngineInterface, shells: Ledger['background']): 
 /** Git is asked while the conversation and the handoff that it continues are still being read. */
 export async function ledgerNow(
   $: EngineInterface,
-  { root, startedAt, ignoreFiles }: { root: string; startedAt: number; ignoreFiles: string },
+  where: Where,
+  { root, startedAt }: { root: string; startedAt: number },
   found: Promise<[Conversation, previous: Saved | undefined, Handoff['source']]>,
 ): Promise<Ledger> {
   const shell = $.session.cwd()
@@ -45,7 +48,10 @@ export async function ledgerNow(
   const exchanges = recorded ? withRemoved(live, recorded, counted) : live
   // A clear ends the goal, so nothing would ever say that it was met. Its words stay among the user's.
   const goal = previous?.handoff.mode === 'in-place' ? before.goal : undefined
-  const extended = extendLedger({ ...before, goal }, { ...conversation, exchanges })
+  const old = previous?.handoff.setting.root
+  const isRenamed = old && old !== root && (await projectsAt(storeOf($, where), root)).includes(projectName(old))
+  const unmoved = extendLedger({ ...before, goal }, { ...conversation, exchanges })
+  const extended = isRenamed ? moved(unmoved, old, root) : unmoved
 
   // An earlier session of the run, or a working copy that the shell has left since, takes a second look.
   const since = Math.min(before.startedAt ?? startedAt, startedAt)
@@ -58,7 +64,7 @@ export async function ledgerNow(
   const copies = since < startedAt || left.length > 0 ? await gitFacts($, root, [cwd, ...left], since) : first
 
   const [ledger, shells, met] = await Promise.all([
-    withGit($, extended, copies, { root, since, calls: callsIn(exchanges), ignoreFiles }),
+    withGit($, extended, copies, { root, since, calls: callsIn(exchanges), ignoreFiles: where.options.ignoreFiles }),
     ofThisProcess($, extended.background),
     extended.goal && lastRecorded($, transcript, GOAL_STATUS),
   ])

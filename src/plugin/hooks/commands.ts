@@ -8,7 +8,7 @@ import { setupSteps } from '../setup/steps.ts'
 import type { State } from '../state.ts'
 import { forgetThreshold } from '../threshold.ts'
 import { heldBy } from '../transfer/machine.ts'
-import { callOff } from '../transfer/transfer.ts'
+import { AGAIN, advanceTransfer, callOff, putInBox } from '../transfer/transfer.ts'
 import { causeOf, log } from '../ui/log.ts'
 import { hookPane } from '../ui/pane.ts'
 import { hookStatus } from '../ui/status.ts'
@@ -50,7 +50,11 @@ async function runCommand(
 ): Promise<CommandRunResult> {
   const text = args.trim()
   try {
-    if (heldBy(state.transfer)) throw new Error('A handoff is under way. Run this after it.')
+    if (heldBy(state.transfer)) {
+      // The clear would wipe a refusal, and the client lets no plugin run its own command.
+      await putInBox($, `/${command} ${text}`)
+      throw new Error(AGAIN)
+    }
     if (command === 'handoff') return await handOff($, state, text)
     if (command === 'handoff-save') return await save($, state, text, signal)
     if (command === 'handoff-resume') return await resume($, state, text)
@@ -82,6 +86,11 @@ export function hookTerminal(on: On, state: State): void {
     if (state.transfer.is !== 'writing' || state.turnId) return next(e)
     callOff(state)
     return {}
+  })
+  on('session.append', { door: 'command' }, (_$, e, next) => {
+    const text = `${e.message.content[0]?.text}`
+    if (text.startsWith('<bash-')) advanceTransfer(state, { is: 'held', more: { shell: [text] } })
+    return next(e)
   })
   hookPane(on)
   hookStatus(on)

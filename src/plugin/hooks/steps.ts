@@ -1,6 +1,8 @@
 // The hooks that run at every step. Only the mode that needs them pays for them.
+
 import type { EngineInterface, On } from 'claude-code'
 import { tokensOfUserRows } from '../../handoff/conversation/sizes.ts'
+import { ignore } from '../../shared/problem.ts'
 import { measuredSize, newestRows } from '../client/conversation.ts'
 import { afterReply } from '../context.ts'
 import { advanceRequest } from '../request/request.ts'
@@ -62,7 +64,7 @@ export function hookFreshSessions(on: On, state: State): void {
     if (e.agentId) return yield* next(e)
     if (!heldBy(state.transfer) && (await isFreshDue($, state))) await startFresh($, state, next.signal)
     if (heldBy(state.transfer)) {
-      await $.turn.abort({ turnId: e.turnId }).catch(() => {})
+      await $.turn.abort({ turnId: e.turnId }).catch(ignore)
       return { turnId: e.turnId, index: e.index, answer: '', toolUses: [], stopReason: null, usage: null }
     }
     const result = yield* next(e)

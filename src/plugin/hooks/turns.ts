@@ -4,6 +4,7 @@ import type { EngineInterface, On, PromptSubmitInput, TurnCompleteInput, TurnSta
 import { typedIn } from '../../handoff/conversation/exchange.ts'
 import { readUserText } from '../../handoff/conversation/user-text.ts'
 import { waitsForPrompt } from '../../handoff/message/message.ts'
+import { ignore } from '../../shared/problem.ts'
 import { afterReply, filesWritten, resetContext } from '../context.ts'
 import { noteTyped } from '../draft/draft.ts'
 import { registerRecall } from '../recall.ts'
@@ -52,7 +53,7 @@ async function onTurnStart($: EngineInterface, state: State, { turnId, text, age
   // A prompt that was already in the queue starts a turn before the clear. It is for the new session.
   const typed = readUserText(text).map(typedIn).filter(Boolean)
   advanceTransfer(state, { is: 'held', more: { typed } })
-  await $.turn.abort({ turnId }).catch(() => {})
+  await $.turn.abort({ turnId }).catch(ignore)
 }
 
 async function onTurnComplete(

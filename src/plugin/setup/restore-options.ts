@@ -1,12 +1,12 @@
 import type { EngineInterface } from 'claude-code'
-import { isOurFolder, marketplaceIn } from '../../plan/without-entries.ts'
+import { isOurFolder } from '../../plan/without-entries.ts'
 import { hasOptionsSetAside, restoreWords } from '../../policy/install-status.ts'
 import { asObject } from '../../policy/settings.ts'
 import { NAME, PLUGIN_ID } from '../../product/identity.ts'
 import { tellAtStart } from '../ui/tell.ts'
 import { runClient } from './steps.ts'
 
-const CARRYOVER = { id: PLUGIN_ID, slug: NAME, marketplace: NAME }
+const CARRYOVER = { id: PLUGIN_ID, slug: NAME }
 
 /**
  * When a policy's install replaces the user's, the client sets their options aside, lest a stranger's plugin of the same
@@ -18,7 +18,7 @@ export async function restoreOptions($: EngineInterface, isInteractive: boolean)
   if (
     !hasOptionsSetAside(CARRYOVER, own) ||
     hasNewOptions ||
-    !isOurFolder(CARRYOVER, marketplaceIn(CARRYOVER, own), 'user')
+    !isOurFolder(CARRYOVER, asObject(own.extraKnownMarketplaces)[NAME], 'user')
   )
     return
   const outcome = await runClient($, restoreWords(CARRYOVER))

@@ -1,9 +1,11 @@
 // What a user is told where the guard withholds the hook: a notice, and the steps of /handoff-setup. Their code would
 // slow every start, so it is a plugin of its own (module/) that a second client runs.
+
 import type { EngineInterface, ProcessRunResult } from 'claude-code'
 import { inManagedFolder, parentCommand } from '../../../platforms/systems.ts'
-import { directorySource, layoutOf } from '../../policy/places.ts'
+import { directorySource, pluginFolderOf } from '../../policy/places.ts'
 import { NAME, PLUGIN_ID, SETUP_FOLDER, SETUP_NAME } from '../../product/identity.ts'
+import { ignore } from '../../shared/problem.ts'
 import { printable } from '../../shared/text.ts'
 import { tellAtStart } from '../ui/tell.ts'
 
@@ -15,7 +17,7 @@ export async function runClient(
 ): Promise<ProcessRunResult | undefined> {
   // Not in the project's folder: Windows would look for the program there first.
   const run = (command: string[]) =>
-    $.process.run(command, { env, cwd: $.plugin.root, stdin: '', timeoutMs: 60_000 }).catch(() => undefined)
+    $.process.run(command, { env, cwd: $.plugin.root, stdin: '', timeoutMs: 60_000 }).catch(ignore)
   const own = (await run(parentCommand((await $.session.machine()).sysname)))?.stdout.trim() ?? ''
   return (/claude/i.test(own) && (await run([own, ...words]))) || run(['claude', ...words])
 }
@@ -48,7 +50,7 @@ export async function setupSteps($: EngineInterface, hasHook: boolean): Promise<
 
 /** Called once at session start, and only when the guard withholds the compaction hook. */
 export async function noticeWithheld($: EngineInterface, isInteractive: boolean): Promise<void> {
-  const folder = inManagedFolder((await $.session.machine()).sysname, layoutOf({ slug: NAME }).pluginFolder.managed)
+  const folder = inManagedFolder((await $.session.machine()).sysname, pluginFolderOf(NAME).managed)
   // The marketplaces' key has two spellings, and pasting the wrong one would drop the policy's own entries.
   const marketplace = JSON.stringify({ [NAME]: { source: directorySource(folder) } })
   tellAtStart(

@@ -1,14 +1,16 @@
 // All that the plugin asks of the store.
+
 import type { EngineInterface } from 'claude-code'
 import { type Exchange, hasRecap } from '../../handoff/conversation/exchange.ts'
 import type { Handoff } from '../../handoff/handoff.ts'
 import { readTranscript, type Transcript } from '../../recall/transcript.ts'
+import { ignore } from '../../shared/problem.ts'
 import { type Snapshot, snapshotOf } from '../../store/difference.ts'
 import { createHandoff, idsAt, type RunHandoff, readHandoff, readRun, type Saved } from '../../store/handoffs.ts'
 import { removeJson } from '../../store/json.ts'
-import { filesIn, projectNames, projectRecords, referenceNamed, referencesIn } from '../../store/listing.ts'
+import { allProjects, filesIn, projectRecords, projectsAt, referenceNamed, referencesIn } from '../../store/listing.ts'
 import { fileOf, projectName, sessionsFolder } from '../../store/paths.ts'
-import { allProjects, DAY_MS } from '../../store/prune.ts'
+import { DAY_MS } from '../../store/prune.ts'
 import { type HandoffRecord, readRecord } from '../../store/record.ts'
 import {
   type NoteKind,
@@ -57,7 +59,7 @@ export async function saveHandoff($: EngineInterface, where: Where, handoff: Omi
 export async function abandon($: EngineInterface, where: Where, { reference, file }: Saved): Promise<void> {
   const store = storeOf($, where)
   recent.delete(reference)
-  if (file) await removeJson(store, fileOf(store, reference, '.data.json')).catch(() => {})
+  if (file) await removeJson(store, fileOf(store, reference, '.data.json')).catch(ignore)
 }
 
 export async function loadHandoff($: EngineInterface, where: Where, reference: string): Promise<Saved | undefined> {
@@ -100,12 +102,12 @@ async function point(
   const store = storeOf($, where)
   pointed.set(session, reference)
   if (file)
-    await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(() => {})
+    await writePointer(store, pointerFile(store, session), { reference, link, resumedAt: Date.now() }).catch(ignore)
 }
 
 /** What a transcript holds, if anything: with `row`, on that row's branch. */
 export async function recordedIn($: EngineInterface, transcript = '', row?: string): Promise<Recorded | undefined> {
-  const { exchanges } = (await readTranscript(clientReader($), transcript, row).catch(() => {})) ?? {}
+  const { exchanges } = (await readTranscript(clientReader($), transcript, row).catch(ignore)) ?? {}
   return exchanges?.length ? exchanges : undefined
 }
 
@@ -175,7 +177,7 @@ export async function saveNote(
   value: unknown,
 ): Promise<void> {
   if (!source.transcript) return
-  await writeNote(storeOf($, where), kind, source.session, projectName(await $.session.root()), value).catch(() => {})
+  await writeNote(storeOf($, where), kind, source.session, projectName(await $.session.root()), value).catch(ignore)
 }
 
 export function loadNote<Value>(
@@ -188,7 +190,7 @@ export function loadNote<Value>(
 }
 
 export function dropNote($: EngineInterface, where: Where, kind: NoteKind, session: string): Promise<void> {
-  return removeNote(storeOf($, where), kind, session).catch(() => {})
+  return removeNote(storeOf($, where), kind, session).catch(ignore)
 }
 
 /** This project's newest handoffs, newest first. With `days`, none that is older. */
@@ -207,7 +209,7 @@ export async function findHandoff($: EngineInterface, where: Where, name: string
   const named = async (projects: string[]) => referenceNamed(await referencesIn(store, projects), name)
   const isPrivate = /carryover.projects/.test(name)
   const reference =
-    (!isPrivate && (await named(projectNames(await $.session.root())))) ||
+    (!isPrivate && (await named(await projectsAt(store, await $.session.root())))) ||
     ((isPrivate || /^[\w-]+Z[-\d]*$/.test(name)) && (await named(await allProjects(store))))
   return reference ? loadHandoff($, where, reference) : undefined
 }

@@ -4,13 +4,13 @@ import type { Exchange } from '../../handoff/conversation/exchange.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
 import { readData, type Saved, storeWhole } from '../../store/handoffs.ts'
 import { readJson, replaceFile, writeJson } from '../../store/json.ts'
-import { recordFor } from '../../store/listing.ts'
+import { allProjects, recordFor } from '../../store/listing.ts'
 import { fileOf, fileUrl, type Store, stateFolder } from '../../store/paths.ts'
-import { allProjects, DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
+import { DAY_MS, deleteDoomed, findDoomed } from '../../store/prune.ts'
 import { type HandoffRecord, readRecord, recordOf, writeRecord } from '../../store/record.ts'
 import { linkFile, pointerFile, readPointer, writePointer } from '../../store/sessions.ts'
 import { writeIntoProject } from '../../store/share.ts'
-import { shareableOf } from '../../store/shareable.ts'
+import { accountOf, shareableOf } from '../../store/shareable.ts'
 import { draw } from '../../viewer/draw.ts'
 import { isServed, newToken } from '../../viewer/links.ts'
 import { homeFolder, readText, storeOf, type Where } from '../client/files.ts'
@@ -50,12 +50,13 @@ async function share(
 ): Promise<Partial<HandoffRecord>> {
   const store = storeOf($, where)
   const { handoff, reference } = saved
-  const earlier = (await readRecord(store, handoff.previous))?.withheld ?? []
-  // The writer also read what the previous message told.
-  const told = (await readData(store, handoff.previous ?? ''))?.handoff.since ?? []
+  const earlier = (await readRecord(store, handoff.previous))?.withheld
+  const before = (await readData(store, handoff.previous ?? ''))?.handoff
   const { text, withheld } = shareableOf(handoff, {
-    exchanges: [...told, ...exchanges],
-    withheld: earlier,
+    // The writer also read what the previous message told.
+    exchanges: [...(before?.since ?? []), ...exchanges],
+    withheld: earlier ?? [],
+    sharedBrief: earlier && accountOf(before?.brief)?.text,
     home: await homeFolder($),
   })
   const lost = noting(problems, 'The handoff is saved, but the project has no shareable copy of it')

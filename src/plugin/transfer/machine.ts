@@ -8,6 +8,8 @@ export interface Held {
   commands: { command: string; args: string }[]
   /** Task notifications, and messages from other sessions and plugins. */
   news: string[]
+  /** `!` commands and their output. No hook can hold these back, so only a new session lacks them. */
+  shell: string[]
 }
 
 type Stage =
@@ -31,7 +33,7 @@ export type TransferEvent =
   /** `failedAt` is the context's size, where it did not succeed. */
   | { is: 'ended'; failedAt?: number }
 
-export const NOTHING_HELD: Held = { typed: [], commands: [], news: [] }
+export const NOTHING_HELD: Held = { typed: [], commands: [], news: [], shell: [] }
 
 export const NO_TRANSFER: Transfer = { is: 'idle', notBefore: 0, unattended: 0 }
 
@@ -54,15 +56,8 @@ export function transferAfter(transfer: Transfer, event: TransferEvent): Transfe
     return { ...transfer, is: 'clearing', unattended: isAttended ? 0 : unattended + 1 }
   }
   if (event.is !== 'held') return transfer
-  const { typed = [], commands = [], news = [] } = event.more
-  return {
-    ...transfer,
-    held: {
-      typed: [...held.typed, ...typed],
-      commands: [...held.commands, ...commands],
-      news: [...held.news, ...news],
-    },
-  }
+  const joined = Object.entries(event.more).map(([kind, more]) => [kind, [...held[kind as keyof Held], ...more]])
+  return { ...transfer, held: { ...held, ...Object.fromEntries(joined) } }
 }
 
 export const isPaused = (state: { transfer: Transfer; options: { maxConsecutiveHandoffs: number } }): boolean =>

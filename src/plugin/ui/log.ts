@@ -1,4 +1,5 @@
 import type { EngineInterface } from 'claude-code'
+import { ignore } from '../../shared/problem.ts'
 import { stateFolder } from '../../store/paths.ts'
 import { updateFile } from '../client/files.ts'
 import { afterPause } from '../client/pause.ts'
@@ -32,7 +33,7 @@ export function log($: EngineInterface, state: State, line: string): void {
   if (waiting.push(`${new Date().toISOString()} ${line.replace(/\s+/g, ' ').slice(0, 1000)}`) > 1) return
   flushed = Promise.all([flushed, afterPause()])
     .then(() => flush($, state))
-    .catch(() => {})
+    .catch(ignore)
   $.session.waitUntil(flushed)
 }
 

@@ -35,7 +35,7 @@ export function showStatus($: EngineInterface, text?: string): void {
 }
 
 /** From the moment a draft starts, says how far off the handoff is and whether the brief is ready. */
-export function showNearness($: EngineInterface, { draft }: State, left = Number.POSITIVE_INFINITY): void {
+export function showNearness($: EngineInterface, { draft }: State, left = Infinity): void {
   const when = left > 0 ? `in about ${Math.ceil(left / 1000)}k tokens` : 'at the next step'
   const brief = writtenOf(draft) ? 'brief ready' : draft.is === 'writing' ? 'writing the brief' : 'no brief yet'
   showStatus($, draft.is === 'none' || left > NEAR_TOKENS ? undefined : `Handoff ${when} · ${brief}`)

@@ -270,6 +270,36 @@ inSandbox('fresh sessions', () => {
     expect(JSON.stringify(dev.api.last.body.messages)).toContain('"type":"image"')
   })
 
+  test.each([
+    ['with the hook', {}],
+    ['under the guard, on the oldest client', { isGuarded: true, client: '2.1.337' as const }],
+  ])('a pin, a ! command and a prompt that mentions a file all outlast the handoff, %s', async (_, arrangement) => {
+    const { dev, terminal, begin } = await working(arrangement, ...fillUp())
+    dev.box.write('spec.md', 'The spec wants a teapot.')
+    const [first, second] = [gate(), gate()]
+    dev.api.script('fork', say(BRIEF, { after: first.opened }), say(BRIEF, { after: second.opened }))
+    dev.api.usual.main = ({ text }) =>
+      say(/teapot/.test(text) ? 'Built.' : /zebra-1/.test(text) ? 'Heard.' : 'Waiting.')
+    await begin()
+    await terminal.sees('Write the brief')
+    await terminal.enter('/handoff-pin --remove-orphans is never passed')
+    await terminal.press('-l', '!')
+    await terminal.sees(/─\n!/)
+    await terminal.enter('echo zebra-$((1))')
+    first.open()
+    await terminal.sees('Heard.')
+    expect(dev.api.last.text).toMatch(/<\/carryover-handoff[\s\S]*zebra-1/)
+    await terminal.pressUntil('Enter', 'Pinned, for every later handoff')
+
+    await terminal.enter('/handoff')
+    await until(() => dev.api.from('fork').length === 2)
+    await terminal.press('-l', 'Build what @spec.md says')
+    await terminal.pressUntil('Enter', 'Press Enter again')
+    second.open()
+    await until(() => sectionOf(handoffIn(dev.api.last), 'Pinned').includes('--remove-orphans is never passed'))
+    await terminal.pressUntil('Enter', 'Built.')
+  })
+
   test("an agent's report that comes during the handoff reaches the new session, its ledger and recall", async () => {
     const agent = call('Agent', { description: 'Survey', prompt: 'Survey.', run_in_background: true })
     const { dev, terminal, begin } = await working({}, agent, bash('true', { tokens: FULL }))
@@ -283,7 +313,7 @@ inSandbox('fresh sessions', () => {
     await until(() => transcriptsOf(dev).includes('<task-notification>'))
     writer.open()
     await terminal.sees('Heard.')
-    expect(dev.api.last.text).toMatch(/<\/carryover-handoff[\s\S]*<status>completed/)
+    expect(dev.api.last.text).toMatch(/<\/carryover-handoff[\s\S]*not user input[\s\S]*<status>completed/i)
 
     dev.api.story(...fillUp(), call('mcp__carryover__recall', { query: 'zebra' }), say('Recalled.'))
     await terminal.enter('Go on.')

@@ -11,6 +11,7 @@ import {
   PLUGIN_DIR,
   SESSION,
   say,
+  sectionOf,
   VERSIONS,
 } from '../../harness/index.ts'
 import { idDaysAgo, siteIn, store, storeAsReleased } from '../../harness/stored-handoffs.ts'
@@ -109,6 +110,20 @@ inSandbox('where a handoff is kept', () => {
     expect(copies()).toEqual([expect.stringContaining('Log in with [private] or [private]. [private].')])
   })
 
+  test('a brief that recall has shown again is still shared, and the output beside it is not', async () => {
+    const dev = await newDeveloper()
+    const goal = 'Port the invoice parser to Rust without changing its output.'
+    dev.api.script(
+      'fork',
+      say(`## Goal\n${goal}\n## Next step\nGo.`),
+      say(`## Goal\n${goal}\n## Next step\nUse Zq5fake81.`),
+    )
+    const recall = call('mcp__carryover__recall', { query: 'invoice parser' })
+    dev.api.story(bash('echo invoice parser Zq5fake$((9*9))'), ...fillUp(), recall, ...fillUp(), say('Finished.'))
+    await dev.asks('Begin.')
+    expect(dev.box.read(dev.files('/project/.carryover')[1])).toContain(`${goal}\n## Next step\nUse [private].`)
+  })
+
   test('each branch of a forked session has its own ledger and page, also in a renamed project', async () => {
     const dev = await newDeveloper()
     const handOff = (prompt, cwd, ...flags) => {
@@ -116,6 +131,7 @@ inSandbox('where a handoff is kept', () => {
       return dev.runs(['-p', prompt, ...flags], { cwd })
     }
     dev.box.mkdir('~/old')
+    dev.api.story(call('Write', { file_path: '/home/dev/old/design.md', content: 'x' }))
     await handOff('The trunk.', '/home/dev/old', '--session-id', SESSION)
     await handOff('The left branch.', '/home/dev/old', '--resume', SESSION, '--fork-session')
     await dev.box.sh('mv ~/old ~/new && cp -r ~/.claude/projects/-home-dev-old ~/.claude/projects/-home-dev-new')
@@ -137,6 +153,14 @@ inSandbox('where a handoff is kept', () => {
       ['The right branch', 'The trunk'],
     ])
     expect(dev.box.exists('~/old')).toBe(false)
+
+    const session = SESSION.replace(/1$/, '2')
+    await dev.runs(['-p', `/handoff-resume ${left.shareable.replace('old', 'new')}`, '--session-id', session], {
+      cwd: '/home/dev/new',
+    })
+    await dev.runs(['-p', 'Go on.', '--resume', session], { cwd: '/home/dev/new' })
+    expect(sectionOf(handoffIn(dev.api.last), "The user's words")).toContain('The left branch.')
+    expect(sectionOf(handoffIn(dev.api.last), 'Edited files')).toMatch(/^### Edited files\n- design\.md\s*$/)
   })
 
   test('a run that 0.1.0 began goes on', async () => {

@@ -87,6 +87,14 @@ describe('over budget', () => {
     }
   })
 
+  test('chatter that repeats an "always" does not outweigh a rule', () => {
+    const chatter = routine.map(([text, ...rest], n) => [`${text}${n % 2 ? ' It always fails on CI.' : ''}`, ...rest])
+    const told = textOf(
+      ledgerOf(['Begin.', `${filler.repeat(30)}Do not deploy on Fridays. ${filler.repeat(30)}`, chatter]),
+    )
+    expect(told).toContain('Do not deploy on Fridays.')
+  })
+
   test('a long paste is clipped before a short message is dropped, and is whole in the whole ledger', () => {
     const paste = 'log line of the crash\n'.repeat(4000).trim()
     const ledger = ledgerOf(['Debug.', 'Restart the server.', paste, 'Look at the middle.'])

@@ -36,6 +36,7 @@ test('what arrives before and after the save is held in order, through the end o
     typed: ['One.', 'Two.'],
     commands: [command],
     news: ['A task ended.'],
+    shell: [],
   })
 })
 
@@ -46,7 +47,7 @@ test('a second start, or a late refusal, changes nothing of the one under way', 
 })
 
 test('after a reload it takes over what the old copy held, and the next one starts empty', () => {
-  const held = { typed: ['One.'], commands: [], news: [] }
+  const held = { typed: ['One.'], commands: [], news: [], shell: [] }
   expect(heldBy(after(begun(held), typed('Two.')))?.typed).toEqual(['One.', 'Two.'])
   expect(heldBy(after(begun(held), ENDED, typed('Late.'), begun()))?.typed).toEqual([])
 })

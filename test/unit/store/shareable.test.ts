@@ -298,12 +298,23 @@ const noticeOf = (text) => ({
 test.each([
   ['a file outside the project', { exchanges: [ran('/tmp/tasks/b1.output', NOTE, 'Read')] }],
   ['a file beside the project', { exchanges: [ran(`${ROOT}2/notes.txt`, NOTE, 'Read')] }],
+  ...['~/notes.txt', '../notes.txt', `${ROOT}/../notes.txt`, 'D:\\notes.txt'].map((path) => [
+    path,
+    { exchanges: [ran(path, NOTE, 'Read')] },
+  ]),
   ["a subagent's report", { exchanges: [ran(undefined, NOTE, 'Agent')] }],
   ["a background agent's report", { exchanges: [noticeOf(NOTE)] }],
   ['a report in the ledger', { agents: [{ id: 'a', what: '', status: 'completed', report: NOTE, ref: 'r' }] }],
   ['recall', { exchanges: [ran(undefined, NOTE, 'mcp__carryover__recall')] }],
 ])('output is left out that came by %s', (_, source) => {
   expect(shared('## Goal\nConnect with Zq5fakeOut9.', source).text).toContain('Connect with [private].')
+})
+
+test("Claude's own plan stays", () => {
+  const line = 'Port the invoice parser to Rust without changing its output'
+  const path = '/home/dev/.claude/plans/a.md'
+  const exchanges = [ran(undefined, line, 'ExitPlanMode'), ran(path, line, 'Read')]
+  expect(shared(`## Goal\n${line}`, { exchanges, plan: { path, isApproved: true } }).text).toContain(line)
 })
 
 test("code that was read from the project's own files stays", () => {
