@@ -2,7 +2,7 @@ import { linux } from '../../../platforms/linux.ts'
 import steps from '../../../templates/export/pages/rpm.md?raw'
 import spec from '../../../templates/export/rpm/carryover.spec?raw'
 import clear from '../../../templates/export/rpm/clear.lua?raw'
-import { DROP_IN_FOLDER } from '../../policy/places.ts'
+import { DROP_IN_FOLDER, layoutOf } from '../../policy/places.ts'
 import { isCarryover } from '../../product/plugin.ts'
 import { dropInDelivery } from '../delivery.ts'
 import { dropInFile, filledFor } from '../render/install.ts'
@@ -46,6 +46,7 @@ export async function render(request: PluginRequest): Promise<Rendering> {
     license: isCarryover(plugin) ? 'MIT' : 'Unspecified',
     staged: `${slots.folder}/${DROP_IN_FOLDER}/.${plugin.slug}.rpm.tmp`,
     clear: clear.trimEnd(),
+    pluginFolderPattern: layoutOf(plugin).pluginFolder.managed.replaceAll('-', '%%-'),
     ownFiles: packageFiles(request)
       .map(({ path }) => `  ["/${luaText(Buffer.from(path))}"] = true,`)
       .join('\n'),

@@ -91,7 +91,8 @@ for _, path in ipairs(paths) do
   local file = io.open(path, "rb")
   local text = file and file:read("*a") or ""
   if file then file:close() end
-  if text:gsub("%%c", ""):find('{{pluginFolder}}"', 1, true) then
+  -- Only a declaration has an object as its "source": in an item of an allowlist, that is a string.
+  if text:gsub("[%%c \092]", ""):find('"source":{[^}]*{{pluginFolderPattern}}["/]') then
     -- rpm deletes the package's files whatever names them, so the next scriptlet puts this copy in their place.
     copy("{{folder}}/{{pluginFolder}}", "{{folder}}/{{kept}}")
     print("The files of {{title}} stay, because " .. path .. " names them.")

@@ -11,6 +11,7 @@ import { newMachineWithPowerShell, openPowerShell, pwsh, QUICKLY } from '../../h
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport, TINY_PLUGIN } from '../../harness/rollouts.ts'
 import { expectEachVerdict } from '../../harness/verdicts.ts'
 import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
+import { oddlyDeclaring, onlyListing } from './policies.ts'
 
 const ROOT = '/project/drive [C]'
 const FOLDER = `${ROOT}/Program Files/ClaudeCode`
@@ -150,6 +151,12 @@ inSandbox('the exported Intune scripts', () => {
     box.write(`${FOLDER}/managed-settings.json`, box.read('out/ClaudeCode.group-policy.txt'))
     expect(await run('Uninstall')).toEqual(saying(1, "names the plugin's files"))
     expect(box.exists(`${FOLDER}/${PLUGIN}/hooks/register.js`)).toBe(true)
+    const path = 'C:\\Program Files\\ClaudeCode\\marketplaces\\carryover'
+    box.write(`${FOLDER}/managed-settings.json`, oddlyDeclaring(path))
+    expect((await run('Uninstall')).code).toBe(1)
+    box.write(`${FOLDER}/managed-settings.json`, onlyListing(path))
+    expect((await run('Uninstall')).code).toBe(0)
+    expect(box.exists(`${FOLDER}/${PLUGIN}`)).toBe(false)
   })
 
   test('use no syntax that came after Windows PowerShell 5.1, and say when they lack Full Language mode', async () => {

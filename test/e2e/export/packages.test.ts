@@ -20,6 +20,7 @@ import {
 import { handsOff, inSandbox, newMachine, until } from '../../harness/index.ts'
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport } from '../../harness/rollouts.ts'
 import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
+import { oddlyDeclaring, onlyListing } from './policies.ts'
 
 const MANAGERS = [
   {
@@ -84,6 +85,7 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       await putExport(box, 'ours', format)
       await putExport(box, 'older', format, { plugin: OTHER_PLUGIN })
       await putExport(box, 'newer', format, { plugin: newer })
+      box.write(`${FOLDER}/managed-settings.json`, onlyListing(`${FOLDER}/${PLUGIN}-audit`))
       await asRoot(box, `${install} ours/*.${format}`)
       const before = snapshot(box)
       expect((await asRoot(box, `${install} older/*.${format} && ${upgrade} newer/*.${format}`)).code).toBe(0)
@@ -96,6 +98,9 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       expectInstalled(box, OTHER_PLUGIN)
       expect((await asRoot(box, `${remove}-audit`)).code).toBe(0)
       expect(snapshot(box)).toEqual(before)
+
+      box.write(`${FOLDER}/managed-settings.json`, oddlyDeclaring(`${FOLDER}/${PLUGIN}-audit`))
+      expect((await asRoot(box, `${install} older/*.${format} && ${remove}-audit`)).stdout).toContain('names them')
     })
 
     test('replaces a newer version that a script installed only when told to', async () => {

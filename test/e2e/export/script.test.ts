@@ -18,6 +18,7 @@ import {
 import { handsOff, inSandbox, newMachine, VERSIONS } from '../../harness/index.ts'
 import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport, TINY_PLUGIN } from '../../harness/rollouts.ts'
 import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
+import { oddlyDeclaring, onlyListing } from './policies.ts'
 
 const POLICY = { permissions: { deny: ['WebFetch'] } }
 
@@ -166,7 +167,7 @@ inSandbox('the exported sh scripts', () => {
     })
   })
 
-  test("keep the plugin's files while another managed file names them", async () => {
+  test("keep the plugin's files while another managed file declares them, and not for an allowlist", async () => {
     const box = await installed()
     box.write(`${FOLDER}/managed-settings.json`, box.read(`${FOLDER}/${DROP_IN}`))
     expect(await asRoot(box, 'sh out/uninstall.sh')).toMatchObject({
@@ -175,6 +176,11 @@ inSandbox('the exported sh scripts', () => {
     })
     expect(box.exists(`${FOLDER}/${DROP_IN}`)).toBe(false)
     expect(await handsOff(box)).toBe(true)
+    box.write(`${FOLDER}/managed-settings.json`, oddlyDeclaring(`${FOLDER}/${PLUGIN}`))
+    expect((await asRoot(box, 'sh out/uninstall.sh')).code).toBe(3)
+    box.write(`${FOLDER}/managed-settings.json`, onlyListing(`${FOLDER}/${PLUGIN}`))
+    expect((await asRoot(box, 'sh out/uninstall.sh')).code).toBe(0)
+    expect(box.exists(`${FOLDER}/${PLUGIN}`)).toBe(false)
   })
 
   test('make an install that doctor and the page\'s own command prove, and "carryover uninstall" removes', async () => {
