@@ -21,12 +21,21 @@ export const packageFiles = (request: PluginRequest): Artifact[] =>
     artifact(`${linux.managedFolder.slice(1)}/${path}`, after, isExecutable ? 0o755 : 0o644),
   )
 
+/**
+ * A version spelled so that dpkg and rpm order it as the scripts do. Both take `1.0` for more than `1`, count what
+ * follows a `+`, keep the hyphen for the revision, and sort only what follows `~` below its release.
+ */
+export function packageVersion(version: string): string {
+  const [, numbers = '', preRelease = ''] = /^([\d.]*)([^+]*)/.exec(version) ?? []
+  const [major, minor = '0', patch = '0', ...more] = numbers.replace(/(?:\.0*)+$/, '').split(/\.+/)
+  return [major, minor, patch, ...more].join('.') + preRelease.replace(/^(?=.)-?/, '~').replaceAll('-', '.')
+}
+
 export const packageSlots = ({
   plugin,
   revision,
 }: PluginRequest): Record<'packageVersion' | 'revision' | 'folder' | 'dropInPath' | 'kept', string> => ({
-  // Both managers keep the hyphen for the revision, and sort what follows `~` below its release.
-  packageVersion: plugin.version.replace('-', '~').replaceAll('-', '.'),
+  packageVersion: packageVersion(plugin.version),
   revision: String(revision),
   folder: linux.managedFolder,
   // Where the plugin waits out a removal, if another managed file names it.

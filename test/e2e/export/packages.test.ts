@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { packageVersion } from '../../../src/export/render/native-build.ts'
 import { VERSION } from '../../../src/product/identity.ts'
 import spec from '../../../templates/export/rpm/carryover.spec?raw'
 import {
@@ -22,6 +23,13 @@ import { atVersion, BUILT_PLUGIN, OTHER_PLUGIN, putExport } from '../../harness/
 import { NEWER_ONES, PLUGIN_VERSIONS } from '../../harness/versions.ts'
 import { oddlyDeclaring, onlyListing } from './policies.ts'
 
+/** Lua that prints a table like `NEWER_ONES`, of the versions as that function spells them. */
+const luaOrder = (versions, spell) => `local all = { "${versions.join('", "')}" }
+  for _, ours in ipairs(all) do
+    for _, one in ipairs(all) do io.write(rpm.vercmp(${spell}(one), ${spell}(ours)) > 0 and 1 or 0) end
+    io.write(string.char(10))
+  end`
+
 const MANAGERS = [
   {
     format: 'deb',
@@ -34,6 +42,9 @@ const MANAGERS = [
     remove: 'dpkg --purge carryover',
     owner: 'dpkg -S',
     verify: 'dpkg --verify carryover',
+    order: (all) => `for ours in ${all.join(' ')}; do
+      for one in ${all.join(' ')}; do dpkg --compare-versions $one-1 le $ours-1; printf $?; done; echo
+    done`,
   },
   {
     format: 'rpm',
@@ -46,6 +57,7 @@ const MANAGERS = [
     remove: 'rpm -e carryover',
     owner: 'rpm -qf',
     verify: 'rpm -V carryover',
+    order: (all) => `rpm --eval '%{lua: ${luaOrder(all, 'tostring')}}' | sed '$d'`,
   },
 ]
 
@@ -56,7 +68,7 @@ async function newHost() {
   return box
 }
 
-for (const { format, builder, file, install, upgrade, again, downgrade, remove, owner, verify } of MANAGERS) {
+for (const { format, builder, file, install, upgrade, again, downgrade, remove, owner, verify, order } of MANAGERS) {
   inSandbox(`the exported ${format}`, () => {
     test('gives an ordinary user the handoff, owns its files, and leaves the folder as it was', async () => {
       const box = await newHost()
@@ -108,14 +120,10 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       const newer = atVersion(OTHER_PLUGIN, '2', { 'skills/new/SKILL.md': '' })
       await putExport(box, 'older', format, { plugin: OTHER_PLUGIN })
       await putExport(box, 'newer', 'script', { plugin: newer })
+      expect((await box.sh(order(PLUGIN_VERSIONS.map(packageVersion)))).stdout).toBe(NEWER_ONES)
       if (format === 'rpm') {
-        const all = `ipairs({ "${PLUGIN_VERSIONS.join('", "')}" })`
-        const order = `${/local function comparable.*?\n {2}end/s.exec(spec)[0]}
-          for _, ours in ${all} do
-            for _, one in ${all} do io.write(rpm.vercmp(comparable(one), comparable(ours)) > 0 and 1 or 0) end
-            io.write("\\n")
-          end`
-        box.write('order.lua', order.replaceAll('%%', '%'))
+        const [comparable] = /local function comparable.*?\n {2}end/s.exec(spec)
+        box.write('order.lua', `${comparable.replaceAll('%%', '%')}\n${luaOrder(PLUGIN_VERSIONS, 'comparable')}`)
         expect((await box.sh(`rpm --eval '%{lua: dofile("order.lua")}'`)).stdout).toBe(`${NEWER_ONES}\n`)
       }
       await asRoot(box, 'sh newer/install.sh')
