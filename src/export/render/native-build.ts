@@ -38,7 +38,7 @@ export const packageSlots = ({
   packageVersion: packageVersion(plugin.version),
   revision: String(revision),
   folder: linux.managedFolder,
-  // Where the plugin waits out a removal, if another managed file names it.
+  // Where the plugin waits out a removal, if another managed file names it, or an upgrade that may fail.
   kept: `${layoutOf(plugin).pluginFolder.managed}.kept`,
   dropInPath: `${linux.managedFolder}/${layoutOf(plugin).dropIn}`,
 })

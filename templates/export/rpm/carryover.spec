@@ -18,6 +18,22 @@ with one managed-settings drop-in.
 %install
 cp -Rp "%{_sourcedir}/tree/." "$RPM_BUILD_ROOT"
 
+%pretrans -p <lua>
+-- rpm unpacks through a link to a folder, and stops halfway where a folder is in a file's place.
+local function refuse(path, what)
+  error(path .. " is " .. what .. ". Remove it, then install again. Nothing was changed.", 0)
+end
+for file in pairs({
+{{ownFiles}}
+}) do
+  if posix.stat(file, "type") == "directory" then refuse(file, "a folder, where {{title}} {{version}} has a file") end
+  local way = file:match("^(.*)/")
+  while way:find("{{folder}}/{{pluginFolder}}", 1, true) do
+    if posix.readlink(way) then refuse(way, "a link, where {{title}} {{version}} has a folder") end
+    way = way:match("^(.*)/")
+  end
+end
+
 %pre -p <lua>
 -- rpm compares only its own packages, so a version that a script or setup installed is compared here.
 local manifest = tonumber(arg[2]) == 1 and io.open("{{folder}}/{{pluginFolder}}/{{manifest}}")

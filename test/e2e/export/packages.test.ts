@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { packageVersion } from '../../../src/export/render/native-build.ts'
 import { VERSION } from '../../../src/product/identity.ts'
@@ -145,6 +145,43 @@ for (const { format, builder, file, install, upgrade, again, downgrade, remove, 
       expect((await asRoot(box, 'sh out/check.sh')).code).toBe(0)
       await asRoot(box, remove)
       expect(withoutSharedFolders(snapshot(box))).toEqual({})
+    })
+
+    test('loses nothing where files and folders change places, a folder is a link, or the upgrade fails', async () => {
+      const box = await newHost()
+      const plugin = `${FOLDER}/${PLUGIN}-audit`
+      const older = atVersion(OTHER_PLUGIN, '1.0.0', { x: '', 'y/z': '' })
+      const newer = atVersion(OTHER_PLUGIN, '1.1.0', { 'x/z': '', y: '' })
+      await putExport(box, 'script', 'script', { plugin: older })
+      await putExport(box, 'older', format, { plugin: older })
+      await putExport(box, 'newer', format, { plugin: newer })
+      for (const [start, obstacle] of [
+        ['sh script/install.sh', `${plugin}/y`],
+        [`${install} older/*.${format}`, `${plugin}/y`],
+        [`mkdir -p /var/whole ${FOLDER}/marketplaces && ln -s /var/whole ${plugin}`, plugin],
+        [`mkdir -p /var/part ${plugin} && ln -s /var/part ${plugin}/x`, `${plugin}/x`],
+      ]) {
+        expect((await asRoot(box, `umask 022 && ${start}`)).code).toBe(0)
+        if (format === 'rpm') {
+          const before = snapshot(box)
+          const { code, stderr } = await asRoot(box, `${upgrade} newer/*.rpm`)
+          expect(code).not.toBe(0)
+          expect(stderr).toMatch(new RegExp(`${obstacle} is a .* Remove it, then install again`))
+          expect(snapshot(box)).toEqual(before)
+          await asRoot(box, `rm -r ${obstacle}`)
+        }
+        expect((await asRoot(box, `${upgrade} newer/*.${format} && sh newer/check.sh`)).code).toBe(0)
+        expect(readdirSync(box.path(`${FOLDER}/marketplaces`))).toEqual(['carryover-audit'])
+        await asRoot(box, `${remove}-audit`)
+      }
+      if (format === 'rpm') return
+      await asRoot(box, `${install} older/*.deb && chmod 700 ${plugin}/y && head -c -2000 newer/*.deb >/var/cut.deb`)
+      const before = snapshot(box, `${FOLDER}/marketplaces`)
+      expect(await asRoot(box, `${upgrade} /var/cut.deb`)).toMatchObject({
+        code: 1,
+        stdout: expect.stringContaining('Unpacking'),
+      })
+      expect(snapshot(box, `${FOLDER}/marketplaces`)).toEqual(before)
     })
 
     test('fails where the drop-in cannot be written, and installs once it can', async () => {
