@@ -19,6 +19,11 @@ import { parseChecksums, type Rollout } from './rollout.ts'
  */
 const KEPT = /^carryover[^/]*\.(?:deb|rpm)$|^rollback\.(?!group-policy)/
 
+/** A marketplace and a role are deployed whole, with whatever else lies in them. */
+const WHOLE_FOLDER = /^(?:[^/]+\/)??(?:marketplace|roles\/[^/]+)(?=\/)/
+/** A marketplace's own repository is never part of a push, and Finder's file does nothing. */
+const HARMLESS = /^(?:[^/]+\/)?marketplace\/\.git$|\/\.DS_Store$/
+
 export interface EarlierExport {
   /** By plugin id. */
   pins: Map<string, Pins>
@@ -35,6 +40,8 @@ export interface Survey {
   edited: string[]
   /** The earlier export's files that must go. */
   leftovers: string[]
+  /** What no export wrote, in a folder that is deployed whole. */
+  strays: string[]
   /** Why machines that have the earlier export would not take this one's package, and what to do. */
   noUpgrade: string[]
 }
@@ -111,6 +118,22 @@ async function noUpgradeOver(digests: Map<string, string>, { format, files }: Ro
 const lacksRunBit = async (folder: string, { format }: Rollout, { path, mode }: Artifact): Promise<boolean> =>
   format === 'server' && (mode & 0o100 & ~((await nodeFiles.stat(join(folder, path)))?.access.mode ?? 0)) !== 0
 
+/** What lies at or below a path, other than folders. No link is followed. */
+async function entriesAt(folder: string, path: string): Promise<string[]> {
+  const kind = HARMLESS.test(path) ? undefined : await nodeFiles.kindOf(join(folder, path))
+  if (kind !== 'folder') return kind ? [path] : []
+  const names = (await nodeFiles.list(join(folder, path)))?.sort() ?? []
+  return (await Promise.all(names.map((name) => entriesAt(folder, `${path}/${name}`)))).flat()
+}
+
+async function straysIn(folder: string, { files }: Rollout, leftovers: string[]): Promise<string[]> {
+  const wholeFolders = new Set(files.flatMap(({ path }) => WHOLE_FOLDER.exec(path)?.[0] ?? []))
+  const found = await Promise.all([...wholeFolders].map((path) => entriesAt(folder, path)))
+  // macOS may give a name back in another Unicode form.
+  const known = new Set([...files.map(({ path }) => path), ...leftovers].map((path) => path.normalize()))
+  return found.flat().filter((path) => !known.has(path.normalize()))
+}
+
 async function look(folder: string, rollout: Rollout): Promise<Survey> {
   const earlier = await earlierIn(folder, rollout)
   const digests = parseChecksums(earlier ? await textOf(join(folder, CHECKSUMS)) : '')
@@ -125,13 +148,20 @@ async function look(folder: string, rollout: Rollout): Promise<Survey> {
     if (!isSame && content && !wasOurs) edited.push(path)
   }
   const leftovers = [...untouched].filter((path) => !KEPT.test(path))
-  return { earlier, changed, edited, leftovers, noUpgrade: await noUpgradeOver(digests, rollout) }
+  const strays = await straysIn(folder, rollout, leftovers)
+  return { earlier, changed, edited, leftovers, strays, noUpgrade: await noUpgradeOver(digests, rollout) }
 }
 
 export const survey = (folder: string, rollout: Rollout): Promise<Survey> =>
   look(folder, rollout).catch(refusing(folder))
 
-export function refuseEdited(folder: string, { edited: [path], noUpgrade }: Survey): void {
+export function refuseEdited(folder: string, { edited: [path], strays: [stray], noUpgrade }: Survey): void {
+  if (stray !== undefined) {
+    throw new ProblemError(
+      `${join(folder, stray)} is no part of the export, but would be deployed with it.`,
+      'Move it away, or name another folder. Nothing was written.',
+    )
+  }
   if (path === undefined) return
   throw new ProblemError(
     `${join(folder, path)} exists, and is not as an earlier export left it.`,

@@ -75,7 +75,7 @@ async function exportAll(jobs: Job[], { check, dryRun }: ExportFlags): Promise<E
     out,
     plugins: request.plugins.map(({ plugin: { id, version }, options }) => ({ id, version, options })),
     files: rollout.files.map(({ path }) => path),
-    changed: [...found.changed, ...found.leftovers],
+    changed: [...found.changed, ...found.leftovers, ...found.strays],
     dropped: dropped(rollout, found.earlier),
     notes: [...warnings, ...rollout.notes, ...found.noUpgrade],
     diff: dryRun ? policyDiffs(rollout, found.earlier).join('\n') : undefined,

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import gitCaution from '../../../templates/export/pages/caution-git.md?raw'
 import steps from '../../../templates/export/pages/server.md?raw'
 import type { MarketplaceSource } from '../../plan/entries.ts'
@@ -45,14 +46,19 @@ async function marketplaceFiles({ plugin }: ExportedPlugin): Promise<Artifact[]>
   )
 }
 
-/** One line, so that no shell goes on after a failed step. `ls` fails beside a `marketplace` that is not an export's. */
+/**
+ * One line, so that no shell goes on after a failed step. `ls` fails beside a `marketplace` that is not an export's.
+ * The history stays out of the export, which may itself be committed. sh and PowerShell both know `$HOME`.
+ */
 function pushCommand(request: ExportRequest, one: ExportedPlugin): string {
   const { url, ref = 'main' } = gitSource(request, one)
-  const { title, version } = one.plugin
-  const git = `git -C ${subfolderOf(request, one.plugin)}marketplace`
+  const { title, slug, version } = one.plugin
+  const branch = createHash('sha256').update(`${url} ${ref}`).digest('hex').slice(0, 8)
+  const history = `"$HOME/.cache/carryover/${slug}-${branch}.git"`
+  const git = `git -C ${subfolderOf(request, one.plugin)}marketplace --git-dir ${history} --work-tree .`
   const commands = [
     `ls ${CHECKSUMS}`,
-    `${git} init -b ${ref}`,
+    `git init --bare -b ${ref} ${history}`,
     `${git} add -Af`,
     // After a failed push, the line is pasted again with nothing new to commit.
     `${git} commit --allow-empty -m '${title} ${version}'`,

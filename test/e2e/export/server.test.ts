@@ -23,6 +23,7 @@ inSandbox('the exported server-managed settings', () => {
         ['.git', 'marketplace/.git', '~/marketplace.git/refs/heads/stable'].filter((path) => box.exists(path)),
       ).toEqual([])
       for (const _ of [1, 2]) expect((await box.sh(`cd out\n${push}`)).code).toBe(0)
+      expect(box.exists('out/marketplace/.git')).toBe(false)
 
       const policy = JSON.parse(box.read('out/managed-settings.json'))
       expect(policy.permissions).toEqual({ deny: ['WebFetch'] })
@@ -58,10 +59,10 @@ inSandbox('the exported server-managed settings', () => {
       // A change that keeps its version.
       const changed = { ...BUILT_PLUGIN, files: new Map([...BUILT_PLUGIN.files, ['NEW.md', Buffer.from('New.')]]) }
       await putExport(box, 'out', 'server', { plugin: changed })
-      await box.sh(`cd out/marketplace && git add -A && git commit -m Upgrade && git push ${URL} HEAD:refs/heads/main`)
+      expect((await box.sh(`cd out\n${push.replace(/stable$/, 'stable:main')}`)).code).toBe(0)
       const update = `${/^ {4}claude plugin .*/m.exec(box.read('out/README.md'))[0]} && find ~/.claude/plugins/cache`
       expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.not.stringContaining('NEW.md') })
-      await box.sh(`cd out/marketplace && git push ${URL} stable`)
+      await box.sh(`cd out\n${push}`)
       expect(await run(['sh', '-c', update])).toMatchObject({ code: 0, stdout: expect.stringContaining('NEW.md') })
       await expectHandoff()
     },

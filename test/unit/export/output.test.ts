@@ -1,4 +1,4 @@
-import { chmodSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
@@ -80,4 +80,31 @@ test("a marketplace is out of date when a run bit changed or was lost, but not f
   }
   chmodSync(join(folder, 'marketplace/bin/run'), 0o644)
   expect(await survey(folder, rollout)).toMatchObject({ changed: ['marketplace/bin/run'], edited: [] })
+})
+
+test.each([
+  ['server', 'marketplace', {}],
+  ['server', 'carryover-audit/marketplace', { plugins: BOTH.map((one) => ({ ...one, git: { url: 'file:///a' } })) }],
+  ['ansible', 'roles/carryover', {}],
+  ['ansible', 'carryover-audit/roles/carryover_audit', { plugins: BOTH }],
+])("what is not the %s export's in %s is reported, and stops the next", async (format, whole, inputs) => {
+  const rollout = await rolloutOf(format, inputs)
+  await writeRollout(folder, rollout, await survey(folder, rollout))
+  for (const path of ['notes.md', `${whole}/.DS_Store`]) writeFileSync(join(folder, path), '')
+  if (format === 'server') mkdirSync(join(folder, whole, '.git'))
+  if (format === 'server') writeFileSync(join(folder, whole, '.git/HEAD'), '')
+  mkdirSync(join(folder, whole, 'vars'))
+  expect((await survey(folder, rollout)).strays).toEqual([])
+  writeFileSync(join(folder, whole, 'vars/main.yml'), '')
+  symlinkSync('.', join(folder, whole, 'link'))
+  const found = await survey(folder, rollout)
+  expect(found.strays).toEqual([`${whole}/link`, `${whole}/vars/main.yml`])
+  expect(() => refuseEdited(folder, found)).toThrow(`${whole}/link is no part of the export`)
+})
+
+test("a file that the plugin's new version lacks is no stray", async () => {
+  const older = await rolloutOf('server', { plugin: atVersion(OTHER_PLUGIN, '1.0.0', { old: '' }) })
+  await writeRollout(folder, older, await survey(folder, older))
+  const found = await survey(folder, await rolloutOf('server', { plugin: OTHER_PLUGIN }))
+  expect(found).toMatchObject({ leftovers: ['marketplace/old'], strays: [] })
 })
