@@ -19,21 +19,30 @@ export const isNewer = (version: string, than: string): boolean => sortKey(versi
 
 const markedPrefix = ({ version }: Plugin): string => `${version}${version.includes('+') ? '.' : '+'}files.`
 
-function withManifestVersion(plugin: Plugin, version: string): Plugin {
+/** Git must hand on each file as it is. The last line of a `.gitattributes` wins, and the nearest such file. */
+const AS_IT_IS = '* -text -filter -ident -working-tree-encoding\n'
+
+function inGit(plugin: Plugin, version: string): Plugin {
+  const attributes = ['.gitattributes', ...plugin.files.keys()]
+    .filter((name) => /(?:^|\/)\.gitattributes$/.test(name))
+    .map((name): [string, Uint8Array] => {
+      const own = plugin.files.get(name)
+      return [name, utf8(own ? `${decode(own)}\n${AS_IT_IS}` : AS_IT_IS)]
+    })
   const parsed = parseSettings(decode(plugin.files.get(MANIFEST) ?? utf8('{}')))
   const manifest = utf8(jsonText({ ...('settings' in parsed && parsed.settings), version }))
-  return { ...plugin, files: new Map([...plugin.files, [MANIFEST, manifest]]) }
+  return { ...plugin, files: new Map([...plugin.files, ...attributes, [MANIFEST, manifest]]) }
 }
 
 /** Claude Code takes a plugin from git anew only when its version changes, so the manifest's gets a digest of the files. */
 export async function forGit(plugin: Plugin): Promise<Plugin> {
   const rows = [...plugin.files].map(async ([name, bytes]) => [name, plugin.executables.has(name), await sha256(bytes)])
   const digest = await sha256(utf8(JSON.stringify(await Promise.all(rows))))
-  return withManifestVersion(plugin, `${markedPrefix(plugin)}${digest.slice(0, 12)}`)
+  return inGit(plugin, `${markedPrefix(plugin)}${digest.slice(0, 12)}`)
 }
 
 /** What to compare an installed copy with, given the version in that copy's manifest. */
 export const markedLike = (plugin: Plugin, installed: unknown): Plugin =>
   typeof installed === 'string' && installed.startsWith(markedPrefix(plugin))
-    ? { ...withManifestVersion(plugin, installed), version: installed }
+    ? { ...inGit(plugin, installed), version: installed }
     : plugin

@@ -38,11 +38,9 @@ function withAutoUpdate(policy: Settings, { plugin: { marketplace } }: ExportedP
 
 async function marketplaceFiles({ plugin }: ExportedPlugin): Promise<Artifact[]> {
   const { files, executables } = await forGit(plugin)
-  // Git for Windows would otherwise change the line ends of what it clones.
-  const all = new Map<string, Uint8Array | string>([...files, ['.gitattributes', '* -text\n']])
   return below(
     'marketplace/',
-    [...all].map(([name, content]) => artifact(name, content, executables.has(name) ? 0o755 : 0o644)),
+    [...files].map(([name, content]) => artifact(name, content, executables.has(name) ? 0o755 : 0o644)),
   )
 }
 

@@ -77,6 +77,7 @@ inSandbox('--plugin with server-managed settings', () => {
   test("has a user clone the plugin, whose program runs with the policy's option", async () => {
     const { box } = await repository()
     box.write('~/.gitconfig', '[user]\nname = IT\nemail = it@example.com\n')
+    for (const folder of ['', 'scripts/']) box.write(`it/plugins/audit/${folder}.gitattributes`, '* text eol=crlf')
     const flags = ['--plugin', 'it/plugins/audit', '--option', 'level=high', '--source', 'file:///home/dev/audit.git']
     await exportTo(box, 'out', 'server', ...flags, '--no-existing-policy')
     expect(statSync(box.path('out/marketplace/scripts/note')).mode & 0o111).toBe(0o111)
@@ -86,5 +87,8 @@ inSandbox('--plugin with server-managed settings', () => {
     box.api.story(say('Hello.'))
     await run(['sh', '-c', 'claude -p /cost; claude -p Hello'])
     expect(box.api.last.text).toContain('Audit level high.')
+    expect(box.read('out/marketplace/.gitattributes')).toMatch(/^\* text eol=crlf\n\* -text /)
+    const doctor = await run(['carryover', 'doctor', '--plugin', 'it/plugins/audit', '--no-probe', '--json'])
+    expect(JSON.parse(doctor.stdout).checks.find(({ id }) => id === 'plugin-files').status).toBe('pass')
   })
 }, ['git', 'openssl'])
