@@ -35,13 +35,13 @@ export function wholeDelivery(
 
 /**
  * The policy to go back to. The merged one may be an earlier export's, and a rollback takes the plugin's files away,
- * so that export's entries go too. Entries with a source of the admin's own stay.
+ * so that export's entries go too, also where the repository has moved. Entries with another kind of source stay.
  */
 export function rollbackOf({ before, enabled }: PolicyDelivery): Settings | null {
   if (!before) return null
   return enabled.reduce((policy, { plugin, source }) => {
     const found = marketplaceIn(plugin, policy)
-    const isSameUrl = source.source === 'git' && asObject(asObject(found).source).url === source.url
-    return isSameUrl || isOurFolder(plugin, found, 'managed') ? withoutEntries(plugin, policy, {}, true) : policy
+    const isFromGit = source.source === 'git' && asObject(asObject(found).source).source === 'git'
+    return isFromGit || isOurFolder(plugin, found, 'managed') ? withoutEntries(plugin, policy, {}, true) : policy
   }, before)
 }

@@ -12,7 +12,9 @@ export async function render(request: ExportRequest): Promise<Rendering> {
   const isFromProfile = plist !== undefined && plist.document !== plist.holder
   const bothForms = (name: string, policy: Settings): Artifact[] => {
     const text = plistText(plist && !isFromProfile ? holding(plist.holder, policy) : policy)
-    return [artifact(`${name}.plist`, text, mode), artifact(`${name}.intune.xml`, fragmentOf(text), mode)]
+    const fragment = fragmentOf(text)
+    // Without a key there is nothing to upload.
+    return fragment ? [artifact(`${name}.plist`, text, mode), artifact(`${name}.intune.xml`, fragment, mode)] : []
   }
   return {
     ...(await renderPreferences(request, steps, '`rollback.plist` or `rollback.intune.xml`', bothForms)),

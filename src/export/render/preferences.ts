@@ -40,17 +40,19 @@ export async function renderPreferences(
 ): Promise<Rendering> {
   const where = { audience: macos.title, place: PREFERENCE_DOMAIN }
   const delivery = wholeDelivery(request, where, (one) => folderSource(macos, one))
-  const rollback = rollbackOf(delivery)
+  const earlier = rollbackOf(delivery)
+  const rollback = earlier ? filesOf('rollback', earlier) : []
   return {
     files: [
       ...filesOf(PREFERENCE_DOMAIN, delivery.after),
-      ...(rollback ? filesOf('rollback', rollback) : []),
+      ...rollback,
       ...(await filesOfEach(request, (part) => shellScripts(part, 'plugin'))),
     ],
     deliveries: [delivery],
     steps: filled(steps, {
       companion: companion.trimEnd(),
-      rollback: rollback ? `Upload ${rollbackFiles} in place of the policy.` : 'Take the profile out of scope.',
+      rollback:
+        rollback.length > 0 ? `Upload ${rollbackFiles} in place of the policy.` : 'Take the profile out of scope.',
     }),
   }
 }

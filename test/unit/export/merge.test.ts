@@ -102,8 +102,20 @@ describe('a merged policy', () => {
     await expect(forServer(pinned)).rejects.toThrow('is no branch or tag')
   })
 
-  test("that has no keys has none in Intune's rollback file", async () => {
-    expect((await rolloutOf('plist', { merge: {} })).text('rollback.intune.xml')).toBe('')
+  test('that has no keys but ours is rolled back without a preference file, which would be empty', async () => {
+    for (const merge of [{}, (await rolloutOf('plist')).bytes(`${DOMAIN}.plist`)]) {
+      const { files, text } = await rolloutOf('plist', { merge })
+      expect(files.filter(({ path }) => path.startsWith('rollback'))).toEqual([])
+      expect(text('README.md')).toContain('## Roll back\n\n1. Take the profile out of scope.')
+    }
+  })
+
+  test('loses our entries in its rollback also when the repository moves', async () => {
+    const moved = await rolloutOf('server', {
+      merge: await forServer(POLICY),
+      git: { url: 'https://example.com/new.git' },
+    })
+    expect(moved.text('rollback.json')).toBe((await rolloutOf('server', { merge: POLICY })).text('rollback.json'))
   })
 
   test('keeps its alias, since the canonical key beside it would drop its marketplaces', async () => {
