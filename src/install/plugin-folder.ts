@@ -81,6 +81,10 @@ export async function readPluginFolder(folder: string): Promise<Pick<Plugin, 'fi
     }
   }
 
-  await walk('')
+  await walk('').catch((error: NodeJS.ErrnoException) => {
+    if (!error.syscall) throw error
+    const fix = 'Check its owner and mode and those of its folder, or move it out of the plugin.'
+    throw refusal(error.path ?? folder, `cannot be read (${error.code})`, fix)
+  })
   return { files, executables }
 }

@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { nodeFiles } from '../../../platforms/node/files.ts'
 import { readPluginFolder } from '../../../src/install/plugin-folder.ts'
 
 function folderWith(path, content) {
@@ -44,4 +45,17 @@ test.each([
   ['logo.png', Buffer.of(0xff, 0xfe, 0x80)],
 ])('a plugin may have a harmless %s', async (path, content) => {
   expect([...(await readPluginFolder(folderWith(path, content))).files.keys()]).toEqual([path])
+})
+
+// Root reads whatever the mode, so the refusal is staged.
+test.each(['read', 'list', 'stat'])('what it may not %s is named, with a fix', async (call) => {
+  const folder = folderWith('a', '')
+  const denied = vi
+    .spyOn(nodeFiles, call)
+    .mockImplementation((path) => Promise.reject(Object.assign(new Error(), { code: 'EACCES', syscall: call, path })))
+  onTestFinished(() => denied.mockRestore())
+  await expect(readPluginFolder(folder)).rejects.toMatchObject({
+    message: `${call === 'list' ? folder : join(folder, 'a')} cannot be read (EACCES).`,
+    fix: expect.stringContaining('owner and mode'),
+  })
 })
