@@ -1,3 +1,5 @@
+import type { Stat } from '../../platforms/files.ts'
+import { mainWorktreeOf, topOf } from '../../platforms/node/repository.ts'
 import { asUserSees, type Host } from '../../platforms/platform.ts'
 import { findClient } from '../policy/client.ts'
 import type { Diagnosis, Layer } from '../policy/diagnosis.ts'
@@ -15,11 +17,31 @@ export interface Observation {
   probe?: Probe
 }
 
+/**
+ * The folder whose local settings the client puts over the project's: the repository's main working copy. It does so
+ * only where that is the user's own and not their home, and never on Windows, where it cannot tell owners.
+ */
+async function localSettingsRoot(host: Host, project: string): Promise<string> {
+  const top = await topOf(project)
+  const root = top && (await mainWorktreeOf(top))
+  const uid = host.user.ids?.uid ?? process.getuid?.()
+  if (!root || root === host.user.home || uid === undefined) return project
+  const statOf = (name: string): Promise<Stat | undefined> =>
+    host.machine.stat(host.platform.join(root, name)).catch(() => undefined)
+  const stats = await Promise.all(['.', '.git', '.claude'].map(statOf))
+  return stats.every((stat) => stat?.access?.uid === uid) ? root : project
+}
+
 /** The probe leaves a project's settings out, so that its hooks do not run. They are read here instead. */
 async function projectLayersIn(host: Host, project?: string): Promise<Layer[]> {
   if (!project) return []
-  const read = (name: string) => readLayer(asUserSees(host), host.platform.join(project, '.claude', name))
-  const readings = await Promise.all(['settings.json', 'settings.local.json'].map(read))
+  const { join } = host.platform
+  const locals = [...new Set([project, await localSettingsRoot(host, project)])]
+  const places = [
+    join(project, '.claude', 'settings.json'),
+    ...locals.map((one) => join(one, '.claude', 'settings.local.json')),
+  ]
+  const readings = await Promise.all(places.map((place) => readLayer(asUserSees(host), place)))
   return readings.flatMap(({ layer }) => layer ?? []).filter(({ place }) => place !== userSettingsFile(host))
 }
 

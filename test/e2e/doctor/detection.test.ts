@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { chownSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { inSandbox, newMachine } from '../../harness/index.ts'
 import {
@@ -27,6 +27,24 @@ inSandbox('doctor beyond the usual machine', () => {
     const report = await doctor(box, ['--strict'])
     expectHealthy(report)
     expect(report.by.installed.message).toContain('.claude/settings.json')
+  })
+
+  test("a local install counts wherever the client reads it: in a subfolder and a worktree of the user's own", async () => {
+    const box = await newMachine()
+    copyPlugin(box, '/project/vendor')
+    await box.sh(`git init -q && mkdir sub && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a
+      git worktree add -q ~/tree && mkdir ~/tree/sub
+      claude plugin marketplace add /project/vendor --scope local && claude plugin install ${ID} --scope local`)
+    const seenFrom = async (folder) => {
+      const { stdout, stderr } = await box.sh(
+        `cd ${folder} && claude -p /cost --debug-to-stderr >/dev/null; carryover doctor --no-probe --json`,
+      )
+      const { status } = JSON.parse(stdout).checks.find(({ id }) => id === 'installed')
+      return [stderr.includes(`hooks module ${ID} loaded`), status]
+    }
+    for (const folder of ['sub', '~/tree/sub']) expect(await seenFrom(folder)).toEqual([true, 'pass'])
+    chownSync(box.path('.git'), 0, 0)
+    expect(await seenFrom('sub')).toEqual([false, 'fail'])
   })
 
   test("a damaged file of the client's own is named", async () => {
@@ -92,4 +110,4 @@ inSandbox('doctor beyond the usual machine', () => {
     expectHealthy(report)
     expect(report.by.login.message).toContain('a token for a gateway')
   })
-}, ['root'])
+}, ['root', 'git'])
