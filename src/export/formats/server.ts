@@ -11,7 +11,7 @@ import { ProblemError } from '../../shared/problem.ts'
 import { rollbackOf, wholeDelivery } from '../delivery.ts'
 import { filled } from '../render/install.ts'
 import { assertFits } from '../render/values.ts'
-import { type Artifact, artifact, below, CHECKSUMS, filesOfEach, type Rendering } from '../rendering.ts'
+import { type Artifact, artifact, CHECKSUMS, filesOfEach, type Rendering } from '../rendering.ts'
 import { type ExportedPlugin, type ExportRequest, refFault, subfolderOf } from '../request.ts'
 
 /** Without a ref of its own, the export keeps the merged policy's: dropping it would send every push to everyone. */
@@ -36,12 +36,15 @@ function withAutoUpdate(policy: Settings, { plugin: { marketplace } }: ExportedP
   return { ...policy, [key]: { ...marketplaces, [marketplace]: { ...ours, autoUpdate: ours.autoUpdate ?? true } } }
 }
 
+/** What a push takes, so that a file which strays into the marketplace reaches no machine. */
+const FILE_LIST = 'marketplace-files.txt'
+
 async function marketplaceFiles({ plugin }: ExportedPlugin): Promise<Artifact[]> {
   const { files, executables } = await forGit(plugin)
-  return below(
-    'marketplace/',
-    [...files].map(([name, content]) => artifact(name, content, executables.has(name) ? 0o755 : 0o644)),
-  )
+  return [
+    artifact(FILE_LIST, `${[...files.keys()].join('\n')}\n`),
+    ...[...files].map(([name, bytes]) => artifact(`marketplace/${name}`, bytes, executables.has(name) ? 0o755 : 0o644)),
+  ]
 }
 
 /**
@@ -57,7 +60,8 @@ function pushCommand(request: ExportRequest, one: ExportedPlugin): string {
   const commands = [
     `ls ${CHECKSUMS}`,
     `git init --bare -b ${ref} ${history}`,
-    `${git} add -Af`,
+    `${git} read-tree --empty`,
+    `${git} --literal-pathspecs add -f --pathspec-from-file ../${FILE_LIST}`,
     // After a failed push, the line is pasted again with nothing new to commit.
     `${git} commit --allow-empty -m '${title} ${version}'`,
     `${git} push '${url}' ${ref}`,

@@ -22,8 +22,11 @@ inSandbox('the exported server-managed settings', () => {
       expect(
         ['.git', 'marketplace/.git', '~/marketplace.git/refs/heads/stable'].filter((path) => box.exists(path)),
       ).toEqual([])
+      box.write('out/marketplace/commands/stray.md', '')
       for (const _ of [1, 2]) expect((await box.sh(`cd out\n${push}`)).code).toBe(0)
       expect(box.exists('out/marketplace/.git')).toBe(false)
+      const pushed = await box.sh('git -C ~/marketplace.git ls-tree -r --name-only stable')
+      expect(pushed.stdout.trim().split('\n').sort()).toEqual(['.gitattributes', ...BUILT_PLUGIN.files.keys()].sort())
 
       const policy = JSON.parse(box.read('out/managed-settings.json'))
       expect(policy.permissions).toEqual({ deny: ['WebFetch'] })
