@@ -1,5 +1,5 @@
 // Which handoffs the command means where it is run. It reads git's own files, and runs no program.
-import { configFolderOf, exists, nodeFiles, ownText } from '../../../platforms/node/files.ts'
+import { configFolderOf, nodeFiles, ownText } from '../../../platforms/node/files.ts'
 import { anyExists, nearest, topOf, worktreesOf } from '../../../platforms/node/repository.ts'
 import { PAGE_FILE } from '../../product/identity.ts'
 import { allProjects, filesIn, projectNames, projectsAt } from '../../store/listing.ts'
