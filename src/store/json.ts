@@ -60,14 +60,16 @@ export async function readJson<Shape>(
   path: string,
 ): Promise<Partial<Shape> | undefined> {
   try {
-    const decoder = new TextDecoder()
-    let text = ''
-    for (let part = 0, stream = true; stream && part < MOST_PARTS; part++) {
-      const bytes = await files.read(partOf(path, part), { length: PART_BYTES })
-      stream = bytes?.length === PART_BYTES
-      text += decoder.decode(bytes, { stream })
+    // The client's decoder cannot stream, so the parts are joined first.
+    let bytes = new Uint8Array()
+    for (let part = 0; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
+      const more = (await files.read(partOf(path, part), { length: PART_BYTES })) ?? []
+      const joined = new Uint8Array(bytes.length + more.length)
+      joined.set(bytes)
+      joined.set(more, bytes.length)
+      bytes = joined
     }
-    return text ? Object(JSON.parse(text)) : undefined
+    return bytes.length > 0 ? Object(JSON.parse(new TextDecoder().decode(bytes))) : undefined
   } catch {
     return undefined
   }
