@@ -167,6 +167,10 @@ inSandbox("an endpoint's check under server-managed settings", () => {
     const box = await newMachine()
     await exportTo(box, 'out', 'script')
     await asRoot(box, 'sh out/install.sh')
+    const hasNotedCopy = () =>
+      box
+        .read('~/.claude/carryover/status.txt')
+        .includes(`serverBytes=${box.read('~/.claude/remote-settings.json').length}\n`)
     for (const [settings, verdict] of [
       [{}, 'compliant'],
       [{ model: 'opus' }, 'unconfirmed'],
@@ -180,9 +184,7 @@ inSandbox("an endpoint's check under server-managed settings", () => {
       // The start that fetches a policy may still run on the copy that it replaces.
       if (Object.keys(settings).length > 0) expect(await afterStart()).toBe('unconfirmed')
       // If that copy hid the plugin, it is the next start at which the plugin first finds the new one, and is unsure.
-      const size = `serverBytes=${box.read('~/.claude/remote-settings.json').length}\n`
-      if (settings.managedSourcesBehavior && !box.read('~/.claude/carryover/status.txt').includes(size))
-        expect(await afterStart()).toBe('unconfirmed')
+      if (settings.managedSourcesBehavior && !hasNotedCopy()) expect(await afterStart()).toBe('unconfirmed')
       expect(await afterStart()).toBe(verdict)
     }
   })
