@@ -77,9 +77,11 @@ export class Developer {
     return this.box.exists('~/.claude/carryover/log.txt') ? this.box.read('~/.claude/carryover/log.txt') : ''
   }
 
-  /** The paths of the handoffs' Markdown files below a folder: by default the private ones. */
+  /** The paths of the handoffs' Markdown files below a folder, oldest first: by default the private ones. */
   files(folder = `${this.box.home}/.claude/carryover/projects`): string[] {
-    return this.box.list(folder).flatMap((name) => (/handoff-.*\.md$/.test(name) ? `${folder}/${name}` : []))
+    const stems = this.box.list(folder).flatMap((name) => /^.*handoff-.*(?=\.md$)/.exec(name) ?? [])
+    // Without its ending, the second of one second sorts after the first.
+    return stems.sort().map((stem) => `${folder}/${stem}.md`)
   }
 }
 

@@ -155,11 +155,11 @@ inSandbox('where a handoff is kept', () => {
     expect(dev.box.exists('~/old')).toBe(false)
 
     const session = SESSION.replace(/1$/, '2')
-    await dev.runs(['-p', `/handoff-resume ${left.shareable.replace('old', 'new')}`, '--session-id', session], {
+    await dev.runs(['-p', `/handoff-resume ${trunk.shareable.replace('old', 'new')}`, '--session-id', session], {
       cwd: '/home/dev/new',
     })
     await dev.runs(['-p', 'Go on.', '--resume', session], { cwd: '/home/dev/new' })
-    expect(sectionOf(handoffIn(dev.api.last), "The user's words")).toContain('The left branch.')
+    expect(sectionOf(handoffIn(dev.api.last), 'First prompt')).toContain('The trunk.')
     expect(sectionOf(handoffIn(dev.api.last), 'Edited files')).toMatch(/^### Edited files\n- design\.md\s*$/)
   })
 
