@@ -50,7 +50,7 @@ const isCount = (value: number, least: number): boolean => Number.isSafeInteger(
 
 function isPattern(source: string): boolean {
   try {
-    return Boolean(new RegExp(source))
+    return Boolean(RegExp(source))
   } catch {
     return false
   }

@@ -3,7 +3,7 @@ import type { Exchange } from '../handoff/conversation/exchange.ts'
 import type { Handoff } from '../handoff/handoff.ts'
 import { decode } from '../shared/text.ts'
 import { PART_BYTES, readJson } from './json.ts'
-import { fileOf, hasSharedFolder, type Store } from './paths.ts'
+import { fileOf, hasSharedFolder, type Store, sharedFolder } from './paths.ts'
 import type { HandoffRecord } from './record.ts'
 
 /** Each runs to the next heading of its level. 0.1.0 lowered every such heading inside a brief. */
@@ -14,7 +14,7 @@ const TOLD = /^(Claude replied|The user said):\n(`{3,})\n(.*?)\n\2$|^- RAN (\S+)
 /** The path of its Markdown, unless that is gone or is a link: a repository can ship one that leads to any file. */
 export async function oldMarkdownOf(store: Store, { reference, id, root }: HandoffRecord): Promise<string | undefined> {
   const isInProject = root && (await hasSharedFolder(store, root))
-  for (const path of [...(isInProject ? [`${root}/.carryover/handoff/${id}.md`] : []), fileOf(store, reference, '.md')])
+  for (const path of [...(isInProject ? [`${sharedFolder(root)}/${id}.md`] : []), fileOf(store, reference, '.md')])
     if ((await store.files.kindOf(path)) === 'file') return path
   return undefined
 }

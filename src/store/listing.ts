@@ -1,5 +1,5 @@
 // Finds handoffs by their names alone, so that nothing written inside a file decides what is read or deleted.
-import { ProblemError } from '../shared/problem.ts'
+import { ignore, ProblemError } from '../shared/problem.ts'
 import { readHandoff } from './handoffs.ts'
 import {
   canonical,
@@ -63,11 +63,13 @@ export async function referencesIn(store: Store, projects: string[]): Promise<st
 /** A root's private folders, with those from before it was renamed: their root is gone, and their shareable copies are here. */
 export async function projectsAt(store: Store, root: string): Promise<string[]> {
   const names = projectNames(root)
-  const strays = await filesIn(store, '', sharedFolder(root)).catch(() => new Map())
-  for (const reference of strays.size ? await referencesIn(store, names) : []) strays.delete(`/${idOf(reference)}`)
+  const list = async (folder: string): Promise<string[]> => (await store.files.list(folder).catch(ignore)) ?? []
+  const strays = new Set((await list(sharedFolder(root))).filter((name) => name.endsWith('.md')))
+  for (const one of names) for (const name of await list(projectFolder(store, one))) strays.delete(name)
   for (const reference of strays.size ? await referencesIn(store, await allProjects(store)) : []) {
     const name = projectOf(reference)
-    const old = strays.has(`/${idOf(reference)}`) && !names.includes(name) && (await readRecord(store, reference))?.root
+    const old =
+      strays.has(`${idOf(reference)}.md`) && !names.includes(name) && (await readRecord(store, reference))?.root
     if (old && !(await store.files.stat(old))) names.push(name)
   }
   return names

@@ -1,5 +1,5 @@
 // What is kept for a conversation: the handoff that it came from, its draft, and a message that waits for it.
-import { readJson, removeJson, writeJson } from './json.ts'
+import { readJson, writeJson } from './json.ts'
 import { fileOf, linksFolder, REFERENCE, type Store, sessionsFolder } from './paths.ts'
 
 /** Stored under a session's id, or under a served link's token. */
@@ -31,7 +31,7 @@ const safe = (name: string): string => name.replace(/[^\w-]/g, '_')
 
 export const pointerFile = (store: Store, session: string): string => `${sessionsFolder(store)}/${safe(session)}.json`
 export const linkFile = (store: Store, token: string): string => `${linksFolder(store)}/${safe(token)}.json`
-const noteFile = (store: Store, kind: NoteKind, session: string): string =>
+export const noteFile = (store: Store, kind: NoteKind, session: string): string =>
   `${sessionsFolder(store)}/${safe(session)}.${kind}.json`
 
 export async function readPointer(store: Store, path: string): Promise<Pointer | undefined> {
@@ -57,6 +57,3 @@ export async function readNote(store: Store, kind: NoteKind, session: string): P
   const note = await readJson<Note>(store, noteFile(store, kind, session))
   return note?.format === 1 ? note.value : undefined
 }
-
-export const removeNote = (store: Store, kind: NoteKind, session: string): Promise<void> =>
-  removeJson(store, noteFile(store, kind, session))

@@ -20,7 +20,7 @@ export function tasksAfter(tasks: readonly Task[], calls: readonly Call[]): Task
   const hasOwnList = calls.some(({ tool }) => tool === 'TaskCreate')
   const byId = new Map(tasks.filter(({ id }) => id || !hasOwnList).map((task) => [task.id || task.text, task]))
   for (const { tool, input, output, record } of calls) {
-    if (tool !== 'TaskCreate' && tool !== 'TaskUpdate') continue
+    if (!/^Task(?:Create|Update)$/.test(tool)) continue
     if (record.success === false) continue
     const id = String(input.taskId ?? recordIn(record.task).id ?? /#(\w+)/.exec(output)?.[1] ?? '')
     const before = tool === 'TaskUpdate' ? byId.get(id) : undefined
@@ -38,7 +38,7 @@ export function tasksAfter(tasks: readonly Task[], calls: readonly Call[]): Task
 export const unnumbered = (tasks: readonly Task[]): Task[] => tasks.map((task) => ({ ...task, id: '' }))
 
 export function planAfter(before: Ledger['plan'], calls: readonly Call[], announcedPath?: string): Ledger['plan'] {
-  const last = calls.findLast(({ tool }) => tool === 'EnterPlanMode' || tool === 'ExitPlanMode')
+  const last = calls.findLast(({ tool }) => /^(?:Enter|Exit)PlanMode$/.test(tool))
   const path = stringIn(last?.record.filePath) || announcedPath || before?.path
   if (!last && !path) return before
   return { path, isApproved: last ? last.tool === 'ExitPlanMode' && !last.isError : (before?.isApproved ?? false) }

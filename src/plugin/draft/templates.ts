@@ -25,14 +25,14 @@ export async function copyTemplates($: EngineInterface, state: State): Promise<v
   const present = new Set((await entriesOf($, folder)).map(({ name }) => name))
   const before = present.has('templates.json') ? await readText($, `${folder}/templates.json`) : ''
   const copies: Copies = { format: 1, copied: before ? { ...JSON.parse(before).copied } : {} }
-  for (const name of Object.keys(DEFAULTS) as Name[]) {
-    const [path, latest] = [`${folder}/${name}.md`, fingerprint(DEFAULTS[name].trim())]
+  for (const [name, text] of Object.entries(DEFAULTS) as [Name, string][]) {
+    const [path, latest] = [`${folder}/${name}.md`, fingerprint(text.trim())]
     if (present.has(`${name}.md`)) {
       if (copies.copied[name] === latest) continue
       const found = fingerprint((await readText($, path, MOST_BYTES).catch(() => '')).trim())
       if (found !== copies.copied[name] && found !== latest) continue
     }
-    await writeFile($, path, DEFAULTS[name])
+    await writeFile($, path, text)
     copies.copied[name] = latest
   }
   const after = `${JSON.stringify(copies)}\n`

@@ -14,10 +14,10 @@ import { DAY_MS } from '../../store/prune.ts'
 import { type HandoffRecord, readRecord } from '../../store/record.ts'
 import {
   type NoteKind,
+  noteFile,
   pointerFile,
   readNote,
   readPointer,
-  removeNote,
   writeNote,
   writePointer,
 } from '../../store/sessions.ts'
@@ -190,7 +190,8 @@ export function loadNote<Value>(
 }
 
 export function dropNote($: EngineInterface, where: Where, kind: NoteKind, session: string): Promise<void> {
-  return removeNote(storeOf($, where), kind, session).catch(ignore)
+  const store = storeOf($, where)
+  return removeJson(store, noteFile(store, kind, session)).catch(ignore)
 }
 
 /** This project's newest handoffs, newest first. With `days`, none that is older. */

@@ -3,13 +3,13 @@ import { SERVER_FILE } from '../../product/identity.ts'
 import type { Launch } from '../../viewer/links.ts'
 import type { Where } from '../client/files.ts'
 
-const IDLE_SECONDS = 30 * 60
+const IDLE_SECONDS = '1800'
 const ASK_EVERY_MS = 60_000
 
 let isWatched = false
 
 async function launchServer($: EngineInterface, { configFolder, options }: Where): Promise<Launch> {
-  const command = ['node', `${$.plugin.root}/${SERVER_FILE}`, 'launch', configFolder, options.viewer, `${IDLE_SECONDS}`]
+  const command = ['node', `${$.plugin.root}/${SERVER_FILE}`, 'launch', configFolder, options.viewer, IDLE_SECONDS]
   try {
     // Not in the project's folder: Windows would look for `node` there first.
     const { exitCode, stdout } = await $.process.run(command, { cwd: $.plugin.root, timeoutMs: 15_000 })
