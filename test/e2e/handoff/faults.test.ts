@@ -149,7 +149,7 @@ inSandbox('faults during a handoff', () => {
     await terminal.sees(/Reloaded[\s\S]*Reloaded|Two\.[\s\S]*Reloaded|Carryover[\s\S]*Reloaded/)
     await terminal.enter('Third prompt.')
     await terminal.sees('Finished.')
-    expect(dev.log.match(/Threshold 225000 \(the default/g)?.length).toBeGreaterThan(1)
+    await until(() => dev.log.match(/Threshold 225000 \(the default/g)?.length > 1)
     expect(handoffIn(dev.api.last)).toMatch(/Port the parser\.[\s\S]*Second prompt\.[\s\S]*Third prompt\./)
     expect(dev.askers).not.toContain('summary')
   })
