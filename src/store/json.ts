@@ -61,8 +61,8 @@ export async function readJson<Shape>(
 ): Promise<Partial<Shape> | undefined> {
   try {
     // The client's decoder cannot stream, so the parts are joined first.
-    let bytes = new Uint8Array()
-    for (let part = 0; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
+    let bytes = (await files.read(path, { length: PART_BYTES })) ?? new Uint8Array()
+    for (let part = 1; part < MOST_PARTS && bytes.length === part * PART_BYTES; part++) {
       const more = (await files.read(partOf(path, part), { length: PART_BYTES })) ?? []
       const joined = new Uint8Array(bytes.length + more.length)
       joined.set(bytes)

@@ -1,4 +1,4 @@
-// Finds handoffs by their names alone, so that nothing written inside a file decides what is read or deleted.
+// Finds handoffs by their names, so that nothing written inside a project's files decides what is read or deleted.
 import { ignore, ProblemError } from '../shared/problem.ts'
 import { readHandoff } from './handoffs.ts'
 import {
@@ -65,7 +65,9 @@ export async function projectsAt(store: Store, root: string): Promise<string[]> 
   const names = projectNames(root)
   const list = async (folder: string): Promise<string[]> => (await store.files.list(folder).catch(ignore)) ?? []
   const strays = new Set((await list(sharedFolder(root))).filter((name) => name.endsWith('.md')))
-  for (const one of names) for (const name of await list(projectFolder(store, one))) strays.delete(name)
+  // A record accounts for a copy too: 0.1.0 kept no Markdown beside it.
+  for (const one of names)
+    for (const name of await list(projectFolder(store, one))) strays.delete(name.replace(/json$/, 'md'))
   for (const reference of strays.size ? await referencesIn(store, await allProjects(store)) : []) {
     const name = projectOf(reference)
     const old =

@@ -44,8 +44,7 @@ export const fileOf = (
 ): string => `${projectsFolder(store)}/${reference}${ending}`
 
 /** When a handoff was made: `2027-01-02T09:30:00Z` for `handoff-20270102T093000Z`. */
-export const timeOf = (id: string): string =>
-  `${id.slice(8, 12)}-${id.slice(12, 14)}-${id.slice(14, 19)}:${id.slice(19, 21)}:${id.slice(21, 24)}`
+export const timeOf = (id: string): string => id.replace(/^handoff-(....)(..)(.....)(..)(...).*/, '$1-$2-$3:$4:$5')
 
 /** Whether a project's `.carryover/handoff` is really there: neither it nor its parent is a link. */
 export async function hasSharedFolder({ files }: Store, root: string): Promise<boolean> {

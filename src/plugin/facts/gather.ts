@@ -53,7 +53,7 @@ export async function gather(
     from ?? sourceNow($),
   ])
   const [ledger, [conversation, previous, source], instructions, mode] = await Promise.all([
-    ledgerNow($, state, { root, startedAt }, found),
+    ledgerNow($, state, root, startedAt, found),
     found,
     template($, state, 'instructions'),
     $.state.get({ plugin: 'engine', key: 'mode' }),

@@ -31,7 +31,8 @@ async function ofThisProcess($: EngineInterface, shells: Ledger['background']): 
 export async function ledgerNow(
   $: EngineInterface,
   where: Where,
-  { root, startedAt }: { root: string; startedAt: number },
+  root: string,
+  startedAt: number,
   found: Promise<[Conversation, previous: Saved | undefined, Handoff['source']]>,
 ): Promise<Ledger> {
   const shell = $.session.cwd()
@@ -50,8 +51,8 @@ export async function ledgerNow(
   const goal = previous?.handoff.mode === 'in-place' ? before.goal : undefined
   const old = previous?.handoff.setting.root
   const isRenamed = old && old !== root && (await projectsAt(storeOf($, where), root)).includes(projectName(old))
-  const unmoved = extendLedger({ ...before, goal }, { ...conversation, exchanges })
-  const extended = isRenamed ? moved(unmoved, old, root) : unmoved
+  let extended = extendLedger({ ...before, goal }, { ...conversation, exchanges })
+  if (isRenamed) extended = moved(extended, old, root)
 
   // An earlier session of the run, or a working copy that the shell has left since, takes a second look.
   const since = Math.min(before.startedAt ?? startedAt, startedAt)

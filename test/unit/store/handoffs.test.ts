@@ -7,7 +7,7 @@ import * as keep from '../../../src/plugin/store/keep.ts'
 import { applyDifference, differenceOf, snapshotOf } from '../../../src/store/difference.ts'
 import { readHandoff, readRun } from '../../../src/store/handoffs.ts'
 import { PART_BYTES, readJson, writeJson } from '../../../src/store/json.ts'
-import { projectNames, projectRecords } from '../../../src/store/listing.ts'
+import { projectNames, projectRecords, projectsAt } from '../../../src/store/listing.ts'
 import { fileOf, nameAsSpelled, projectName } from '../../../src/store/paths.ts'
 import { readRecord, titleOf } from '../../../src/store/record.ts'
 import { pointerFile, readPointer } from '../../../src/store/sessions.ts'
@@ -271,6 +271,15 @@ test('a deleted project is not made again, and a run goes on in a renamed one', 
   const third = await store(site, THIRD, { after: second, ledger: saying('one', 'two', 'three') })
   expect((await readHandoff(site, third.reference)).handoff).toEqual(third.handoff)
   expect(third.shareable).toBe(`${site.root}/.carryover/handoff/${THIRD}.md`)
+})
+
+test("a copy that has its own record is no sign of a rename, though a deleted project's handoff has its id", async () => {
+  const site = newSite()
+  const { root } = site
+  rmSync((await store(site, FIRST)).file)
+  site.root = `${site.top}/deleted`
+  await store(site, FIRST)
+  expect(await projectsAt(site, root)).toEqual(projectNames(root))
 })
 
 test('output that the previous message told is left out of the next shareable copy', async () => {
