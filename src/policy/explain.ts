@@ -86,7 +86,7 @@ async function findingsOf(host: Host): Promise<Findings> {
 /** Pure, given what the machine shows and what a client said of its layers. `key` narrows it to one key. */
 export function explanationOf(
   findings: Findings,
-  { complaints, unknownKeys, unchecked }: Verdicts,
+  { complaints, unknownKeys, unsureKeys = [], unchecked }: Verdicts,
   key?: string,
 ): Explanation {
   const { sources, winner, hidden, layers } = findings
@@ -99,9 +99,11 @@ export function explanationOf(
     return key === undefined || one.startsWith(other) || other.startsWith(one)
   }
   const sourceOf = new Map(sources.flatMap(({ name, layers }) => layers.map(({ place }) => [place, name])))
-  const unknown = lookUpIn(unknownKeys.map(({ path }) => ({ path: path.map(String), value: true })))
+  const among = (paths: KeyPath[]) => lookUpIn(paths.map((path) => ({ path: path.map(String), value: true })))
+  const unknownPaths = unknownKeys.map(({ path }) => path)
+  const [unknown, maybeUnknown] = [among(unknownPaths), among([...unknownPaths, ...unsureKeys])]
   const sourced = (path: KeyPath, value: unknown, file: string): SourcedValue => ({
-    value: shown(path, value, unknown(path.map(String)).length > 0),
+    value: shown(path, value, maybeUnknown(path.map(String)).length > 0),
     source: sourceOf.get(file) ?? '',
     file,
   })

@@ -14,11 +14,16 @@ export interface Verdicts {
   complaints: Refusal[]
   /** The keys that the client does not know, with the real key where one is a slip away. */
   unknownKeys: { path: KeyPath; real?: string[] }[]
+  /** Where no session may start: the keys that are either unknown, or known and lenient. */
+  unsureKeys?: KeyPath[]
   /** Whole sentences. */
   unchecked: string[]
   /** Whole sentences on what no check can judge. */
   notes: string[]
 }
+
+/** Lenient keys that we go by ourselves, and so know to be real. */
+const RANKING_KEY = /^(?:appendPlugins|prependPlugins|managedSourcesBehavior)$/
 
 const CLIENTS_AT_ONCE = 4
 
@@ -32,7 +37,6 @@ async function inTurns<Item, Value>(items: readonly Item[], work: (item: Item) =
 }
 
 async function aboutKeys(judge: Judge, layers: readonly Layer[], wantsSpelling: boolean) {
-  if (judge.activePlace && !wantsSpelling) return { dropped: [], unknown: [] }
   const kinds = await classifyKeys(
     judge,
     layers.map(({ settings }) => settings),
@@ -92,6 +96,9 @@ export async function askClient(host: Host, given: readonly Layer[], wantsSpelli
     client: reports.some(Boolean) ? judge.version : undefined,
     complaints: all.filter(({ isUnjudged }) => !isUnjudged),
     unknownKeys: keys?.unknown.filter((one) => !judge.activePlace || 'real' in one) ?? [],
+    unsureKeys: judge.activePlace
+      ? keys?.unknown.map(({ path }) => path).filter(([key]) => !RANKING_KEY.test(`${key}`))
+      : [],
     unchecked,
     notes,
   }

@@ -145,8 +145,8 @@ inSandbox('policy check', () => {
       { enabledPlugins: { 'lint@acme': true } },
       { env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' } },
     ]) {
-      box.write(POLICY, { ...idle, ...active })
-      const commands = 'carryover policy explain >/dev/null && carryover policy check p.json --json'
+      box.write(POLICY, { ...idle, ...active, model: 'opus', ourNote: 'hunter2', appendPlugins: ['lint@acme'] })
+      const commands = 'carryover policy explain >/tmp/explained && carryover policy check p.json --json'
       const { stdout } = await box.sh(
         `strace -f --seccomp-bpf -e trace=connect,execve -o /tmp/calls sh -c '${commands}'`,
       )
@@ -154,6 +154,9 @@ inSandbox('policy check', () => {
       expect(findings.map(({ fix }) => fix).join()).toMatch(/^Rename it to model.*to deny.*permissions\.ask\.$/)
       expect(unchecked).toEqual(Object.keys(active).length > 0 ? [expect.stringContaining(`act on ${POLICY}`)] : [])
       expect(box.read('/tmp/calls')).not.toMatch(/AF_INET|\/tmp\/mark/)
+      expect(box.read('/tmp/explained')).toMatch(
+        /model = "opus".*ourNote = "<hidden>".*appendPlugins:\n {2}- "lint@acme"/s,
+      )
     }
   })
 
